@@ -1,0 +1,1 @@
+"""The ``oov-vectors`` command."""

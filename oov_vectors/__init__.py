@@ -1,0 +1,34 @@
+"""Vectors for the words that a word-vector table lacks."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .errors import OovVectorsError
+
+if TYPE_CHECKING:
+    from .fitting import fit
+    from .imputer import Imputer, load
+    from .results import Explanation, Prediction, Source
+
+__version__ = "0.1.0"
+__all__ = ["Explanation", "Imputer", "OovVectorsError", "Prediction", "Source", "fit", "load"]
+
+# Imported on first use, because spaCy imports this package in every program that it runs in.
+_HOMES = {
+    "Explanation": "results",
+    "Imputer": "imputer",
+    "Prediction": "results",
+    "Source": "results",
+    "fit": "fitting",
+    "load": "imputer",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

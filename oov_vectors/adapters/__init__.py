@@ -1,0 +1,1 @@
+"""Imputers and tables as other libraries' objects."""

@@ -1,0 +1,69 @@
+"""Array types, and the few operations on ragged data that the package is built from."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+
+def expand(sizes: Ints) -> tuple[Ints, Ints]:
+    """List the members of groups with the given sizes.
+
+    :returns: Each member's group and its place there: ``[2, 1]`` gives ``[0, 0, 1], [0, 1, 0]``.
+    """
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    return groups, np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+
+
+def places(groups: Ints) -> Ints:
+    """Each member's place in its group, given the members' groups in ascending order."""
+    return expand(np.bincount(groups))[1]
+
+
+def boundaries(sizes: Ints) -> Ints:
+    """Where consecutive groups of these sizes start, followed by where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes)])
+
+
+def run_starts(values: Ints) -> Ints:
+    """The positions at which a run of equal values begins."""
+    begins = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=begins[1:])
+    return np.flatnonzero(begins)
+
+
+def find(haystack: Ints, needles: Ints) -> Ints:
+    """The position of each needle in the sorted haystack, or -1."""
+    if not len(haystack):
+        return np.full(len(needles), -1)
+    order = np.argsort(needles)  # searching in order stays in cache, and is three times as fast
+    positions = np.empty(len(needles), np.intp)
+    positions[order] = np.searchsorted(haystack, needles[order])
+    return np.where(haystack.take(positions, mode="clip") == needles, positions, -1)
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scale the last axis to length 1, leaving zeros as they are."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12))
+
+
+def cosines(left: Floats, right: Floats) -> Floats:
+    """Cosines along the last axis; 0 where either vector is zero."""
+    return np.asarray((unit(left) * unit(right)).sum(-1))
+
+
+def with_prefix(prefix: str, arrays: Arrays) -> Arrays:
+    """Name arrays as the parts of something larger."""
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def under_prefix(prefix: str, arrays: Arrays) -> Arrays:
+    """Undo :func:`with_prefix`, dropping the arrays of other parts."""
+    start = f"{prefix}."
+    return {k.removeprefix(start): array for k, array in arrays.items() if k.startswith(start)}

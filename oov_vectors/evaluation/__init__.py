@@ -1,0 +1,1 @@
+"""Held-out quality, and the report that shows it."""

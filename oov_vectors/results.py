@@ -1,0 +1,58 @@
+"""What an imputer answers with."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from .arrays import Floats
+
+
+class Source(StrEnum):
+    """How a word came by its vector."""
+
+    KNOWN = "known"
+    """It is a key of the table."""
+    VARIANT = "variant"
+    """It differs from a key only by case or Unicode normal form, and takes that key's row."""
+    IMPUTED = "imputed"
+    """The model estimated it."""
+    NONE = "none"
+    """There was nothing to go on: the vector is zeros and the confidence 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Vectors for some words.
+
+    :param vectors: float32, shape ``(n_words, width)``.
+    :param confidences: The expected centred cosine with the true vector. Shape ``(n_words,)``.
+    """
+
+    vectors: Floats
+    confidences: Floats
+    sources: list[Source]
+
+
+class Weighted(NamedTuple):
+    """Something that a model weighed, and its share of the whole."""
+
+    text: str
+    weight: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What lies behind one word's vector. Each list has its heaviest entry first.
+
+    :param rule: For a variant, how it differs from the known word.
+    :param words: Known words that the model consulted.
+    :param pieces: Character n-grams or wordpieces.
+    """
+
+    word: str
+    source: Source
+    confidence: float
+    rule: str | None = None
+    words: tuple[Weighted, ...] = ()
+    pieces: tuple[Weighted, ...] = ()
+    sentences: tuple[Weighted, ...] = ()

@@ -1,0 +1,1 @@
+"""Vector tables, and the files that they come in."""

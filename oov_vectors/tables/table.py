@@ -1,0 +1,74 @@
+"""The table that everything is fitted to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+
+_BLOCK = 16_384  # rows scanned at a time, so that no scan copies the table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Keys mapped to rows, many to one. Nothing in this package writes to its arrays.
+
+    :param keys: Distinct strings, in the source's order.
+    :param vectors: Shape ``(n_rows, width)``, in the source's float type.
+    :param key_rows: The row of each key. Shape ``(n_keys,)``.
+    :param counts: How often each key occurred, if the source says. Shape ``(n_keys,)``.
+    :param lang: The spaCy code of its language, if the source says.
+    :param pieces: A transformer's own wordpieces, with ``##`` before those that continue a word.
+    """
+
+    keys: list[str]
+    vectors: Floats
+    key_rows: Ints
+    counts: Ints | None = None
+    lang: str | None = None
+    pieces: "Table | None" = None
+
+    @classmethod
+    def of(cls, keys: Iterable[str], vectors: Floats) -> "Table":
+        """A table with one row per key."""
+        return cls(list(keys), vectors, np.arange(len(vectors)))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.index
+
+    def __repr__(self) -> str:
+        return f"<Table: {len(self):,} keys, {len(self.vectors):,} rows of width {self.width}>"
+
+    @property
+    def width(self) -> int:
+        return int(self.vectors.shape[1])
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The position of each key."""
+        return dict(zip(self.keys, range(len(self.keys)), strict=True))
+
+    @cached_property
+    def usable_rows(self) -> Bools:
+        """True for rows that are finite and not all zero. Shape ``(n_rows,)``."""
+        usable = np.empty(len(self.vectors), bool)
+        for start in range(0, len(usable), _BLOCK):
+            block = self.vectors[start : start + _BLOCK]
+            usable[start : start + _BLOCK] = np.isfinite(block).all(1) & block.any(1)
+        return usable
+
+    def commonest_first(self) -> Ints:
+        """Key positions by falling count; without counts, the keys' own order stands in."""
+        if self.counts is None:
+            return np.arange(len(self))
+        return np.argsort(-self.counts.astype(np.int64), kind="stable")
+
+    def lookup(self, keys: Iterable[str]) -> Floats:
+        """A float32 copy of these keys' rows. Shape ``(n_keys, width)``."""
+        rows = self.key_rows[[self.index[key] for key in keys]]
+        return np.asarray(self.vectors[rows], np.float32)

@@ -1,0 +1,1 @@
+"""Spellings, tokens, corpora and contexts."""

@@ -1,0 +1,1 @@
+"""The spaCy component, and the architectures and configs that build on it."""
