@@ -1,0 +1,100 @@
+"""word2vec's binary format: a header line, then each key, a space and its float32 values."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import TableError
+from ..limits import MAX_KEY_LENGTH
+from ..text.compression import open_bytes
+from ..wording import counted
+from .rows import FLOAT, RowCollector, decode_key, require_shape
+from .table import Table
+
+_BLOCK_ROWS = 1024
+_CHUNK_SIZE = 1 << 20
+
+
+class ByteReader:
+    """Reads fields from a stream, and names the byte at which a file is cut off."""
+
+    def __init__(self, stream: io.BufferedReader, path: Path) -> None:
+        self._stream = stream
+        self._buffer = b""
+        self._position = 0
+        self.path = path
+        self.offset = 0
+
+    def take(self, size: int) -> bytes:
+        if self._fill(size) < size:
+            raise self._cut_off()
+        self._position += size
+        self.offset += size
+        return self._buffer[self._position - size : self._position]
+
+    def take_until(self, end: bytes) -> bytes:
+        """The bytes before ``end``, which is passed over, or more than a key may have."""
+        n_ready = self._fill(MAX_KEY_LENGTH + 2)
+        found = self._buffer.find(end, self._position)
+        if found >= 0:
+            return self.take(found + 1 - self._position)[:-1]
+        if n_ready <= MAX_KEY_LENGTH:
+            raise self._cut_off()
+        return self.take(n_ready)
+
+    def has_only_line_ends(self) -> bool:
+        return self._fill(3) < 3 and not self._buffer[self._position :].strip(b"\r\n")
+
+    def _fill(self, size: int) -> int:
+        """Have this many bytes ready if the file does, and return how many are."""
+        if len(self._buffer) - self._position < size:
+            more = self._stream.read(max(size, _CHUNK_SIZE))
+            if more:
+                self._buffer, self._position = self._buffer[self._position :] + more, 0
+        return len(self._buffer) - self._position
+
+    def _cut_off(self) -> TableError:
+        end = self.offset + len(self._buffer) - self._position
+        return TableError(
+            f"{self.path}, byte {end}: the file ends before all that its header promises. "
+            "It is cut off or the header is wrong; download or copy it again."
+        )
+
+
+def read_binary(path: Path, *, encoding: str, limit: int | None) -> Table:
+    """Read the rows, with or without the newline that the original tool puts after each."""
+    with open_bytes(path) as stream:
+        reader = ByteReader(stream, path)
+        n_rows, width = _read_header(reader)
+        n_wanted = min(n_rows, limit or n_rows)
+        require_shape(path, n_wanted, width)
+        rows = RowCollector(path, width)
+        while rows.n_read < n_wanted:
+            keys, values = [], []
+            for _ in range(min(_BLOCK_ROWS, n_wanted - rows.n_read)):
+                offset = reader.offset
+                raw_key = reader.take_until(b" ").removeprefix(b"\n")
+                keys.append(decode_key(raw_key, encoding, path=path, offset=offset))
+                values.append(reader.take(width * FLOAT.itemsize))
+            rows.add(keys, np.frombuffer(b"".join(values), FLOAT).reshape(-1, width))
+        if n_wanted != limit and not reader.has_only_line_ends():
+            raise TableError(
+                f"{path}, byte {reader.offset}: the header promises {counted(n_rows, 'row')}, "
+                "but more follows. Correct the header, or write the file again without spaces "
+                "in its keys, which this format cannot hold."
+            )
+    return rows.finish()
+
+
+def _read_header(reader: ByteReader) -> tuple[int, int]:
+    try:
+        n_rows, width = map(int, reader.take_until(b"\n").split())
+    except ValueError:
+        n_rows = width = -1
+    if n_rows < 0:
+        raise TableError(
+            f"{reader.path} does not begin with the header of a binary word2vec file. "
+            "Leave out --table-format to have the format detected."
+        )
+    return n_rows, width

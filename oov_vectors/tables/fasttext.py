@@ -1,0 +1,122 @@
+"""fastText's ``.bin`` models, read for the word vectors that fastText itself would give.
+
+gensim's reader is not used: it returns noise for compressed files, hashes words in legacy
+encodings differently from fastText, and refuses supervised models.
+"""
+
+import struct
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import TableError
+from ..text.compression import open_bytes
+from .binary import ByteReader
+from .rows import FLOAT, decode_key, require_shape
+from .table import Table
+
+_MAGIC = struct.pack("<i", 793712314)  # absent from the oldest layout
+_SUPERVISED = 3
+_END_OF_SENTENCE = b"</s>"
+_BLOCK_ROWS = 1024
+
+
+class _Subwords(NamedTuple):
+    """Which character n-grams of a word have rows, and how many rows they are hashed into."""
+
+    n_buckets: int
+    shortest: int
+    longest: int
+
+    def of(self, word: bytes) -> list[bytes]:
+        """The n-grams of ``<word>``. fastText cuts the bytes as UTF-8, whatever they are in."""
+        marked = b"<" + word + b">"
+        cuts = [i for i, byte in enumerate(marked) if byte & 0xC0 != 0x80] + [len(marked)]
+        ngrams = []
+        for n in range(max(self.shortest, 1), min(self.longest, len(cuts)) + 1):
+            spans = [marked[start:end] for start, end in zip(cuts, cuts[n:], strict=False)]
+            ngrams += spans[1:-1] if n == 1 else spans  # a bracket alone is no n-gram
+        return ngrams
+
+
+def is_fasttext(head: bytes) -> bool:
+    """Whether a file that begins with these bytes is a fastText model."""
+    if head.startswith(_MAGIC):
+        return True
+    # The oldest layout opens with its settings, of which the loss and the model are 1, 2 or 3.
+    return len(head) >= 32 and set(struct.unpack_from("<2i", head, 24)) <= {1, 2, 3}
+
+
+def read_fasttext(path: Path, *, encoding: str, limit: int | None) -> Table:
+    """Read the model's words, each as the mean of its own row and those of its n-grams."""
+    with open_bytes(path) as stream:
+        if not is_fasttext(stream.peek()):
+            raise TableError(
+                f"{path} is not a fastText .bin model. "
+                "Leave out --table-format to have the format detected."
+            )
+        versioned = stream.peek().startswith(_MAGIC)
+        reader = ByteReader(stream, path)
+        version = _unpack(reader, "<4xi")[0] if versioned else 0
+        width, model, n_buckets, shortest, longest = _unpack(reader, "<i24x4i12x")
+        if model == _SUPERVISED and version < 12:
+            longest = 0  # such models stored the setting but did not use it
+
+        n_entries, n_words = _unpack(reader, "<2i12x")
+        n_pruned = _unpack(reader, "<q")[0] if versioned else 0
+        words, keys, counts = [], [], []
+        for position in range(n_entries):  # the words, then a classifier's labels
+            offset = reader.offset
+            word = reader.take_until(b"\0")
+            (count,) = _unpack(reader, "<qx")
+            if position < min(n_words, limit or n_words):
+                words.append(word)
+                keys.append(decode_key(word, encoding, path=path, offset=offset))
+                counts.append(count)
+        if n_pruned > 0 or (versioned and _unpack(reader, "<?")[0]):
+            raise TableError(f"{path} is a quantised fastText model. Use its .bin or .vec file.")
+        if len(set(keys)) < len(keys) or n_buckets < 0:
+            raise _damaged(reader)
+        matrix = _read_matrix(reader, n_words + n_buckets, width)
+
+    vectors = _word_vectors(words, matrix, _Subwords(n_buckets, shortest, longest))
+    return Table(keys, vectors, np.arange(len(keys)), counts=np.array(counts, np.int64))
+
+
+def _read_matrix(reader: ByteReader, n_rows: int, width: int) -> Floats:
+    if _unpack(reader, "<2q") != (n_rows, width) or n_rows < 0:
+        raise _damaged(reader)
+    require_shape(reader.path, n_rows, width)
+    matrix = np.empty((n_rows, width), np.float32)
+    for start in range(0, n_rows, _BLOCK_ROWS):
+        block = matrix[start : start + _BLOCK_ROWS]
+        block[:] = np.frombuffer(reader.take(block.nbytes), FLOAT).reshape(block.shape)
+    return matrix
+
+
+def _word_vectors(words: list[bytes], matrix: Floats, subwords: _Subwords) -> Floats:
+    from gensim.models.fasttext import ft_hash_bytes
+
+    vectors = matrix[: len(words)].copy()
+    if not subwords.n_buckets or subwords.longest <= 0:
+        return vectors
+    buckets = matrix[-subwords.n_buckets :]
+    for vector, word in zip(vectors, words, strict=True):
+        if word != _END_OF_SENTENCE:
+            rows = [ft_hash_bytes(ngram) % subwords.n_buckets for ngram in subwords.of(word)]
+            vector += buckets[rows].sum(0)
+            vector /= len(rows) + 1
+    return vectors
+
+
+def _unpack(reader: ByteReader, layout: str) -> tuple[Any, ...]:
+    return struct.unpack(layout, reader.take(struct.calcsize(layout)))
+
+
+def _damaged(reader: ByteReader) -> TableError:
+    return TableError(
+        f"{reader.path}, byte {reader.offset}: the model's parts do not fit together. "
+        "Download or copy it again."
+    )

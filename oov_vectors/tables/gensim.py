@@ -1,0 +1,117 @@
+"""gensim's objects, in memory and saved."""
+
+import pickletools
+import shutil
+import tempfile
+import zipfile
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Ints
+from ..errors import TableError
+from ..text.compression import compression_of, main_member, open_bytes
+from .table import Table
+
+_SAVED_BY = ("gensim.", "oov_vectors.adapters.gensim")
+_PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip", ".zst", ".lz4")
+
+
+def table_from_gensim(source: Any) -> Table:
+    """The table of a ``KeyedVectors``, or of a model that has one, sharing its array."""
+    vectors = getattr(source, "wv", source)
+    # Unlike index_to_key, this has no entries for slots that were allocated and never filled.
+    index = vectors.key_to_index
+    if not all(isinstance(key, str) for key in index):
+        raise TableError(
+            "This table has keys that are not strings, so there is no spelling to learn from. "
+            "Give a table of words."
+        )
+    keys = sorted(index, key=index.__getitem__)
+    rows = np.fromiter(map(index.__getitem__, keys), np.int64, len(keys))
+    return Table(list(map(str, keys)), vectors.vectors, rows, counts=_real_counts(vectors, rows))
+
+
+def _real_counts(vectors: Any, rows: Ints) -> Ints | None:
+    stored = vectors.expandos.get("count")
+    if stored is None:
+        return None
+    counts = np.zeros(len(vectors.vectors), np.int64)  # add_vectors leaves the stored ones short
+    counts[: len(stored)] = stored[: len(counts)]
+    counts = counts[rows]
+    steps = np.diff(counts[counts > 0])
+    # For a file without counts, gensim makes them up by counting down.
+    return None if (steps == -1).all() or not steps.any() else counts
+
+
+def read_saved(path: Path) -> Table:
+    """Unpickle a saved gensim object, once the file's first instructions show that it is one."""
+    with open_bytes(path) as stream:
+        if not _pickled_class(stream.peek()).startswith(_SAVED_BY):
+            raise TableError(
+                f"{path} is not a saved gensim object, so it was not unpickled. "
+                "Save the vectors with gensim, or as word2vec text."
+            )
+    with path.open("rb") as file:
+        compression = compression_of(file.peek())
+    # gensim goes by the suffix, and knows no zip.
+    implied = path.suffix.lower() if path.suffix.lower() in _PACKED_SUFFIXES else None
+    if compression == implied != ".zip":
+        return _unpickle(path, shown=path)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "table")
+        with open_bytes(path) as stream, copy.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+            if compression == ".zip":
+                _unzip_side_files(path, copy)
+        return _unpickle(copy, shown=path)
+
+
+def _pickled_class(head: bytes) -> str:
+    """The first name in a pickle, which is its object's module. Nothing is executed."""
+    with suppress(ValueError):
+        for _, argument, _ in islice(pickletools.genops(head), 3):
+            if isinstance(argument, str):
+                return argument
+    return ""
+
+
+def _unzip_side_files(path: Path, copy: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        main = main_member(archive, path)
+        for name in archive.namelist():
+            if name.startswith(f"{main}.") and name.endswith(".npy"):
+                ending = PurePosixPath(name.removeprefix(main)).name
+                with archive.open(name) as packed, Path(f"{copy}{ending}").open("wb") as file:
+                    shutil.copyfileobj(packed, file)
+
+
+def _unpickle(path: Path, *, shown: Path) -> Table:
+    from gensim.models import KeyedVectors
+    from gensim.utils import SaveLoad
+
+    try:
+        saved = SaveLoad.load(str(path.absolute()))
+    except FileNotFoundError as error:
+        ending = Path(error.filename).name.removeprefix(path.name)
+        raise TableError(
+            f"{shown} keeps an array in the side file {shown.name}{ending}, which is missing. "
+            "Put the two together, under the names that they were saved with."
+        ) from error
+    except MemoryError:
+        raise
+    except Exception as error:  # a damaged or outdated pickle can raise anything
+        reason = " ".join(str(error).split())[:120]
+        raise TableError(
+            f"{shown} is damaged, or too old for this gensim ({type(error).__name__}: {reason}). "
+            "Export it with save_word2vec_format, in the gensim that saved it."
+        ) from error
+    if not isinstance(getattr(saved, "wv", saved), KeyedVectors):
+        raise TableError(
+            f"{shown} holds a {type(saved).__name__} without word vectors that this gensim can "
+            "read. Give a KeyedVectors, Word2Vec or FastText, or export it as word2vec text."
+        )
+    return table_from_gensim(saved)

@@ -1,0 +1,102 @@
+"""What the readers of table files share: checked shapes and keys, and a growing array."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import TableError
+from ..limits import MAX_KEY_LENGTH, MAX_WIDTH
+from ..wording import counted, listed
+from .table import Table
+
+logger = logging.getLogger(__name__)
+
+FLOAT = np.dtype("<f4")
+
+
+class RowCollector:
+    """Gathers a file's rows into one array, which grows in place so that it never exists twice.
+
+    Of a key that is repeated, the first row is kept.
+    """
+
+    def __init__(self, path: Path, width: int) -> None:
+        self._path = path
+        self._keys: dict[str, None] = {}
+        self._repeated: list[str] = []
+        self._vectors = np.empty((0, width), np.float32)
+
+    @property
+    def n_read(self) -> int:
+        """How many rows were added, repeats included."""
+        return len(self._keys) + len(self._repeated)
+
+    def add(self, keys: list[str], vectors: Floats) -> None:
+        start = len(self._keys)
+        fresh = []
+        for position, key in enumerate(keys):
+            if key in self._keys:
+                self._repeated.append(key)
+            else:
+                self._keys[key] = None
+                fresh.append(position)
+        end = len(self._keys)
+        if end > len(self._vectors):
+            self._resize(end + end // 8)
+        self._vectors[start:end] = vectors[fresh]
+
+    def finish(self) -> Table:
+        if self._repeated:
+            logger.warning(
+                "%s: left out %s with a duplicate key, keeping the first of each: %s.",
+                self._path,
+                counted(len(self._repeated), "row"),
+                listed(list(dict.fromkeys(self._repeated))),
+            )
+        self._resize(len(self._keys))
+        return Table.of(self._keys, self._vectors)
+
+    def _resize(self, n_rows: int) -> None:
+        self._vectors.resize((n_rows, self._vectors.shape[1]), refcheck=False)
+
+
+def require_shape(where: str | Path, n_rows: int, width: int) -> None:
+    """Refuse a shape that is past the limits, before anything of that size is read."""
+    if not 1 <= width <= MAX_WIDTH:
+        raise TableError(
+            f"{where}: rows of {width:,} values are outside the limit of 1 to {MAX_WIDTH:,}. "
+            "Check that this is a table of word vectors."
+        )
+    size = n_rows * width * FLOAT.itemsize
+    if size > _memory_size():
+        raise TableError(
+            f"{where}: the header claims {n_rows:,} rows of {width:,} values, "
+            f"{size / 1e9:,.0f} GB, which is more than this machine's memory. "
+            "Correct the header, or take the first rows with --limit."
+        )
+
+
+def decode_key(raw: bytes, encoding: str, *, path: Path, offset: int) -> str:
+    """The text of a key that begins at this byte of a binary file."""
+    if len(raw) > MAX_KEY_LENGTH:
+        raise TableError(
+            f"{path}, byte {offset}: the key is over the limit of {MAX_KEY_LENGTH:,} bytes, "
+            "so the file is probably damaged. Download or copy it again."
+        )
+    try:
+        return raw.decode(encoding)
+    except UnicodeError:
+        raise TableError(
+            f"{path}, byte {offset}: the key {raw[:40]!r} is not {encoding}. "
+            "Name the file's encoding with --encoding, such as cp1252 or latin-1."
+        ) from None
+
+
+def _memory_size() -> int:
+    if sys.platform == "win32":  # it has no sysconf; running out is reported when it happens
+        return sys.maxsize
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")

@@ -1,0 +1,86 @@
+"""The tables of spaCy pipelines."""
+
+import json
+import logging
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..errors import TableError
+from ..wording import counted
+from .table import Table
+
+if TYPE_CHECKING:
+    from spacy.vocab import Vocab
+
+logger = logging.getLogger(__name__)
+
+
+def table_from_vocab(vocab: "Vocab", *, lang: str | None = None) -> Table:
+    """The vocab's table, sharing its array.
+
+    Keys come in the order in which they were added, which in spaCy's own pipelines is roughly
+    that of frequency. The order of the rows is not.
+    """
+    from thinc.api import to_numpy
+
+    vectors = vocab.vectors
+    if getattr(vectors, "mode", None) == "floret":
+        raise TableError(
+            "This pipeline has floret vectors, which already give every word a vector and have "
+            "no rows for whole words. Use it as it is, or choose a pipeline with a plain table."
+        )
+    key_rows: dict[int, int] = getattr(vectors, "key2row", {})
+    if not key_rows or not vectors.size:
+        raise TableError(
+            "This pipeline has no vector table. Choose one that has, such as en_core_web_lg, "
+            "or add a table with `spacy init vectors`."
+        )
+    strings = vocab.strings
+    try:
+        keys = [strings[key] for key in key_rows]
+    except KeyError:  # Vectors.add takes a hash without storing its string
+        n_hashes = len(key_rows)
+        key_rows = {key: row for key, row in key_rows.items() if key in strings}
+        keys = [strings[key] for key in key_rows]
+        logger.warning(
+            "Left out %s whose text is not in the pipeline's string store.",
+            counted(n_hashes - len(keys), "vector key"),
+        )
+    rows = np.fromiter(key_rows.values(), np.int64, len(keys))
+    return Table(keys, to_numpy(vectors.data), rows, lang=lang or vocab.lang or None)
+
+
+def find_pipeline(name: str | Path) -> Path | None:
+    """The data folder of a saved or installed pipeline. None of its code is imported."""
+    folder = Path(name)
+    if not folder.exists():
+        package = find_spec(str(name)) if str(name).isidentifier() else None
+        if not package or not package.submodule_search_locations:
+            return None
+        folder = Path(next(iter(package.submodule_search_locations)))
+    if (folder / "vocab").is_dir():
+        return folder
+    # A package keeps its data one level down, and a copy of the meta file at the top.
+    inner = list(folder.glob("*-*/vocab")) if (folder / "meta.json").is_file() else []
+    return inner[0].parent if len(inner) == 1 else None
+
+
+def read_pipeline(name: str | Path) -> Table:
+    """Read a pipeline's table without loading its components."""
+    from spacy.vocab import Vocab
+
+    folder = find_pipeline(name)
+    if folder is None:
+        raise TableError(f"{name} is not a spaCy pipeline. Give an installed one or its folder.")
+    try:
+        lang = json.loads((folder / "meta.json").read_bytes()).get("lang")
+        vocab = Vocab().from_disk(folder / "vocab", exclude=["lookups"])
+    except (OSError, EOFError, ValueError) as error:
+        raise TableError(f"{name} is damaged ({error}). Install or save it again.") from error
+    try:
+        return table_from_vocab(vocab, lang=lang)
+    except TableError as error:
+        raise TableError(f"{name}: {error}") from None

@@ -1,0 +1,234 @@
+"""Tables as text: word2vec's with a header, and GloVe's without."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import chain, islice, takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import TableError
+from ..limits import MAX_KEY_LENGTH, MAX_WIDTH
+from ..text.files import read_lines
+from ..wording import counted, listed, quoted
+from .rows import RowCollector, require_shape
+from .table import Table
+
+logger = logging.getLogger(__name__)
+
+_SAMPLE_ROWS = 32  # that the layout is inferred from
+_BLOCK_VALUES = 1 << 16  # parsed in one call
+
+# Only these separate fields: no-break spaces and the like occur in keys.
+_BLANKS = " \t"
+_FIELD = re.compile(r"[^ \t]+")
+_HEADER = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t]*")
+_NUMBER = re.compile(
+    r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII
+)
+_COMMA_SEPARATED = re.compile(r"([,;]) ?\"?-?[\d.]+(,\d+)?([eE][-+]?\d+)?\"?\1")
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+
+
+def read_text(
+    path: Path, *, has_header: bool | None, encoding: str | None, limit: int | None
+) -> Table:
+    """Read one key and its values from each line.
+
+    :param has_header: None to tell from the first lines.
+    """
+    with closing(read_lines(path, encoding=encoding)) as texts:
+        lines = (_Line(n, text) for n, text in enumerate(texts, 1) if text.strip(_BLANKS))
+        sample = list(
+            islice(lines, _SAMPLE_ROWS if limit is None else min(_SAMPLE_ROWS, limit + 1))
+        )
+        if not sample:
+            raise TableError(f"{path} is empty. Download or copy it again.")
+        header = None if has_header is False else _find_header(path, sample, has_header)
+        if header:
+            del sample[0]
+            require_shape(path, min(header.n_rows, limit or header.n_rows), header.width)
+        parser = _RowParser.suited_to(path, sample, header.width if header else None)
+
+        rows = RowCollector(path, parser.width)
+        last_line = 1
+        for block in _blocks(islice(chain(sample, lines), limit), parser.width):
+            if header and rows.n_read + len(block) > header.n_rows:
+                surplus = block[header.n_rows - rows.n_read]
+                raise header.miscount(path, surplus.number, "more follow from here")
+            rows.add(*parser.parse(block))
+            last_line = block[-1].number
+    if header and rows.n_read not in (header.n_rows, limit):
+        raise header.miscount(path, last_line, f"the file ends after {rows.n_read:,}")
+
+    table = rows.finish()
+    if spaced := [key for key in table.keys if " " in key]:
+        logger.info("%s has %s with spaces: %s.", path, counted(len(spaced), "key"), listed(spaced))
+    return table
+
+
+class _Header(NamedTuple):
+    n_rows: int
+    width: int
+
+    def miscount(self, path: Path, line_number: int, found: str) -> TableError:
+        remedy = "Correct the header, or download the file again if it was cut off."
+        if self.width == 1:
+            remedy += " If the first line is a row and no header, use --table-format glove."
+        return TableError(
+            f"{path}, line {line_number}: the header promises {counted(self.n_rows, 'row')}, "
+            f"but {found}. {remedy}"
+        )
+
+
+def _find_header(path: Path, sample: list[_Line], required: bool | None) -> _Header | None:
+    match = _HEADER.fullmatch(sample[0].text)
+    if not match:
+        if required:
+            raise TableError(
+                f"{path}, line {sample[0].number}: expected a header with the number of rows and "
+                "their width. If the file has none, use --table-format glove."
+            )
+        return None
+    header = _Header(int(match[1]), int(match[2]))
+    if required or len(sample) == 1 or _usual_width(sample[1:]) != 1:
+        return header
+    # In a table of one column, a row such as "2024 7" looks like a header.
+    is_header = header.width == 1
+    logger.warning(
+        "%s: taking the first line, %s, for a %s. If it is not one, use --table-format %s.",
+        path,
+        quoted(sample[0].text),
+        *(("header", "glove") if is_header else ("row", "word2vec")),
+    )
+    return header if is_header else None
+
+
+def _blocks(lines: Iterator[_Line], width: int) -> Iterator[list[_Line]]:
+    while block := list(islice(lines, max(1, _BLOCK_VALUES // width))):
+        yield block
+
+
+def _fields(text: str) -> list[re.Match[str]]:
+    """A line's fields, though no more than it takes to see that there are too many."""
+    return list(islice(_FIELD.finditer(text), 2 * MAX_WIDTH))
+
+
+def _final_numbers(text: str) -> list[str]:
+    """The numbers that a line ends with, last first. Its first field is always a key."""
+    return list(takewhile(_NUMBER.fullmatch, (field[0] for field in _fields(text)[:0:-1])))
+
+
+def _usual_width(sample: list[_Line]) -> int:
+    widths = Counter(len(_final_numbers(line.text)) for line in sample)
+    return widths.most_common(1)[0][0]
+
+
+@dataclass(frozen=True)
+class _RowParser:
+    """Turns lines into keys and vectors, for one file's layout."""
+
+    path: Path
+    width: int
+    after_key: str
+    decimal_comma: bool
+
+    @classmethod
+    def suited_to(cls, path: Path, sample: list[_Line], width: int | None) -> "_RowParser":
+        if not sample:
+            return cls(path, width or 1, " ", decimal_comma=False)
+        tabbed = sum("\t" in line.text.strip(_BLANKS) for line in sample) > len(sample) / 2
+        if width is None:
+            width = _usual_width(sample)
+            if width == 0:
+                raise _not_a_table(path, sample[-1])
+            require_shape(path, 0, width)
+        values = "".join(chain.from_iterable(_final_numbers(line.text)[:width] for line in sample))
+        return cls(path, width, "\t" if tabbed else " ", "," in values and "." not in values)
+
+    def parse(self, lines: list[_Line]) -> tuple[list[str], Floats]:
+        keys, _, values = zip(*(line.text.partition(self.after_key) for line in lines), strict=True)
+        if values[0].strip() and all(0 < len(key) <= MAX_KEY_LENGTH for key in keys):
+            with suppress(ValueError):
+                vectors = self._to_array(values)
+                if vectors.shape == (len(lines), self.width):
+                    return [key.strip(_BLANKS) or key for key in keys], vectors
+        if len(lines) == 1:
+            key, text = self._split_with_care(lines[0])
+            return [key], self._to_array((text,))
+        # Halving leaves only the unusual lines to the slow path.
+        middle = len(lines) // 2
+        first, second = self.parse(lines[:middle]), self.parse(lines[middle:])
+        return first[0] + second[0], np.concatenate([first[1], second[1]])
+
+    def _to_array(self, values: tuple[str, ...]) -> Floats:
+        if self.decimal_comma:
+            values = tuple(text.replace(",", ".") for text in values)
+        return np.loadtxt(values, np.float32, comments=None, ndmin=2)
+
+    def _split_with_care(self, line: _Line) -> tuple[str, str]:
+        """Split from the right, so that the key can hold spaces, and name any fault."""
+        fields = _fields(line.text)
+        words = [field[0] for field in fields]
+        n_key_words = len(words) - self.width
+        # A line that opens with a blank and has just the values is that of a blank key.
+        if n_key_words < 0 or (n_key_words == 0 and fields[0].start() == 0):
+            if _COMMA_SEPARATED.search(line.text) and not _final_numbers(line.text):
+                raise _not_a_table(self.path, line)
+            raise self._ragged(line, len(words) - 1, "The file may be cut off; mend")
+        values = words[n_key_words:]
+        for value in values:
+            if not _NUMBER.fullmatch(value) or ("," in value and not self.decimal_comma):
+                cause = "has a decimal comma" if _NUMBER.fullmatch(value) else "is not a number"
+                raise self._fault(
+                    line,
+                    f"{quoted(value)}, among the last {self.width} fields, {cause}. "
+                    "Mend or remove the line.",
+                )
+        if n_key_words > 1 and _may_be_value(words[n_key_words - 1], values):
+            raise self._ragged(
+                line,
+                len(_final_numbers(line.text)),
+                "If the key ends in a number, put a tab after every key; otherwise mend",
+            )
+        key = line.text[: fields[n_key_words].start() - 1]
+        if len(key) > MAX_KEY_LENGTH:
+            raise self._fault(
+                line, f"the key is over the limit of {MAX_KEY_LENGTH:,} characters. Remove it."
+            )
+        return key.strip(_BLANKS) or key, " ".join(values)
+
+    def _ragged(self, line: _Line, n_values: int, advice: str) -> TableError:
+        return self._fault(
+            line,
+            f"found {counted(n_values, 'value')} where rows have {self.width}. "
+            f"{advice} or remove the line.",
+        )
+
+    def _fault(self, line: _Line, message: str) -> TableError:
+        return TableError(f"{self.path}, line {line.number}: {message}")
+
+
+def _may_be_value(word: str, values: list[str]) -> bool:
+    """Whether a key's last word could be one value too many. The 66 of "route 66" is not."""
+    if word.isdigit() and word != "0":
+        return any(value.lstrip("-").isdigit() for value in values)
+    return bool(_NUMBER.fullmatch(word))
+
+
+def _not_a_table(path: Path, line: _Line) -> TableError:
+    if _COMMA_SEPARATED.search(line.text):
+        cause = "values are separated by commas or semicolons. Separate them by spaces or tabs"
+    else:
+        cause = f"{quoted(line.text)} is not a word followed by numbers. Name a vector table"
+    return TableError(f"{path}, line {line.number}: {cause}.")
