@@ -3,7 +3,6 @@
 import reprlib
 from collections.abc import Sequence
 
-_SHOWN = 5
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = 60
 
@@ -13,10 +12,10 @@ def quoted(text: str) -> str:
     return _BRIEF.repr(text)
 
 
-def listed(words: Sequence[str]) -> str:
+def listed(words: Sequence[str], at_most: int = 5) -> str:
     """The first few words in quotes, and how many more there are."""
-    shown = ", ".join(map(quoted, words[:_SHOWN]))
-    return shown if len(words) <= _SHOWN else f"{shown} and {len(words) - _SHOWN:,} more"
+    shown = ", ".join(map(quoted, words[:at_most]))
+    return shown if len(words) <= at_most else f"{shown} and {len(words) - at_most:,} more"
 
 
 def counted(number: int, noun: str) -> str:

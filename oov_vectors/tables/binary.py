@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -85,6 +86,12 @@ def read_binary(path: Path, *, encoding: str, limit: int | None) -> Table:
                 "in its keys, which this format cannot hold."
             )
     return rows.finish()
+
+
+def write_binary(table: Table, file: IO[bytes]) -> None:
+    """Write the rows as the original tool does."""
+    for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
+        file.write(b"%b %b\n" % (key.encode(), table.vectors[row].astype(FLOAT).tobytes()))
 
 
 def _read_header(reader: ByteReader) -> tuple[int, int]:

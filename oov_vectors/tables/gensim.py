@@ -4,7 +4,7 @@ import pickletools
 import shutil
 import tempfile
 import zipfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Ints
+from ..atomic import staged
 from ..errors import TableError
 from ..text.compression import compression_of, main_member, open_bytes
 from .table import Table
 
 _SAVED_BY = ("gensim.", "oov_vectors.adapters.gensim")
+_SIDE_SUFFIX = ".vectors.npy"
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip", ".zst", ".lz4")
 
 
@@ -45,6 +47,41 @@ def _real_counts(vectors: Any, rows: Ints) -> Ints | None:
     steps = np.diff(counts[counts > 0])
     # For a file without counts, gensim makes them up by counting down.
     return None if (steps == -1).all() or not steps.any() else counts
+
+
+def fill_keyed_vectors(empty: Any, table: Table) -> Any:
+    """Give a new ``KeyedVectors`` one row for each key, sharing the array if it has just those."""
+    has_own_rows = np.array_equal(table.key_rows, np.arange(len(table.vectors)))
+    empty.vectors = table.vectors if has_own_rows else table.vectors[table.key_rows]
+    empty.index_to_key = list(table.keys)
+    empty.key_to_index = dict(table.index)
+    empty.next_index = len(table)
+    # gensim exports in order of count, so counting down keeps the order where none are known.
+    counts = np.arange(len(table), 0, -1) if table.counts is None else table.counts
+    empty.expandos["count"] = counts.astype(np.int64)
+    return empty
+
+
+def write_saved(table: Table, path: Path) -> None:
+    """Save a plain ``KeyedVectors``, so that ``path`` is a whole table at every moment."""
+    from gensim.models import KeyedVectors
+
+    vectors = fill_keyed_vectors(KeyedVectors(table.width), table)
+    vectors.lifecycle_events = None  # they would record the draft's path
+    side_file = Path(f"{path}{_SIDE_SUFFIX}")
+    with ExitStack() as stack:
+        draft = stack.enter_context(staged(path))
+        vectors.save(str(draft), separately=[] if draft.suffix in _PACKED_SUFFIXES else None)
+        draft_side_file = Path(f"{draft}{_SIDE_SUFFIX}")
+        if is_split := draft_side_file.exists():
+            shutil.move(draft_side_file, stack.enter_context(staged(side_file)))
+            if side_file.exists():
+                # Two files cannot change in one step. The stack unwinds backwards, so this
+                # copy, which needs no side file, stands in while that is being replaced.
+                vectors.save(str(stack.enter_context(staged(path))), separately=[])
+    if not is_split:
+        with suppress(OSError):
+            side_file.unlink()
 
 
 def read_saved(path: Path) -> Table:

@@ -4,7 +4,7 @@ import json
 import logging
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from spacy.vocab import Vocab
 
 logger = logging.getLogger(__name__)
+
+_DESCRIPTION = "A table of word vectors, written by oov-vectors."
+_WRITTEN_FILES = {"config.cfg", "meta.json", "tokenizer", "vocab"}
 
 
 def table_from_vocab(vocab: "Vocab", *, lang: str | None = None) -> Table:
@@ -38,7 +41,7 @@ def table_from_vocab(vocab: "Vocab", *, lang: str | None = None) -> Table:
             "This pipeline has no vector table. Choose one that has, such as en_core_web_lg, "
             "or add a table with `spacy init vectors`."
         )
-    strings = vocab.strings
+    strings: Any = vocab.strings  # its stubs forget that a hash can be looked for
     try:
         keys = [strings[key] for key in key_rows]
     except KeyError:  # Vectors.add takes a hash without storing its string
@@ -84,3 +87,28 @@ def read_pipeline(name: str | Path) -> Table:
         return table_from_vocab(vocab, lang=lang)
     except TableError as error:
         raise TableError(f"{name}: {error}") from None
+
+
+def write_pipeline(table: Table, folder: Path) -> None:
+    """Save a blank pipeline that holds the table, as ``spacy init vectors`` would."""
+    import spacy
+    from spacy.vectors import Vectors
+
+    nlp = spacy.blank(table.lang or "xx")
+    nlp.meta["description"] = _DESCRIPTION
+    strings = nlp.vocab.strings
+    vectors = Vectors(strings=strings, data=np.asarray(table.vectors, np.float32))
+    for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
+        vectors.add(strings.add(key), row=row)
+    nlp.vocab.vectors = vectors
+    nlp.to_disk(folder)
+
+
+def is_written_pipeline(folder: Path) -> bool:
+    """Whether the folder holds what :func:`write_pipeline` saved, and nothing else."""
+    try:
+        meta = json.loads((folder / "meta.json").read_bytes())
+        is_bare = meta["description"] == _DESCRIPTION and not meta["components"]
+        return is_bare and {path.name for path in folder.iterdir()} <= _WRITTEN_FILES
+    except (OSError, ValueError, LookupError, TypeError):
+        return False

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -75,6 +75,13 @@ def read_text(
     if spaced := [key for key in table.keys if " " in key]:
         logger.info("%s has %s with spaces: %s.", path, counted(len(spaced), "key"), listed(spaced))
     return table
+
+
+def write_text(table: Table, file: IO[bytes]) -> None:
+    """Write the rows, with as many digits as it takes to read the same bits back."""
+    layout = (" %.17g" if table.vectors.dtype == np.float64 else " %.9g") * table.width + "\n"
+    for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
+        file.write((key + layout % tuple(table.vectors[row].tolist())).encode())
 
 
 class _Header(NamedTuple):

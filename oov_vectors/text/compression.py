@@ -39,7 +39,8 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
     """
     try:
         with ExitStack() as stack:
-            stream = stack.enter_context(path.open("rb", buffering=HEAD_SIZE))
+            stream: io.BufferedReader[Any]
+            stream = stack.enter_context(io.BufferedReader(io.FileIO(path), HEAD_SIZE))
             for _ in range(_MAX_LAYERS):
                 if suffix := compression_of(stream.peek()):
                     unpacked = _unpack(stream, suffix, path, stack)

@@ -1,0 +1,112 @@
+"""Write a table so that the format's own library reads it back equal."""
+
+import logging
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..atomic import require_writable, staged
+from ..errors import OutputError, SettingsError
+from ..limits import MAX_KEY_LENGTH
+from ..wording import counted, listed
+from .binary import write_binary
+from .extend import extended
+from .formats import TableFormat
+from .gensim import write_saved
+from .spacy import is_written_pipeline, write_pipeline
+from .table import Table
+from .text import write_text
+
+logger = logging.getLogger(__name__)
+
+_SUFFIXES = {
+    ".kv": TableFormat.GENSIM,
+    ".txt": TableFormat.WORD2VEC,
+    ".vec": TableFormat.WORD2VEC,
+    ".bin": TableFormat.WORD2VEC_BINARY,
+    ".glove": TableFormat.GLOVE,
+}
+_WRITABLE = [*dict.fromkeys(_SUFFIXES.values()), TableFormat.SPACY]
+_COMPRESSED = (".gz", ".bz2", ".xz")
+
+# UTF-8 has no lone surrogates, and the flat formats have no quoting.
+_SPACY_KEY = re.compile(r"[^\ud800-\udfff]*")
+_FLAT_KEY = re.compile(rf"(?!\ufeff)[^ \t\r\n\ud800-\udfff]{{1,{MAX_KEY_LENGTH // 4}}}")
+
+
+def write_table(
+    table: Table,
+    path: str | os.PathLike[str],
+    *,
+    table_format: str | None = None,
+    new_keys: Sequence[str] = (),
+    new_vectors: Floats | None = None,
+) -> None:
+    """Write the table's rows and then the new ones, atomically.
+
+    Keys that the format cannot hold are named in a warning and left out.
+
+    :param table_format: One of :class:`TableFormat`, in place of what the suffix implies.
+    """
+    path = Path(path)
+    chosen = output_format(path, table_format)
+    table = extended(table, new_keys, new_vectors)
+    if chosen is TableFormat.GENSIM:
+        write_saved(table, path)
+        return
+    table = _without_unwritable_keys(table, chosen)
+    with staged(path) as draft:
+        if chosen is TableFormat.SPACY:
+            write_pipeline(table, draft)
+            return
+        import smart_open
+
+        compression = path.suffix if path.suffix in _COMPRESSED else "disable"
+        with smart_open.open(draft, "wb", compression=compression) as file:
+            if chosen is not TableFormat.GLOVE:
+                file.write(f"{len(table)} {table.width}\n".encode())
+            (write_binary if chosen is TableFormat.WORD2VEC_BINARY else write_text)(table, file)
+
+
+def output_format(path: Path, table_format: str | None = None) -> TableFormat:
+    """The format that :func:`write_table` would use, after checking that it can write there."""
+    suffix = Path(path.stem).suffix if path.suffix in _COMPRESSED else path.suffix
+    chosen = TableFormat.named(table_format) if table_format else _SUFFIXES.get(suffix.lower())
+    if chosen is None:
+        raise SettingsError(
+            f"The name {path} does not imply a format. End it in {', '.join(_SUFFIXES)}, "
+            f"or choose from {', '.join(_WRITABLE)} with --format."
+        )
+    if chosen not in _WRITABLE:
+        raise SettingsError(f"Cannot write a {chosen} table. Choose from {', '.join(_WRITABLE)}.")
+    require_writable(path)
+    if chosen is not TableFormat.SPACY:
+        if path.is_dir():
+            raise OutputError(f"{path} is a folder. Name a file.")
+    elif path.exists() and not (path.is_dir() and _is_spare(path)):
+        raise OutputError(f"{path} exists and holds more than a table. Choose another path.")
+    return chosen
+
+
+def _is_spare(folder: Path) -> bool:
+    return not any(folder.iterdir()) or is_written_pipeline(folder)
+
+
+def _without_unwritable_keys(table: Table, table_format: TableFormat) -> Table:
+    pattern = _SPACY_KEY if table_format is TableFormat.SPACY else _FLAT_KEY
+    fits = np.array([bool(pattern.fullmatch(key)) for key in table.keys], bool)
+    if fits.all():
+        return table
+    left_out = [table.keys[position] for position in np.flatnonzero(~fits)]
+    logger.warning(
+        "Leaving out %s that the %s format cannot hold: %s. A .kv file holds any key.",
+        counted(len(left_out), "key"),
+        table_format,
+        listed(left_out, at_most=50),
+    )
+    keys = [table.keys[position] for position in np.flatnonzero(fits)]
+    return Table(keys, table.vectors, table.key_rows[fits], lang=table.lang)
