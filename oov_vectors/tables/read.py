@@ -19,6 +19,7 @@ from .rows import require_shape
 from .spacy import find_pipeline, read_pipeline, table_from_vocab
 from .table import Table
 from .text import read_text
+from .transformers import read_transformer
 
 logger = logging.getLogger(__name__)
 
@@ -86,6 +87,8 @@ def _read_named(
     match table_format or _detect(name, path):
         case TableFormat.SPACY:
             return read_pipeline(path)
+        case TableFormat.TRANSFORMERS:
+            return read_transformer(name)
         case TableFormat.GENSIM:
             return read_saved(path)
         case TableFormat.FASTTEXT:
