@@ -1,0 +1,77 @@
+"""The rows that get added to a table: which words, and their vectors."""
+
+import logging
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from .arguments import as_sentences, as_words
+from .arrays import Floats
+from .results import Prediction, Source
+from .text.contexts import Sentence
+from .text.corpus import Corpus
+
+if TYPE_CHECKING:
+    from .imputer import Imputer, WordContexts
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_MIN_COUNT = 2
+_WORDS_AT_A_TIME = 8192
+
+
+class Additions(NamedTuple):
+    """New keys, and their vectors of shape ``(n_keys, width)``."""
+
+    keys: list[str]
+    vectors: Floats
+
+
+def additions(imputer: "Imputer", words: Iterable[str], contexts: "WordContexts") -> Additions:
+    """Rows for the words that the table lacks. A repeated word pools its sentences."""
+    words = as_words(words)
+    groups = [[] for _ in words] if contexts is None else as_sentences(words, contexts)
+    pooled: dict[str, list[Sentence]] = {}
+    for word, sentences in zip(words, groups, strict=True):
+        if word not in imputer:
+            pooled.setdefault(word, []).extend(sentences)
+    return _informed(imputer, list(pooled), [imputer.predict(list(pooled), list(pooled.values()))])
+
+
+def corpus_additions(
+    imputer: "Imputer",
+    words: Iterable[str],
+    corpus: Corpus | None,
+    min_count: int = DEFAULT_MIN_COUNT,
+) -> Additions:
+    """Rows for the listed words and then a corpus's, commonest first, each from its contexts."""
+    if corpus is None:
+        return additions(imputer, words, None)
+    per_word = imputer.parts.model.settings.contexts_per_word
+    sample = corpus.sample(imputer.parts.lexicon, lang=imputer.lang, per_word=per_word)
+    counts = sample.spellings
+    common = sorted((w for w in counts if counts[w] >= min_count), key=lambda w: -counts[w])
+    keys = [word for word in dict.fromkeys([*words, *common]) if word not in imputer]
+    predictions = []
+    for start in range(0, len(keys), _WORDS_AT_A_TIME):
+        part = keys[start : start + _WORDS_AT_A_TIME]
+        owners = np.array([sample.unknown.get(w, sample.unknown.get(w.lower(), -1)) for w in part])
+        predictions.append(imputer.predict(part, sample.contexts(owners)))
+    return _informed(imputer, keys, predictions)
+
+
+def _informed(imputer: "Imputer", words: list[str], predictions: list[Prediction]) -> Additions:
+    """Leave out, and report, the words that would get zeros."""
+    keep = np.array([s is not Source.NONE for p in predictions for s in p.sources], bool)
+    if skipped := [words[position] for position in np.flatnonzero(~keep)]:
+        logger.warning(
+            "%d of the words got no row, since neither spelling nor context gave anything to go "
+            "on: %s%s",
+            len(skipped),
+            ", ".join(repr(word[:40]) for word in skipped[:10]),
+            " and others" if len(skipped) > 10 else "",
+        )
+    none = np.empty((0, imputer.width), np.float32)
+    vectors = np.concatenate([none, *(prediction.vectors for prediction in predictions)])
+    return Additions([words[position] for position in np.flatnonzero(keep)], vectors[keep])

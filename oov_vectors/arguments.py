@@ -1,0 +1,63 @@
+"""Checks on the words and sentences that callers pass, so that none is read letter by letter."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from .errors import InputError
+from .limits import MAX_CONTEXTS_PER_WORD
+from .text.contexts import Sentence
+from .text.forms import fold
+
+
+def as_words(words: Iterable[str]) -> list[str]:
+    listed = _as_list(words, "words must be a list of strings, such as ['word']")
+    for word in listed:
+        if not isinstance(word, str):
+            raise InputError(f"Each word must be a string, but one is {word!r}. Convert it first.")
+    return listed
+
+
+def as_sentences(words: list[str], contexts: Iterable[Iterable[Sentence]]) -> list[list[Sentence]]:
+    groups = _as_list(contexts, "contexts must hold a list of sentences for each word")
+    if len(groups) != len(words):
+        raise InputError(
+            f"There are {len(words)} words but {len(groups)} entries in contexts. "
+            "Give each word one list of sentences, which may be empty."
+        )
+    return [_sentences_of(word, group) for word, group in zip(words, groups, strict=True)]
+
+
+def _sentences_of(word: str, group: Any) -> list[Sentence]:
+    sentences = _as_list(group, "Each word's contexts must be a list, such as ['A sentence.']")
+    if len(sentences) > MAX_CONTEXTS_PER_WORD:
+        raise InputError(
+            f"{word[:50]!r} has {len(sentences):,} sentences, and the limit is "
+            f"{MAX_CONTEXTS_PER_WORD:,}. Pass a sample: a hundred tell nearly as much."
+        )
+    if _are_tokens(sentences, fold(word)):
+        raise InputError(
+            f"The contexts of {word[:50]!r} are single tokens, where sentences belong. "
+            "Put each sentence's tokens in a list of their own."
+        )
+    return [s if isinstance(s, str) else _tokens_of(s) for s in sentences]
+
+
+def _tokens_of(sentence: Any) -> list[str]:
+    tokens = _as_list(sentence, "A sentence must be a string or a list of strings")
+    if not all(isinstance(token, str) for token in tokens):
+        raise InputError("A sentence's tokens must be strings. For spaCy's, pass token.text.")
+    return tokens
+
+
+def _are_tokens(sentences: list[Any], form: str) -> bool:
+    if len(sentences) < 2 or not all(isinstance(s, str) and len(s.split()) < 2 for s in sentences):
+        return False
+    forms = [fold(sentence) for sentence in sentences]
+    # Chinese sentences have no spaces either, but the word is only a part of them.
+    return form in forms or not any(form in other for other in forms)
+
+
+def _as_list(items: Any, rule: str) -> list[Any]:
+    if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
+        raise InputError(f"{rule}, not {type(items).__name__}.")
+    return list(items)

@@ -1,0 +1,82 @@
+"""The cheap methods that a fitted model has to beat. Each gives centred vectors."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+import torch
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from ..arrays import Floats, boundaries
+from ..lexicon import Lexicon
+from ..models.networks import Rows
+from ..models.ngram.model import Ngram
+from ..models.ngram.settings import NgramSettings
+from ..models.protocol import estimate_all
+from ..queries import Queries
+from ..text.contexts import Contexts
+from ..text.sampling import ContextSample
+
+Method: TypeAlias = Callable[[Queries], Floats]
+
+_DISTANCES_AT_A_TIME = 200_000_000
+_A_LA_CARTE_WORDS = 20_000
+_WORDS_AT_A_TIME = 200
+
+
+def mean_vector(lexicon: Lexicon) -> Method:
+    return lambda queries: np.zeros((len(queries), lexicon.width), np.float32)
+
+
+def nearest_spelling(lexicon: Lexicon) -> Method:
+    """The commonest of the known words that are fewest edits away."""
+
+    def estimate(queries: Queries) -> Floats:
+        forms, step = queries.spellings.words, max(_DISTANCES_AT_A_TIME // len(lexicon), 1)
+        nearest = [
+            process.cdist(
+                forms[start : start + step],
+                lexicon.forms,
+                scorer=Levenshtein.distance,
+                score_cutoff=100,
+                dtype=np.uint8,
+                workers=torch.get_num_threads(),
+            ).argmin(1)
+            for start in range(0, len(forms), step)
+        ]
+        return lexicon.centred(np.concatenate(nearest))
+
+    return estimate
+
+
+def ngrams(lexicon: Lexicon) -> Method:
+    model = Ngram.solve(lexicon, NgramSettings())
+    return lambda queries: estimate_all(model, queries).vectors
+
+
+def a_la_carte(lexicon: Lexicon, sample: ContextSample) -> Method:
+    """A linear map of the mean context vector (Khodak et al., 2018), commonest words left out."""
+    rows, n_ignored = Rows(lexicon), min(100, len(lexicon) // 20)
+
+    def features(contexts: Contexts) -> torch.Tensor:
+        sentences, slots = np.nonzero(contexts.windows >= n_ignored)
+        vectors = rows(torch.from_numpy(contexts.windows[sentences, slots]))
+        sizes = np.bincount(contexts.owners[sentences], minlength=len(contexts.counts))
+        starts = torch.from_numpy(boundaries(sizes)[:-1])
+        means = torch.nn.functional.embedding_bag(torch.arange(len(vectors)), vectors, starts)
+        return torch.nn.functional.pad(means, (0, 1), value=1.0)
+
+    # Among the best attested words, the rarer are more like those that the table lacks.
+    ids = np.lexsort((sample.counts, -sample.sizes))[:_A_LA_CARTE_WORDS]
+    parts = np.array_split(ids := ids[sample.sizes[ids] > 0], len(ids) // _WORDS_AT_A_TIME + 1)
+    inputs = torch.cat([features(sample.contexts(part)) for part in parts]).double()
+    gram = inputs.T @ inputs + 1e-3 * torch.eye(inputs.shape[1])
+    targets = torch.from_numpy(lexicon.centred(ids)).double()
+    transform = torch.linalg.solve(gram, inputs.T @ targets).float()
+
+    def estimate(queries: Queries) -> Floats:
+        vectors = torch.cat([features(batch.contexts) for batch in queries.batches()]) @ transform
+        return np.asarray(vectors.numpy() * (queries.contexts.counts > 0)[:, None], np.float32)
+
+    return estimate

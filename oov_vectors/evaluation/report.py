@@ -1,0 +1,122 @@
+"""A model's quality on the test words, as the plain data of ``report.json``."""
+
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, cosines
+from ..calibration import Calibration
+from ..lexicon import Lexicon
+from ..models.protocol import Model, estimate_all
+from ..training.splits import HeldOut, Split
+from . import baselines
+from .kinds import KINDS, Kinds
+from .neighbours import nearest_words
+
+_CONTEXT_COUNTS = (0, 1, 2, 4, 8)
+_MIN_WORDS_IN_CONTEXT = 10
+_N_EXAMPLES = 8
+
+
+def build_report(
+    model: Model[Any], calibration: Calibration, words: Split, *, compare: bool
+) -> dict[str, Any]:
+    """Score the model. Without ``compare``, nothing slow is added to its own figures."""
+    lexicon, alone = words.lexicon, words.test.without_contexts()
+    estimates = estimate_all(model, alone.queries)
+    real = cosines(estimates.vectors, alone.targets)
+    claimed = calibration.confidences(alone.queries, estimates)
+    answers = {model.name: estimates.vectors}
+    report: dict[str, Any] = {
+        "model": model.name,
+        "table": {
+            "keys": len(lexicon.table),
+            "rows": len(lexicon.table.vectors),
+            "width": lexicon.width,
+        },
+        "test_words": len(alone),
+        "describes": "the model before the held-out words were taken in",
+        "calibration": [
+            {"claimed": _mean(claimed[group]), "real": _mean(real[group])}
+            for group in np.array_split(np.argsort(claimed), min(10, len(real) // 5))
+        ],
+    }
+    if compare:
+        cheap = {
+            "mean vector": baselines.mean_vector,
+            "nearest spelling": baselines.nearest_spelling,
+        }
+        if model.name != "ngram":
+            cheap["n-grams"] = baselines.ngrams
+        answers |= {name: build(lexicon)(alone.queries) for name, build in cheap.items()}
+        report["by_kind"] = _by_kind(lexicon, alone, answers)
+        report["by_contexts"] = _by_contexts(model, words)
+        report["examples"] = _examples(lexicon, alone, estimates.vectors, claimed)
+    scores = {name: _mean(cosines(v, alone.targets)) for name, v in answers.items()}
+    true_rows = lexicon.uncentred(alone.targets)
+    return report | {
+        "cosine": scores,
+        "raw_cosine": {
+            n: _mean(cosines(lexicon.uncentred(v), true_rows)) for n, v in answers.items()
+        },
+        "not_beaten": [n for n in scores if n != model.name and scores[n] >= scores[model.name]],
+    }
+
+
+def _by_kind(lexicon: Lexicon, words: HeldOut, answers: dict[str, Floats]) -> list[dict[str, Any]]:
+    kinds = np.array(list(map(Kinds(lexicon).of, words.queries.spellings.words)))
+    scores = {name: cosines(vectors, words.targets) for name, vectors in answers.items()}
+    return [
+        {
+            "kind": kind,
+            "words": int(chosen.sum()),
+            "cosine": {name: _mean(values[chosen]) for name, values in scores.items()},
+        }
+        for kind in KINDS
+        if (chosen := kinds == kind).any()
+    ]
+
+
+def _by_contexts(model: Model[Any], words: Split) -> list[dict[str, Any]]:
+    """The same words throughout: those with the most sentences that enough words have."""
+    available = words.test.queries.contexts.counts
+    counts = [n for n in _CONTEXT_COUNTS if (available >= n).sum() >= _MIN_WORDS_IN_CONTEXT]
+    if words.sample is None or len(counts) < 2:
+        return []
+    a_la_carte = baselines.a_la_carte(words.lexicon, words.sample)
+    rows = []
+    for count in counts:
+        given = words.test.having_contexts(counts[-1], count)
+        scores = {
+            model.name: round(given.score(model.estimate), 4),
+            "à la carte": _mean(cosines(a_la_carte(given.queries), given.targets)),
+        }
+        rows.append({"contexts": count, "words": len(given), "cosine": scores})
+    return rows
+
+
+def _examples(
+    lexicon: Lexicon, words: HeldOut, vectors: Floats, claimed: Floats
+) -> dict[str, list[dict[str, Any]]]:
+    real = cosines(vectors, words.targets)
+    order = np.argsort(real)
+    # Evenly from the best and the worst fifth, since the very extremes are all of one kind.
+    steps = np.unique(np.linspace(0, len(order) // 5, _N_EXAMPLES).astype(int))
+    chosen = np.r_[order[::-1][steps], order[steps]]
+    both = lexicon.uncentred(np.concatenate([vectors[chosen], words.targets[chosen]]))
+    near = [[word.text for word in found] for found in nearest_words(lexicon, both, 4)]
+    examples = [
+        {
+            "word": words.queries.words[word],
+            "cosine": round(float(real[word]), 4),
+            "confidence": round(float(claimed[word]), 4),
+            "neighbours": near[number],
+            "true_neighbours": near[len(chosen) + number],
+        }
+        for number, word in enumerate(chosen)
+    ]
+    return {"good": examples[: len(steps)], "bad": examples[len(steps) :]}
+
+
+def _mean(values: Floats) -> float:
+    return round(float(values.mean()), 4)

@@ -1,0 +1,194 @@
+"""The one object that users and adapters talk to."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from . import storage
+from .additions import additions
+from .arguments import as_sentences, as_words
+from .arrays import Floats, Ints
+from .atomic import staged
+from .errors import InputError, ModelError, OutputError
+from .models.protocol import estimate_all
+from .queries import Queries
+from .results import Explanation, Prediction, Source, Weighted
+from .tables.table import Table
+from .text.contexts import Contexts, Sentence
+from .text.forms import fold, normal_forms, variant_rule
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+WordContexts: TypeAlias = Iterable[Iterable[Sentence]] | None
+
+
+class Imputer:
+    """Gives any word a vector in a table's space. Get one from :func:`fit` or :func:`load`.
+
+    Wherever a method takes ``contexts``, ``contexts[i]`` lists sentences that contain
+    ``words[i]``, each a string or a list of tokens.
+    """
+
+    def __init__(self, parts: storage.Parts) -> None:
+        self.parts = parts
+
+    def __repr__(self) -> str:
+        return f"<Imputer: {self.parts.model.name}, {len(self.table):,} keys, width {self.width}>"
+
+    def __contains__(self, word: object) -> bool:
+        """Whether the original table has exactly this key."""
+        return word in self.table
+
+    @property
+    def table(self) -> Table:
+        return self.parts.lexicon.table
+
+    @property
+    def width(self) -> int:
+        return self.table.width
+
+    @property
+    def lang(self) -> str:
+        """The spaCy code of the language in which sentences are tokenised."""
+        return self.parts.lang
+
+    @property
+    def reads_context(self) -> bool:
+        return self.parts.model.reads_context
+
+    @property
+    def report(self) -> dict[str, Any]:
+        """Held-out quality, as in ``report.json``."""
+        return self.parts.report
+
+    def predict(
+        self,
+        words: Iterable[str],
+        contexts: WordContexts | Contexts = None,
+        *,
+        ignore_known: bool = False,
+    ) -> Prediction:
+        """Vectors, confidences and their sources, in one pass.
+
+        :param ignore_known: Impute known words too, without looking at their own rows.
+        """
+        words = as_words(words)
+        if contexts is not None and not isinstance(contexts, Contexts):
+            contexts = as_sentences(words, contexts)
+        keys = [None if ignore_known else self._key_for(word) for word in words]
+        is_found = np.array([key is not None for key in keys], bool)
+        vectors = np.zeros((len(words), self.width), np.float32)
+        vectors[is_found] = self.table.lookup(key for key in keys if key is not None)
+        confidences = is_found.astype(np.float32)
+        sources = [
+            Source.KNOWN if k == w else Source.VARIANT for k, w in zip(keys, words, strict=True)
+        ]
+
+        if len(missing := np.flatnonzero(~is_found)):
+            queries = self._queries(words, contexts, missing)
+            queries = queries.with_contexts(queries.contexts.without_empty())
+            estimates = estimate_all(self.parts.model, queries)
+            imputed = self.parts.lexicon.uncentred(estimates.vectors)
+            vectors[missing] = np.where(estimates.informed[:, None], imputed, 0)
+            confidences[missing] = self.parts.calibration.confidences(queries, estimates)
+            for position, informed in zip(missing.tolist(), estimates.informed, strict=True):
+                sources[position] = Source.IMPUTED if informed else Source.NONE
+        return Prediction(vectors, confidences, sources)
+
+    def impute(self, words: Iterable[str], contexts: WordContexts = None) -> Floats:
+        """float32 vectors of shape ``(n_words, width)``. A known word gets its own row."""
+        return self.predict(words, contexts).vectors
+
+    def confidence(self, words: Iterable[str], contexts: WordContexts = None) -> Floats:
+        """Each vector's expected centred cosine with the true one; 1 for known words."""
+        return self.predict(words, contexts).confidences
+
+    def explain(self, word: str, contexts: Iterable[Sentence] | None = None) -> Explanation:
+        """The known words, pieces and sentences behind one word's vector.
+
+        :param contexts: The word's sentences.
+        """
+        if not isinstance(word, str):
+            raise InputError(f"explain takes one word, not a {type(word).__name__}. Pass a string.")
+        [sentences] = as_sentences([word], [() if contexts is None else contexts])
+        prediction = self.predict([word], [sentences])
+        source, confidence = prediction.sources[0], float(prediction.confidences[0])
+        if (key := self._key_for(word)) is not None:
+            rule = None if key == word else variant_rule(word, key)
+            return Explanation(word, source, confidence, rule, words=(Weighted(key, 1.0),))
+        if source is Source.NONE:
+            return Explanation(word, source, confidence)
+        query = self._queries([word], [sentences], np.array([0]))
+        used = [sentences[number] for number in np.flatnonzero(query.contexts.informative)]
+        texts = [sentence if isinstance(sentence, str) else " ".join(sentence) for sentence in used]
+        evidence = self.parts.model.explain(query.with_contexts(query.contexts.without_empty()))
+        return Explanation(
+            word,
+            source,
+            confidence,
+            words=_heaviest_first(evidence.words),
+            pieces=_heaviest_first(evidence.pieces),
+            sentences=_heaviest_first(map(Weighted, texts, evidence.sentences)),
+        )
+
+    def augment(self, words: Iterable[str], contexts: WordContexts = None) -> "KeyedVectors":
+        """The table as a plain ``KeyedVectors``, with a row for each new word after the old."""
+        from .adapters.gensim import to_keyed_vectors
+
+        new = additions(self, words, contexts)
+        return to_keyed_vectors(self.table, new.keys, new.vectors)
+
+    def keyed_vectors(self) -> "KeyedVectors":
+        """The table as a ``KeyedVectors`` that imputes any word on look-up."""
+        from .adapters.gensim import ImputingKeyedVectors
+
+        return ImputingKeyedVectors(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write ``path/imputer``, replacing only an imputer that is there already."""
+        folder = Path(path) if storage.is_imputer_folder(Path(path)) else Path(path, storage.FOLDER)
+        if folder.exists() and not storage.is_imputer_folder(folder):
+            raise OutputError(f"{folder} exists and is not a saved imputer. Choose another path.")
+        with staged(folder) as draft:
+            storage.write(self.parts, draft)
+
+    def _key_for(self, word: str) -> str | None:
+        """The key whose row the word gets: itself, a variant, or none."""
+        table, lexicon = self.table, self.parts.lexicon
+        for spelling in (word, *normal_forms(word)):
+            position = table.index.get(spelling)
+            if position is not None and np.isfinite(table.vectors[table.key_rows[position]]).all():
+                return spelling
+        variant = lexicon.ids.get(fold(word))
+        return None if variant is None else lexicon.words[variant]
+
+    def _queries(self, words: list[str], contexts: Any, positions: Ints) -> Queries:
+        ids = self.parts.lexicon.ids
+        chosen = [words[position] for position in positions.tolist()]
+        queries = Queries.of(chosen, np.array([ids.get(fold(word), -1) for word in chosen]))
+        if contexts is None or not self.reads_context:
+            return queries
+        if isinstance(contexts, Contexts):
+            return queries.with_contexts(contexts.select(positions))
+        sentences = [contexts[position] for position in positions.tolist()]
+        return queries.with_contexts(Contexts.of(chosen, sentences, ids=ids, lang=self.lang))
+
+
+def load(path: str | os.PathLike[str]) -> Imputer:
+    """Open a model folder, as ``oov-vectors fit`` or :meth:`Imputer.save` wrote it."""
+    folder = Path(path)
+    if (folder / storage.FOLDER).is_dir():
+        folder /= storage.FOLDER
+    elif folder.name != storage.FOLDER and not storage.is_imputer_folder(folder):
+        fault = "is not a model folder" if folder.exists() else "does not exist"
+        raise ModelError(f"{folder} {fault}. Give the folder that `oov-vectors fit --out` wrote.")
+    return Imputer(storage.read(folder))
+
+
+def _heaviest_first(items: Iterable[Weighted]) -> tuple[Weighted, ...]:
+    plain = (Weighted(text, float(weight)) for text, weight in items)
+    return tuple(sorted(plain, key=lambda item: -item.weight))

@@ -1,0 +1,116 @@
+"""The table as models see it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from .arrays import Arrays, Bools, Floats, Ints
+from .errors import TableError
+from .tables.table import Table
+from .text.forms import fold
+
+MIN_ROWS = 200
+_BLOCK = 16_384
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lexicon:
+    """A table's distinct words, commonest first, so that a word's id is its frequency rank.
+
+    Case and Unicode variants are one word, which has its commonest key's row. Zero and non-finite
+    rows are left out. Models work on *centred* vectors, ``(row - mean) / scale``, which have a
+    mean squared length of 1 in every table.
+
+    :param key_ids: Each word's position among the table's keys. Shape ``(n_words,)``.
+    """
+
+    table: Table
+    key_ids: Ints
+    mean: Floats
+    scale: float
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        order = table.commonest_first()
+        order = order[table.usable_rows[table.key_rows[order]]]
+        first_keys: dict[str, int] = {}
+        for key_id in order.tolist():
+            first_keys.setdefault(fold(table.keys[key_id]), key_id)
+        key_ids = np.fromiter(first_keys.values(), np.int32)
+        if (n_rows := len(np.unique(table.key_rows[key_ids]))) < MIN_ROWS:
+            raise TableError(
+                f"The table has {n_rows} usable rows, too few to learn from. "
+                f"Use one with at least {MIN_ROWS}."
+            )
+        return cls._centring(table, key_ids)
+
+    @classmethod
+    def _centring(cls, table: Table, key_ids: Ints) -> Self:
+        rows = np.unique(table.key_rows[key_ids])
+        total, squares = np.zeros(table.width), 0.0
+        for start in range(0, len(rows), _BLOCK):
+            block = table.vectors[rows[start : start + _BLOCK]].astype(np.float64)
+            total += block.sum(0)
+            squares += np.einsum("ij,ij->", block, block)
+        mean = total / len(rows)
+        variance = squares / len(rows) - mean @ mean
+        if variance <= 1e-12 * squares / len(rows):
+            raise TableError("All of the table's rows are the same. Use a table of word vectors.")
+        return cls(table, key_ids, mean.astype(np.float32), float(np.sqrt(variance)))
+
+    def subset(self, keep: Bools) -> Self:
+        """The same space, with only some of the words."""
+        return type(self)(self.table, self.key_ids[keep], self.mean, self.scale)
+
+    def __len__(self) -> int:
+        return len(self.key_ids)
+
+    @property
+    def width(self) -> int:
+        return self.table.width
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Each word as its commonest key spells it."""
+        return list(map(self.table.keys.__getitem__, self.key_ids.tolist()))
+
+    @cached_property
+    def forms(self) -> list[str]:
+        """Each word, folded."""
+        return list(map(fold, self.words))
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """The id of each folded form."""
+        return dict(zip(self.forms, range(len(self)), strict=True))
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Each word's row of the table. Shape ``(n_words,)``."""
+        return self.table.key_rows[self.key_ids].astype(np.int64)
+
+    @cached_property
+    def is_cased(self) -> bool:
+        """Whether capitals occur in more than a few special keys, such as ``<UNK>``."""
+        sample = self.words[:: len(self) // 2000 + 1]
+        return sum(word != word.lower() for word in sample) > 0.01 * len(sample)
+
+    def centred(self, ids: Ints) -> Floats:
+        """These words' centred vectors. Shape ``(*ids.shape, width)``."""
+        vectors = self.table.vectors[self.rows[ids]].astype(np.float32, copy=False)
+        vectors -= self.mean
+        vectors /= self.scale
+        return vectors
+
+    def uncentred(self, vectors: Floats) -> Floats:
+        """Centred vectors, back in the table's own space."""
+        return vectors * self.scale + self.mean
+
+    def to_arrays(self) -> Arrays:
+        return {"key_ids": self.key_ids, "mean": self.mean, "scale": np.array([self.scale])}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, table: Table) -> Self:
+        return cls(table, arrays["key_ids"], arrays["mean"], float(arrays["scale"][0]))

@@ -1,0 +1,40 @@
+"""What sentences can add to an estimate when nothing has been learnt about them."""
+
+import numpy as np
+
+from ...arrays import Floats, unit
+from ...lexicon import Lexicon
+from ...text.contexts import Contexts
+
+_STRENGTH = 0.6
+_DOUBT = 2.0  # weight that context words must outweigh
+_COMMON_WORDS = 300
+
+
+def lean_on_sentences(
+    vectors: Floats, contexts: Contexts, lexicon: Lexicon
+) -> tuple[Floats, Floats]:
+    """Move unsure estimates a little towards the rare context words that agree with them.
+
+    :param vectors: Centred. Shape ``(n_words, width)``.
+    :returns: The moved vectors, and each sentence's share in its word's move.
+    """
+    sentences, slots = np.nonzero(contexts.windows >= 0)
+    if not len(sentences):
+        return vectors, np.zeros(len(contexts.windows))
+    ids, owners = contexts.windows[sentences, slots], contexts.owners[sentences]
+    tokens = lexicon.centred(ids)
+    # Common words all lie one way from the mean, and say nothing about the topic.
+    common = unit(lexicon.centred(np.arange(min(_COMMON_WORDS, len(lexicon) // 10))).mean(0))
+    tokens -= np.outer(tokens @ common, common)
+    agreement = np.einsum("ij,ij->i", unit(tokens), unit(vectors)[owners])
+    rarity = (ids + 1) / (ids + len(lexicon) / 100)
+    weights = rarity * (0.05 + 5 * np.maximum(agreement, 0) ** 2)
+
+    totals = np.bincount(owners, weights, len(vectors))
+    moves = np.zeros_like(vectors)
+    present, firsts = np.unique(owners, return_index=True)
+    moves[present] = np.add.reduceat(tokens * weights[:, None].astype(np.float32), firsts)
+    unsure = np.maximum(1 - np.linalg.norm(vectors, axis=1), 0)
+    moves *= (_STRENGTH * unsure / (totals + _DOUBT))[:, None]
+    return vectors + moves, np.bincount(sentences, weights / totals[owners])

@@ -1,0 +1,87 @@
+"""What the models' networks share."""
+
+import math
+import os
+import warnings
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from ..arrays import Arrays
+from ..lexicon import Lexicon
+from ..training.devices import to_device
+
+_Network = TypeVar("_Network", bound=nn.Module)
+
+if hasattr(os, "register_at_fork"):
+    # OpenMP's threads do not survive a fork, and a child that waits for them hangs.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+def shared_tensor(array: NDArray[Any]) -> Tensor:
+    """A tensor on the array's own memory, which may be read-only: never write to it."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The given NumPy array is not writable")
+        return torch.from_numpy(array)
+
+
+class Rows(nn.Module):
+    """The lexicon's centred vectors. They move to a device with a network, but are not saved."""
+
+    table: Tensor
+    rows: Tensor
+    mean: Tensor
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__()
+        self.scale = lexicon.scale
+        self.register_buffer("table", shared_tensor(lexicon.table.vectors), persistent=False)
+        self.register_buffer("rows", shared_tensor(lexicon.rows), persistent=False)
+        self.register_buffer("mean", shared_tensor(lexicon.mean), persistent=False)
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> "Rows":
+        if self.table.dtype == torch.float64 and fn(self.mean).device.type != "cpu":
+            self.table = self.table.float()  # MPS has no float64
+        super()._apply(fn, recurse)
+        return self
+
+    def forward(self, ids: Tensor) -> Tensor:
+        """:returns: Shape ``(*ids.shape, width)``. An id of -1 gives some row: mask it."""
+        vectors = nn.functional.embedding(self.rows[ids], self.table).float()
+        return vectors.sub_(self.mean).div_(self.scale)
+
+
+def infer(network: nn.Module, batch: Any) -> Any:
+    """Run a network wherever it is, and return its named tuple of outputs as arrays."""
+    with torch.inference_mode():
+        outputs = network(to_device(batch, next(network.parameters()).device))
+    return type(outputs)(*(output.cpu().numpy() for output in outputs))
+
+
+def weights_of(network: nn.Module) -> Arrays:
+    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+
+
+def restored(build: Callable[[], _Network], weights: Arrays) -> _Network:
+    """A network with saved weights, built without disturbing the caller's random numbers."""
+    with torch.random.fork_rng(devices=[]):
+        network = build()
+    network.load_state_dict({name: shared_tensor(array) for name, array in weights.items()})
+    return network.eval()
+
+
+def sinusoids(n_positions: int, width: int) -> Tensor:
+    """The fixed position encoding of Vaswani et al. Shape ``(n_positions, width)``."""
+    dimensions = torch.arange(width)
+    frequencies = 10_000 ** (-(dimensions - dimensions % 2) / width)
+    return torch.sin(
+        torch.arange(n_positions)[:, None] * frequencies + dimensions % 2 * math.pi / 2
+    )
+
+
+def cosine_loss(estimates: Tensor, targets: Tensor) -> Tensor:
+    """One minus the mean cosine. Both have shape ``(n_words, width)``."""
+    return 1 - torch.cosine_similarity(estimates.float(), targets).mean()

@@ -1,0 +1,73 @@
+"""Which character n-grams a model knows, and where they occur."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...arrays import Ints, find, run_starts
+from ...text.spellings import Spellings
+
+
+class Bags(NamedTuple):
+    """Each word's distinct known n-grams, word after word.
+
+    :param words: Shape ``(n_entries,)``, like ``ngrams``.
+    :param sizes: Entries per word. Shape ``(n_words,)``.
+    """
+
+    words: Ints
+    ngrams: Ints
+    sizes: Ints
+
+    @classmethod
+    def of(cls, words: Ints, ngrams: Ints, n_words: int) -> Self:
+        """Drop repeats, and n-grams numbered -1."""
+        known = ngrams >= 0
+        pairs = np.sort(words[known].astype(np.int64) << 32 | ngrams[known])
+        pairs = pairs[run_starts(pairs)]
+        return cls(pairs >> 32, pairs & 0xFFFFFFFF, np.bincount(pairs >> 32, minlength=n_words))
+
+
+def number_hashes(words: Ints, hashes: Ints, n_words: int, min_count: int) -> tuple[Ints, Bags]:
+    """The sorted hashes that at least ``min_count`` words have, and each word's bag of them."""
+    distinct, numbers = np.unique(hashes, return_inverse=True)
+    bags = Bags.of(words, numbers, n_words)
+    is_common = np.bincount(bags.ngrams, minlength=len(distinct)) >= min_count
+    keep = is_common[bags.ngrams]
+    words, ngrams = bags.words[keep], (is_common.cumsum() - 1)[bags.ngrams[keep]]
+    return distinct[is_common], Bags(words, ngrams, np.bincount(words, minlength=n_words))
+
+
+@dataclass(frozen=True, eq=False)
+class NgramVocabulary:
+    """N-grams, numbered by their place among the sorted ``hashes``."""
+
+    hashes: Ints
+    shortest: int
+    longest: int
+
+    @classmethod
+    def learn(
+        cls, spellings: Spellings, *, shortest: int, longest: int, min_count: int
+    ) -> tuple[Self, Bags]:
+        """The n-grams found in at least ``min_count`` words, and those words' bags."""
+        spans = spellings.ngrams(shortest, longest)
+        words, found = spans.words, spellings.hash(spans.starts, spans.stops)
+        del spans
+        hashes, bags = number_hashes(words, found, len(spellings), min_count)
+        return cls(hashes, shortest, longest), bags
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def bags(self, spellings: Spellings) -> Bags:
+        spans = spellings.ngrams(self.shortest, self.longest)
+        ngrams = find(self.hashes, spellings.hash(spans.starts, spans.stops))
+        return Bags.of(spans.words, ngrams, len(spellings))
+
+    def texts(self, spellings: Spellings) -> dict[int, str]:
+        """The text of each known n-gram of these words."""
+        spans = spellings.ngrams(self.shortest, self.longest)
+        ngrams = find(self.hashes, spellings.hash(spans.starts, spans.stops))
+        return {int(n): spellings.text(*span) for n, *span in zip(ngrams, *spans, strict=True)}

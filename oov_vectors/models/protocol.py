@@ -1,0 +1,50 @@
+"""What the rest of the package asks of a model."""
+
+from typing import Any, ClassVar, Protocol, Self, TypeVar
+
+import numpy as np
+
+from ..arrays import Arrays
+from ..lexicon import Lexicon
+from ..queries import Estimates, Evidence, Queries
+from ..settings import Settings
+from ..training.loop import Trainer
+from ..training.splits import TrainingData
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+class Model(Protocol[SettingsT]):
+    """Estimates centred vectors. A word's answer never depends on the others in its batch."""
+
+    name: ClassVar[str]
+    settings_class: ClassVar[type[Settings]]
+    reads_context: ClassVar[bool]
+    needs_corpus: ClassVar[bool] = False
+
+    settings: SettingsT
+
+    @classmethod
+    def fit(cls, data: TrainingData, settings: SettingsT, trainer: Trainer) -> Self:
+        """Learn from ``data.lexicon``, which lacks the held-out words."""
+
+    def refit(self, lexicon: Lexicon) -> Self:
+        """Take in the whole lexicon, as far as that is possible without training again."""
+
+    def estimate(self, queries: Queries) -> Estimates:
+        """Answer one of :meth:`Queries.batches`."""
+
+    def explain(self, query: Queries) -> Evidence:
+        """What :meth:`estimate` weighs for a single word."""
+
+    def to_arrays(self) -> Arrays:
+        """Everything that :meth:`from_arrays` needs beside the settings and the lexicon."""
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, settings: SettingsT, lexicon: Lexicon) -> Self: ...
+
+
+def estimate_all(model: Model[Any], queries: Queries) -> Estimates:
+    """Answer one or more queries, in bounded memory."""
+    parts = [model.estimate(batch) for batch in queries.batches()]
+    return Estimates(*(np.concatenate(column) for column in zip(*parts, strict=True)))

@@ -1,0 +1,85 @@
+"""What a model is asked, and what it answers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints
+from .results import Weighted
+from .text.contexts import Contexts
+from .text.forms import fold
+from .text.spellings import Spellings
+
+_MAX_WORDS = 256
+_MAX_SENTENCES = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """Words to estimate.
+
+    :param own_ids: The lexicon id of a word whose own row must stay out of sight, or -1.
+        Shape ``(n_words,)``.
+    :param contexts: Their sentences, each with at least one known word.
+    """
+
+    words: Sequence[str]
+    own_ids: Ints
+    contexts: Contexts
+
+    @classmethod
+    def of(cls, words: Sequence[str], own_ids: Ints | None = None) -> Self:
+        """Words without sentences."""
+        own_ids = np.full(len(words), -1) if own_ids is None else own_ids
+        return cls(words, own_ids, Contexts.none(len(words)))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        """The words, folded."""
+        return Spellings(map(fold, self.words))
+
+    def with_contexts(self, contexts: Contexts) -> Self:
+        return replace(self, contexts=contexts)
+
+    def select(self, positions: Ints, n_contexts: Ints | int | None = None) -> Self:
+        """Some of the words, with at most ``n_contexts`` sentences each."""
+        words = [self.words[position] for position in positions.tolist()]
+        contexts = self.contexts.select(positions, n_contexts)
+        return type(self)(words, self.own_ids[positions], contexts)
+
+    def batches(self) -> Iterator[Self]:
+        """Consecutive parts, each small enough to estimate at once."""
+        start = 0
+        while start < len(self):
+            sentences = self.contexts.counts[start : start + _MAX_WORDS].cumsum()
+            stop = start + max(int(np.searchsorted(sentences, _MAX_SENTENCES, side="right")), 1)
+            yield self if stop - start == len(self) else self.select(np.arange(start, stop))
+            start = stop
+
+
+class Estimates(NamedTuple):
+    """A model's answers.
+
+    :param vectors: Centred, and shorter the less sure the model is. Shape ``(n_words, width)``.
+    :param signals: Numbers that bear on how good each vector is. Shape ``(n_words, n_signals)``.
+    :param informed: False where there was nothing to go on. Shape ``(n_words,)``.
+    """
+
+    vectors: Floats
+    signals: Floats
+    informed: Bools
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a model weighed for one word. ``sentences`` has a weight for each of the query's."""
+
+    words: Sequence[Weighted] = ()
+    pieces: Sequence[Weighted] = ()
+    sentences: Sequence[float] = field(default=())

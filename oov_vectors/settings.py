@@ -1,0 +1,72 @@
+"""What every model's settings share: presets, ranges, and reading them from a file."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar, get_args
+
+from .errors import SettingsError
+
+_T = TypeVar("_T")
+PRESETS = ("fast", "paper")
+
+
+def setting(default: _T, *, low: float = 0, high: float = float("inf")) -> _T:
+    """A numeric field that must lie between ``low`` and ``high``, inclusive."""
+    return field(default=default, metadata={"low": low, "high": high})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """A model's settings. The defaults are its fast preset.
+
+    :param contexts_per_word: How many of a word's sentences are kept from a corpus.
+    """
+
+    paper: ClassVar[Mapping[str, object] | None] = None
+    """How the published settings differ, if there are any."""
+
+    contexts_per_word: int = setting(32, low=1, high=1000)
+
+    def __post_init__(self) -> None:
+        for spec in fields(self):
+            value = getattr(self, spec.name)
+            kinds = get_args(spec.type) or (spec.type,)
+            if type(value) not in kinds and not (type(value) is int and float in kinds):
+                kind = getattr(kinds[0], "__name__", kinds[0])
+                raise SettingsError(f"The setting {spec.name} takes {kind} values, not {value!r}.")
+            limits = spec.metadata
+            if limits and value is not None and not limits["low"] <= value <= limits["high"]:
+                raise SettingsError(
+                    f"The setting {spec.name} cannot be {value}. "
+                    f"Give a value from {limits['low']} to {limits['high']}."
+                )
+
+    @classmethod
+    def of(cls, preset: str, changes: Mapping[str, Any]) -> Self:
+        """A preset with some settings changed."""
+        if preset not in PRESETS:
+            raise SettingsError(f"There is no preset {preset!r}. Choose fast or paper.")
+        if preset == "paper" and cls.paper is None:
+            raise SettingsError("Only grm and subatt have a paper preset. Leave the preset out.")
+        names = [spec.name for spec in fields(cls)]
+        if unknown := [name for name in changes if name not in names]:
+            raise SettingsError(
+                f"This model has no setting {unknown[0]!r}. Its settings are {', '.join(names)}."
+            )
+        values: dict[str, Any] = {**((cls.paper or {}) if preset == "paper" else {}), **changes}
+        return cls(**values)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """The settings in a TOML or JSON file."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        settings: dict[str, Any] = (json if text.lstrip().startswith("{") else tomllib).loads(text)
+    except (OSError, ValueError) as error:
+        raise SettingsError(
+            f"Cannot read settings from {path}: {error}. Give a TOML file of `name = value` lines."
+        ) from error
+    return settings

@@ -1,0 +1,103 @@
+"""Sentences as windows of known words around the word that they are evidence for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from ..arrays import Bools, Ints, boundaries, expand
+from .forms import fold
+from .tokens import tokeniser
+
+Sentence: TypeAlias = str | Sequence[str]
+
+REACH = 25
+"""Tokens kept on either side of the word."""
+OFFSETS = np.r_[-REACH:0, 1 : REACH + 1]
+"""Each slot's signed distance from the word."""
+
+
+@dataclass(frozen=True, eq=False)
+class Contexts:
+    """Some words' sentences, word after word.
+
+    :param counts: Sentences per word. Shape ``(n_words,)``.
+    :param windows: Lexicon ids at :data:`OFFSETS`; -1 for an unknown token, the word itself or
+        nothing. Shape ``(n_sentences, 2 * REACH)``.
+    :param located: False where the word was not found, so that the slots mean nothing.
+        Shape ``(n_sentences,)``.
+    """
+
+    counts: Ints
+    windows: Ints
+    located: Bools
+
+    @classmethod
+    def none(cls, n_words: int) -> Self:
+        return cls(np.zeros(n_words, int), np.empty((0, 2 * REACH), np.int32), np.empty(0, bool))
+
+    @classmethod
+    def of(
+        cls,
+        words: Sequence[str],
+        sentences: Sequence[Sequence[Sentence]],
+        *,
+        ids: Mapping[str, int],
+        lang: str,
+    ) -> Self:
+        """Find each word in its sentences, and look the other tokens up in ``ids``."""
+        counts = np.array([len(group) for group in sentences], int)
+        windows = np.full((counts.sum(), 2 * REACH), -1, np.int32)
+        located = np.zeros(len(windows), bool)
+        pairs = ((fold(w), s) for w, group in zip(words, sentences, strict=True) for s in group)
+        for number, (form, sentence) in enumerate(pairs):
+            tokens = tokeniser(lang).tokens(sentence) if isinstance(sentence, str) else sentence
+            forms = _join_occurrences([fold(t) for t in tokens if not t.isspace()], form)
+            if form in forms:
+                place = forms.index(form)
+                first_slot = max(REACH - place, 0)
+                near = forms[max(place - REACH, 0) : place] + forms[place + 1 : place + REACH + 1]
+                located[number] = True
+            else:
+                first_slot, near = 0, [other for other in forms if other in ids][: 2 * REACH]
+            found = [-1 if other == form else ids.get(other, -1) for other in near]
+            windows[number, first_slot : first_slot + len(found)] = found
+        return cls(counts, windows, located)
+
+    @property
+    def owners(self) -> Ints:
+        """The word that each sentence belongs to. Shape ``(n_sentences,)``."""
+        return np.repeat(np.arange(len(self.counts)), self.counts)
+
+    @property
+    def informative(self) -> Bools:
+        """True for sentences with a known word. Shape ``(n_sentences,)``."""
+        return np.asarray((self.windows >= 0).any(1))
+
+    def select(self, words: Ints, at_most: Ints | int | None = None) -> Self:
+        """These words' contexts, or the first few of each."""
+        counts = self.counts[words] if at_most is None else np.minimum(self.counts[words], at_most)
+        members, places = expand(counts)
+        chosen = boundaries(self.counts)[words][members] + places
+        return type(self)(counts, self.windows[chosen], self.located[chosen])
+
+    def without_empty(self) -> Self:
+        keep = self.informative
+        counts = np.bincount(self.owners[keep], minlength=len(self.counts))
+        return type(self)(counts, self.windows[keep], self.located[keep])
+
+
+def _join_occurrences(forms: list[str], word: str) -> list[str]:
+    """Make one token of the word wherever a tokeniser has cut it up, as at a hyphen."""
+    letters = "".join(word.split())
+    if "".join(forms).count(letters) <= forms.count(word):
+        return forms
+    joined, start = [], 0
+    while start < len(forms):
+        text, stop = forms[start], start + 1
+        while text != letters and letters.startswith(text) and stop < len(forms):
+            text, stop = text + forms[stop], stop + 1
+        joined.append(word if text == letters else forms[start])
+        start = stop if text == letters else start + 1
+    return joined

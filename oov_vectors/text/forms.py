@@ -1,0 +1,33 @@
+"""When two spellings count as the same word."""
+
+import unicodedata
+from collections.abc import Iterator
+
+
+def fold(word: str) -> str:
+    """The form that all of a word's case and Unicode variants share."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", word).casefold())
+
+
+def normal_forms(word: str) -> Iterator[str]:
+    """The word in each Unicode normal form, its case kept."""
+    if not word.isascii():
+        yield from (unicodedata.normalize(form, word) for form in ("NFC", "NFD", "NFKC", "NFKD"))
+
+
+def variant_rule(word: str, key: str) -> str:
+    """Name how a word differs from a key with the same folded form."""
+    if word.casefold() == key.casefold():
+        return "case"
+    if unicodedata.normalize("NFKC", word) == unicodedata.normalize("NFKC", key):
+        return "Unicode normal form"
+    return "case and Unicode normal form"
+
+
+def shape(word: str) -> str:
+    """The word with its letters and digits reduced to their kind: ``B-52s`` gives ``X-ddx``."""
+    return "".join(
+        "d" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in word
+    )

@@ -1,0 +1,204 @@
+"""A bounded random sample of each word's contexts, taken in one pass over a corpus."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..arrays import Bools, Ints, boundaries, expand, places
+from ..errors import InputError
+from ..lexicon import Lexicon
+from .contexts import OFFSETS, REACH, Contexts
+from .forms import fold
+
+_CHUNK = 100_000  # tokens handled at a time
+_MAX_SPELLINGS = 600_000  # beyond this many, the rarer half is forgotten
+_WINDOWS_PER_CONTEXT = 48_000  # the whole sample holds this many windows per context of a word
+_MIN_KNOWN_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class ContextSample:
+    """Contexts for a lexicon's words, and after them for a corpus's unknown spellings.
+
+    :param counts: Occurrences of each such *owner*. Shape ``(n_owners,)``.
+    :param starts: Where each owner's entries in ``slots`` begin, in random order.
+    :param sizes: How many entries each owner has.
+    :param slots: Rows of ``pool``, which holds windows as :class:`Contexts` does.
+    :param visible_ids: What each id in the pool reads as; the last entry serves -1.
+    :param unknown: The owner of each spelling that the lexicon lacks.
+    :param spellings: Occurrences of each spelling that is not a key of the table.
+    """
+
+    counts: Ints
+    starts: Ints
+    sizes: Ints
+    slots: Ints
+    pool: Ints
+    visible_ids: Ints
+    unknown: dict[str, int]
+    spellings: dict[str, int]
+
+    def contexts(self, owners: Ints) -> Contexts:
+        """All the sampled contexts of these owners; none for -1."""
+        sizes = np.where(owners >= 0, self.sizes[owners], 0)
+        return self._gather(owners, sizes, np.zeros(len(owners), int))
+
+    def draw(self, owners: Ints, at_most: Ints, rng: np.random.Generator) -> Contexts:
+        """A fresh choice of each owner's contexts, without repeats."""
+        sizes = self.sizes[owners]
+        return self._gather(owners, np.minimum(sizes, at_most), rng.integers(np.maximum(sizes, 1)))
+
+    def subset(self, keep: Bools) -> Self:
+        """The sample for ``lexicon.subset(keep)``: the other words vanish from every sentence."""
+        kept = np.flatnonzero(keep)
+        visible_ids = np.full(len(keep) + 1, -1, np.int32)
+        visible_ids[kept] = np.arange(len(kept))
+        owned = {name: getattr(self, name)[kept] for name in ("counts", "starts", "sizes")}
+        return replace(self, **owned, visible_ids=visible_ids, unknown={}, spellings={})
+
+    def _gather(self, owners: Ints, counts: Ints, firsts: Ints) -> Contexts:
+        members, steps = expand(counts)
+        owners = owners[members]
+        slots = self.slots[self.starts[owners] + (firsts[members] + steps) % self.sizes[owners]]
+        windows = self.visible_ids[self.pool[slots]]
+        return Contexts(counts, windows, np.ones(len(windows), bool)).without_empty()
+
+
+def sample_contexts(
+    sentences: Iterable[list[str]], lexicon: Lexicon, *, per_word: int, seed: int
+) -> ContextSample:
+    """Keep up to ``per_word`` contexts of every word, or fewer once the sample is full."""
+    sampler = _Sampler(lexicon, per_word, seed)
+    tokens: list[str] = []
+    lengths: list[int] = []
+    for sentence in sentences:
+        tokens += sentence
+        lengths.append(len(sentence))
+        if len(tokens) >= _CHUNK:
+            sampler.add(tokens, lengths)
+            tokens, lengths = [], []
+    if tokens:
+        sampler.add(tokens, lengths)
+    if not sampler.n_tokens:
+        raise InputError("The corpus is empty. Give files of running text.")
+    if (share := sampler.counts[: len(lexicon)].sum() / sampler.n_tokens) < _MIN_KNOWN_SHARE:
+        raise InputError(
+            f"The table knows only {share:.1%} of the corpus's tokens. "
+            "Check that the two are in the same language, and the corpus's encoding."
+        )
+    return sampler.finish()
+
+
+class _Numbering(dict[str, int]):
+    def __missing__(self, spelling: str) -> int:
+        self[spelling] = number = len(self)
+        return number
+
+
+class _Sampler:
+    """Bottom-k sampling: each occurrence draws a priority, and each owner keeps its lowest."""
+
+    def __init__(self, lexicon: Lexicon, per_word: int, seed: int) -> None:
+        self.lexicon, self.per_word, self.rng = lexicon, per_word, np.random.default_rng(seed)
+        n_owners = len(lexicon) + _MAX_SPELLINGS + _CHUNK
+        self.budget = max(per_word * _WINDOWS_PER_CONTEXT, n_owners)
+        capacity = self.budget + 3 * _CHUNK
+        self.pool = np.empty((capacity, 2 * REACH), np.int32)  # costs memory only once written
+        self.slot_owners = np.full(capacity, -1, np.int32)
+        self.priorities = np.empty(capacity, np.uint32)
+        self.free = np.arange(capacity)
+        self.thresholds = np.full(n_owners, 2**32)
+        self.counts = np.zeros(n_owners, int)
+        self.numbers = _Numbering()
+        self.ids = np.empty(0, np.int32)  # of each numbered spelling in the lexicon, or -1
+        self.n_tokens = 0
+
+    def add(self, tokens: list[str], lengths: list[int]) -> None:
+        """Take in consecutive sentences of the given lengths."""
+        sentence_numbers = expand(np.array(lengths))[0]
+        for start in range(0, len(tokens), _CHUNK):
+            part = slice(start, start + _CHUNK)
+            self._add_chunk(tokens[part], sentence_numbers[part] - sentence_numbers[start])
+
+    def _add_chunk(self, tokens: list[str], sentence_numbers: Ints) -> None:
+        if len(self.numbers) > _MAX_SPELLINGS:
+            self._forget_rare_spellings()
+        if len(self.free) < len(tokens):
+            self._thin_out()
+        numbers = self._number(tokens)
+        ids = self.ids[numbers]
+        owners = np.where(ids >= 0, ids, len(self.lexicon) + numbers)
+        np.add.at(self.counts, ids[ids >= 0], 1)
+        np.add.at(self.counts, len(self.lexicon) + numbers, 1)
+        self.n_tokens += len(tokens)
+
+        priorities = self.rng.integers(2**32, size=len(tokens))
+        admitted = np.flatnonzero(priorities < self.thresholds[owners])
+        # Padding between sentences keeps every window inside its own.
+        positions = np.arange(len(tokens)) + REACH * (sentence_numbers + 1)
+        padded = np.full(positions[-1] + REACH + 1, -1, np.int32)
+        padded[positions] = ids
+        windows = sliding_window_view(padded, 2 * REACH + 1)[positions[admitted] - REACH]
+        windows = windows[:, OFFSETS + REACH]
+        windows[windows == ids[admitted, None]] = -1
+
+        slots, self.free = self.free[: len(admitted)], self.free[len(admitted) :]
+        self.pool[slots] = windows
+        self.slot_owners[slots], self.priorities[slots] = owners[admitted], priorities[admitted]
+
+    def _number(self, tokens: list[str]) -> Ints:
+        spellings = tokens if self.lexicon.is_cased else list(map(str.lower, tokens))
+        numbers = np.fromiter(map(self.numbers.__getitem__, spellings), int, len(tokens))
+        fresh, firsts = np.unique(np.maximum(numbers, len(self.ids) - 1), return_index=True)
+        new = [spellings[place] for place in firsts[fresh >= len(self.ids)].tolist()]
+        ids = np.array([self.lexicon.ids.get(fold(spelling), -1) for spelling in new], np.int32)
+        self.ids = np.concatenate([self.ids, ids])
+        return numbers
+
+    def _thin_out(self) -> Ints:
+        """Free all slots beyond each owner's share. Returns the rest, by owner and priority."""
+        used = np.flatnonzero(self.slot_owners >= 0)
+        used = used[np.argsort(self.slot_owners[used].astype(int) << 32 | self.priorities[used])]
+        ranks = places(self.slot_owners[used])
+        affordable = np.searchsorted(np.bincount(ranks).cumsum(), self.budget, side="right")
+        if len(used) > self.budget:
+            self.per_word = min(self.per_word, int(affordable))
+        last = used[ranks == self.per_word - 1]
+        self.thresholds[self.slot_owners[last]] = self.priorities[last]
+        self.slot_owners[used[ranks >= self.per_word]] = -1
+        self.free = np.flatnonzero(self.slot_owners < 0)
+        return used[ranks < self.per_word]
+
+    def _forget_rare_spellings(self) -> None:
+        n_known = len(self.lexicon)
+        counts = self.counts[n_known : n_known + len(self.numbers)]
+        keep = np.zeros(len(counts), bool)
+        keep[np.argsort(-counts, kind="stable")[: _MAX_SPELLINGS // 2]] = True
+        survivors = np.r_[:n_known, n_known + np.flatnonzero(keep)]
+        renumbered = np.full(len(self.counts) + 1, -1, np.int32)
+        renumbered[survivors] = np.arange(len(survivors))
+        self.slot_owners = renumbered[self.slot_owners]
+        for values, blank in ((self.counts, 0), (self.thresholds, 2**32)):
+            values[: len(survivors)], values[len(survivors) :] = values[survivors], blank
+        self.numbers = _Numbering((s, n) for n, s in enumerate(compress(self.numbers, keep)))
+        self.ids = self.ids[keep]
+
+    def finish(self) -> ContextSample:
+        slots = self._thin_out()
+        n_known, table = len(self.lexicon), self.lexicon.table
+        sizes = np.bincount(self.slot_owners[slots], minlength=len(self.counts))
+        missing = {s: n_known + number for s, number in self.numbers.items() if s not in table}
+        return ContextSample(
+            counts=self.counts,
+            starts=boundaries(sizes)[:-1],
+            sizes=sizes,
+            slots=slots,
+            pool=self.pool,
+            visible_ids=np.r_[:n_known, -1].astype(np.int32),
+            unknown={s: owner for s, owner in missing.items() if self.ids[owner - n_known] < 0},
+            spellings={s: int(self.counts[owner]) for s, owner in missing.items()},
+        )

@@ -1,0 +1,77 @@
+"""The processes that torchrun starts to train one model together."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TypeVar
+
+import torch
+import torch.distributed as dist
+from torch import nn
+from torch.nn.parallel import DistributedDataParallel
+
+_T = TypeVar("_T")
+
+
+def is_leader() -> bool:
+    """Whether this is the process that reports and writes."""
+    return os.environ.get("RANK", "0") == "0" or "TORCHELASTIC_RUN_ID" not in os.environ
+
+
+@dataclass(frozen=True)
+class Team:
+    """This process's place among those that train. Alone, every method does nothing."""
+
+    rank: int = 0
+    size: int = 1
+
+    def wrap(self, network: nn.Module, device: torch.device) -> nn.Module:
+        """Average the network's gradients over the team."""
+        if self.size == 1:
+            return network
+        return DistributedDataParallel(
+            network,
+            device_ids=[device] if device.type == "cuda" else None,
+            broadcast_buffers=False,  # the table is a buffer
+            find_unused_parameters=True,  # a batch may lack sentences or n-grams
+        )
+
+    def leaders(self, value: _T) -> _T:
+        """The first process's value."""
+        box = [value]
+        if self.size > 1:
+            dist.broadcast_object_list(box)
+        return box[0]
+
+    def mean(self, value: torch.Tensor) -> torch.Tensor:
+        if self.size > 1:
+            dist.all_reduce(value)
+        return value / self.size
+
+    def share_statistics(self, network: nn.Module) -> None:
+        """Give everyone the first process's batch-norm statistics, which gradients do not carry."""
+        for module in network.modules():
+            if self.size > 1 and isinstance(module, nn.BatchNorm1d):
+                for buffer in module.buffers():
+                    dist.broadcast(buffer, 0)
+
+
+@contextmanager
+def join_team(device: torch.device) -> Iterator[Team]:
+    """Connect to the other processes, if torchrun started this one."""
+    if "TORCHELASTIC_RUN_ID" not in os.environ:
+        yield Team()
+        return
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    is_ours = not dist.is_initialized()
+    if is_ours:
+        backend = "nccl" if device.type == "cuda" else "gloo"
+        dist.init_process_group(backend, timeout=timedelta(hours=2))
+    try:
+        yield Team(dist.get_rank(), dist.get_world_size())
+    finally:
+        if is_ours:
+            dist.destroy_process_group()

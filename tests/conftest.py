@@ -1,0 +1,55 @@
+"""A toy language whose vectors follow from spelling and from topic, and models fitted to it."""
+
+import functools
+
+import numpy as np
+import pytest
+import torch
+from gensim.models import KeyedVectors
+from toy import QUICK_SETTINGS, Toy
+
+import oov_vectors
+
+torch.set_num_threads(1)  # the networks are tiny, and threads only wait for each other
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return Toy()
+
+
+@pytest.fixture(scope="session")
+def keyed_vectors(toy):
+    vectors = KeyedVectors(toy.table.width)
+    vectors.add_vectors(toy.table.keys, np.array(toy.table.vectors))
+    return vectors
+
+
+@pytest.fixture(scope="session")
+def fitted(toy):
+    """``fitted(name)`` is that model, fitted once to the toy table and, if it reads one, corpus."""
+
+    @functools.cache
+    def fit(name):
+        corpus = None if name in ("grm", "ngram") else toy.corpus
+        return oov_vectors.fit(toy.table, model=name, corpus=corpus, settings=QUICK_SETTINGS[name])
+
+    return fit
+
+
+@pytest.fixture(scope="session")
+def imputer(fitted):
+    """The training-free model: quick to build, and it reads sentences."""
+    return fitted("neighbours")
+
+
+@pytest.fixture(scope="session")
+def model_folder(imputer, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("model")
+    imputer.save(folder)
+    return folder
