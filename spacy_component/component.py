@@ -1,0 +1,205 @@
+"""The ``oov_imputer`` pipeline component."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from threading import RLock
+from typing import Any, Self
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import minibatch
+
+import oov_vectors
+from oov_vectors.errors import SettingsError
+from oov_vectors.imputer import Imputer
+from oov_vectors.results import Source
+from oov_vectors.tables.spacy import table_from_vocab
+
+from . import feeding, persistence, tokens, vocab
+from .contexts import Context, contexts_of
+from .tokens import Estimate
+
+logger = logging.getLogger(__name__)
+
+Query = tuple[str, tuple[Context, ...]]
+
+_SETTING_UP = RLock()  # not the component's own, which has to be picklable
+
+
+class OovImputer(Pipe):
+    """Gives a vector to each token that the vocab has none for.
+
+    The imputer is opened on first use. Factories run before a saved pipeline's table is read,
+    and on machines where the configured path does not exist.
+
+    :param model: A model folder. Without one, ``neighbours`` is built on the vocab's table.
+    :param use_context: Read the token's sentence as well as its spelling.
+    :param pool_occurrences: Give a word one vector per doc, from all of its sentences there.
+    :param min_confidence: Below this, a token stays without a vector.
+    :param feed_models: Pass the vectors to the pipeline's trained components.
+    """
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        *,
+        model: str | None,
+        use_context: bool,
+        pool_occurrences: bool,
+        min_confidence: float,
+        feed_models: bool,
+    ) -> None:
+        if not 0 <= min_confidence <= 1:
+            raise SettingsError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
+        self.name = name
+        self.use_context = use_context
+        self.pool_occurrences = pool_occurrences
+        self.min_confidence = min_confidence
+        self.feed_models = feed_models
+        self._nlp = nlp
+        self._path = None if model is None else Path(model).expanduser().absolute()
+        self._imputer: Imputer | None = None
+        self._fed: list[tuple[str, Any]] = []
+        tokens.register_extensions()
+        # spaCy has no public way to touch the docs that come back from worker processes.
+        nlp._multiprocessing_pipe = partial(_pipe_in_processes, nlp)  # type: ignore[method-assign]
+
+    @property
+    def imputer(self) -> Imputer:
+        """The imputer in use. Setting it gives a pipeline without a table the imputer's."""
+        with _SETTING_UP:
+            if self._imputer is None:
+                if self._path is None:
+                    self._imputer = self._neighbours()
+                else:
+                    self.imputer = oov_vectors.load(self._path)
+            assert self._imputer is not None
+            return self._imputer
+
+    @imputer.setter
+    def imputer(self, imputer: Imputer) -> None:
+        if vocab.has_table(self._nlp.vocab):
+            vocab.require_same_space(self._nlp.vocab, imputer.table)
+        else:
+            vocab.install_table(self._nlp.vocab, imputer.table, copy=True)
+        self._imputer = imputer
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Annotate docs, asking the imputer once per batch."""
+        for docs in minibatch(stream, size=batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def predict(self, docs: Sequence[Doc]) -> list[dict[int, Estimate]]:
+        """For each doc, its unknown tokens' estimates by position. The docs are not changed."""
+        imputer = self._set_up()
+        asked = [self._queries(doc, imputer) for doc in docs]
+        distinct = dict.fromkeys(query for queries in asked for query in queries.values())
+        answers = dict(zip(distinct, self._answer(list(distinct), imputer), strict=True))
+        return [{position: answers[q] for position, q in queries.items()} for queries in asked]
+
+    def set_annotations(self, docs: Sequence[Doc], estimates: list[dict[int, Estimate]]) -> None:
+        """Store what :meth:`predict` found."""
+        for doc, doc_estimates in zip(docs, estimates, strict=True):
+            tokens.store(doc, doc_estimates)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+    ) -> None:
+        """Open the imputer now, rather than on first use. It does not learn from examples."""
+        self._set_up()
+
+    def to_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> None:
+        """Save the imputer. If ``exclude`` has ``"vocab"``, rows that it holds are left to it."""
+        imputer = self.imputer
+        persistence.write(imputer, Path(path), with_rows=not self._can_borrow(exclude))
+
+    def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
+        self.imputer = persistence.read(Path(path), self._nlp.vocab)
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        # Unlike to_disk, Language.to_bytes is done with the vocab before it comes here.
+        had_table = vocab.has_table(self._nlp.vocab)
+        imputer = self.imputer
+        return persistence.to_bytes(
+            imputer, with_rows=not (had_table and self._can_borrow(exclude))
+        )
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self.imputer = persistence.from_bytes(bytes_data, self._nlp.vocab)
+        return self
+
+    def _can_borrow(self, exclude: Iterable[str]) -> bool:
+        return "vocab" in exclude and vocab.holds_table(self._nlp.vocab, self.imputer.table)
+
+    def _set_up(self) -> Imputer:
+        with _SETTING_UP:
+            imputer = self.imputer
+            if self.feed_models and self._fed != self._nlp.components:
+                feeding.feed_models(self._nlp, self.name)
+                self._fed = list(self._nlp.components)
+            return imputer
+
+    def _neighbours(self) -> Imputer:
+        vocab.require_table(self._nlp.vocab)
+        table = table_from_vocab(self._nlp.vocab)
+        imputer = oov_vectors.fit(table, model="neighbours", lang=self._nlp.lang, compare=False)
+        logger.warning(
+            "%s is using the training-free model. For better vectors, run `oov-vectors fit "
+            'PIPELINE --out model` once, and pass config={"model": "model"}.',
+            self.name,
+        )
+        return imputer
+
+    def _queries(self, doc: Doc, imputer: Imputer) -> dict[int, Query]:
+        unknown = list(tokens.unknown_tokens(doc, tokens.table_rows(doc)))
+        if not (unknown and self.use_context and imputer.reads_context):
+            return {token.i: (token.text, ()) for token in unknown}
+        contexts = contexts_of(doc, unknown, pool=self.pool_occurrences)
+        return {t.i: (t.text, context) for t, context in zip(unknown, contexts, strict=True)}
+
+    def _answer(self, queries: list[Query], imputer: Imputer) -> Iterator[Estimate]:
+        if not queries:
+            return
+        words, contexts = zip(*queries, strict=True)
+        found = imputer.predict(words, contexts)
+        for word, vector, confidence, source in zip(
+            words, found.vectors, found.confidences.tolist(), found.sources, strict=True
+        ):
+            orth = get_string_id(word)
+            if source is Source.NONE or confidence < self.min_confidence:
+                yield Estimate(orth, None, confidence, is_imputed=False)
+            else:  # a copy, so that a doc does not keep the whole batch's vectors alive
+                yield Estimate(orth, vector.copy(), confidence, source is not Source.KNOWN)
+
+
+def _pipe_in_processes(
+    nlp: Language, texts: Iterable[Any], pipes: Iterable[Any], n_process: int, batch_size: int
+) -> Iterator[Doc]:
+    """Run ``nlp.pipe(n_process=...)`` so that hooks, which cannot travel, are put back after."""
+    for _, component in nlp.pipeline:
+        if isinstance(component, OovImputer):
+            component.initialize()  # once, rather than in every worker
+    pipes = [*pipes, partial(map, tokens.detach)]
+    return map(
+        tokens.attach, Language._multiprocessing_pipe(nlp, texts, pipes, n_process, batch_size)
+    )

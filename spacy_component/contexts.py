@@ -1,0 +1,41 @@
+"""The words around a doc's unknown tokens."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from spacy.tokens import Doc, Token
+
+from oov_vectors.text.contexts import REACH
+
+Context = tuple[str, ...]
+
+MAX_POOLED = 128
+"""Occurrences of a word that are pooled. More tell little more."""
+
+
+def contexts_of(doc: Doc, tokens: Sequence[Token], *, pool: bool) -> list[tuple[Context, ...]]:
+    """For each token, its own context, or else those of all its word's occurrences."""
+    own = list(_surroundings(doc, tokens))
+    if not pool:
+        return [(context,) for context in own]
+    distinct: dict[int, dict[Context, None]] = {}
+    for token, context in zip(tokens, own, strict=True):
+        distinct.setdefault(token.orth, {})[context] = None
+    pooled = {orth: tuple(contexts)[:MAX_POOLED] for orth, contexts in distinct.items()}
+    return [pooled[token.orth] for token in tokens]
+
+
+def _surroundings(doc: Doc, tokens: Sequence[Token]) -> Iterator[Context]:
+    """Each token's sentence, as far as models read. Until sentences are set, the doc is one."""
+    orths, is_space, sent_starts = doc.to_array(["ORTH", "IS_SPACE", "SENT_START"]).T
+    positions = np.flatnonzero(is_space == 0).tolist()
+    strings = doc.vocab.strings
+    words = [strings[orth] for orth in map(int, orths[positions])]
+    starts = [bisect_left(positions, start) for start in np.flatnonzero(sent_starts == 1).tolist()]
+    edges = [0, *starts, len(words)]
+    for token in tokens:
+        place = bisect_left(positions, token.i)
+        after = bisect_right(edges, place)
+        start, stop = max(edges[after - 1], place - REACH), min(edges[after], place + REACH + 1)
+        yield tuple(words[start:stop])

@@ -1,0 +1,80 @@
+"""Passing imputed vectors to models, which otherwise read the vocab's table and ignore hooks."""
+
+import logging
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from thinc.api import Model, Ops
+from thinc.types import Ragged
+
+from oov_vectors.errors import SettingsError
+
+from .tokens import estimate_for, table_rows, unknown_tokens
+
+logger = logging.getLogger(__name__)
+
+
+def token_vectors(ops: Ops, docs: Sequence[Doc], *, is_train: bool) -> Ragged:
+    """Every token's own or imputed vector, or else zeros. Shape ``(n_tokens, width)``."""
+    table = docs[0].vocab.vectors.data
+    rows_by_doc = [table_rows(doc) for doc in docs]
+    rows = ops.asarray1i([row for rows in rows_by_doc for row in rows])
+    vectors = ops.asarray2f(table[rows])
+    vectors[rows < 0] = 0
+    start = 0
+    for doc, doc_rows in zip(docs, rows_by_doc, strict=True):
+        for token in unknown_tokens(doc, doc_rows):
+            estimate = estimate_for(token)
+            if estimate is None and is_train:
+                raise SettingsError(
+                    "A model that reads imputed vectors is being trained without them. Put "
+                    "oov_imputer before it, and list it in [training] annotating_components "
+                    "(for nlp.update, in annotates)."
+                )
+            if estimate is not None and estimate.vector is not None:
+                vectors[start + token.i] = ops.xp.asarray(estimate.vector)
+        start += len(doc)
+    return Ragged(vectors, ops.asarray1i([len(doc) for doc in docs]))
+
+
+def feed_models(nlp: Language, imputer_name: str) -> None:
+    """Make the pipeline's ``StaticVectors`` layers read imputed vectors, keeping their weights."""
+    fed = []
+    for name, component in nlp.components:
+        model = getattr(component, "model", None)
+        for layer in model.walk() if isinstance(model, Model) else ():
+            if layer.name == "static_vectors":
+                layer.replace_callbacks(_project, init=layer.init)
+                fed.append(name)
+
+    earlier = takewhile(lambda name: name != imputer_name, nlp.pipe_names)
+    if too_early := [name for name in earlier if name in fed]:
+        logger.warning(
+            "%s cannot feed %s, because it runs later. Add it with first=True.",
+            imputer_name,
+            ", ".join(too_early),
+        )
+    elif not fed:
+        logger.warning("feed_models does nothing here: no component has a StaticVectors layer.")
+
+
+def _project(
+    layer: Model[list[Doc], Ragged], docs: list[Doc], is_train: bool
+) -> tuple[Ragged, Callable[[Ragged], list[Doc]]]:
+    """``StaticVectors``' forward pass, over :func:`token_vectors`."""
+    ops: Any = layer.ops
+    width = layer.get_dim("nO")
+    if not any(len(doc) for doc in docs):
+        return Ragged(ops.alloc2f(0, width), ops.alloc1i(0)), lambda d_output: []
+    vectors = token_vectors(ops, docs, is_train=is_train)
+    weights = ops.as_contig(layer.get_param("W"))
+    kept = ops.get_dropout_mask((width,), layer.attrs["dropout_rate"] if is_train else None)
+
+    def backprop(d_output: Ragged) -> list[Doc]:
+        layer.inc_grad("W", ops.gemm(d_output.data * kept, vectors.data, trans1=True))
+        return []
+
+    return Ragged(ops.gemm(vectors.data, weights, trans2=True) * kept, vectors.lengths), backprop

@@ -1,0 +1,70 @@
+"""An imputer inside a saved pipeline, where it can borrow its rows from the vocab."""
+
+import zlib
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import srsly
+from spacy.vocab import Vocab
+
+from oov_vectors import storage
+from oov_vectors.arrays import Floats, Ints
+from oov_vectors.atomic import staged
+from oov_vectors.errors import ModelError
+from oov_vectors.imputer import Imputer
+from oov_vectors.tables.table import Table
+
+from .vocab import array_of, rows_of
+
+_FINGERPRINT = "borrowed-rows.crc32"  # stands in for the rows, where the vocab is to supply them
+_SAMPLE_SIZE = 256
+
+
+def write(imputer: Imputer, folder: Path, *, with_rows: bool) -> None:
+    """Replace the folder whole, since the imputer may have the old files memory-mapped."""
+    with staged(folder) as draft:
+        storage.write(imputer.parts, draft, with_rows=with_rows)
+        if not with_rows:
+            (draft / _FINGERPRINT).write_bytes(_fingerprint(imputer.table))
+
+
+def read(folder: Path, vocab: Vocab) -> Imputer:
+    """Open what :func:`write` wrote."""
+    if not (folder / _FINGERPRINT).exists():
+        return Imputer(storage.read(folder))
+    borrow = partial(_borrow, vocab, (folder / _FINGERPRINT).read_bytes())
+    return Imputer(storage.read(folder, borrow=borrow))
+
+
+def to_bytes(imputer: Imputer, *, with_rows: bool) -> bytes:
+    """The files of :func:`write`, in one message."""
+    with TemporaryDirectory() as scratch:
+        write(imputer, folder := Path(scratch, "imputer"), with_rows=with_rows)
+        return bytes(
+            srsly.msgpack_dumps({f.name: f.read_bytes() for f in sorted(folder.iterdir())})
+        )
+
+
+def from_bytes(message: bytes, vocab: Vocab) -> Imputer:
+    """Undo :func:`to_bytes`."""
+    # Mapped files stay readable once deleted. Windows refuses to delete them.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        for name, content in srsly.msgpack_loads(message).items():
+            Path(scratch, Path(name).name).write_bytes(content)
+        return read(Path(scratch), vocab)
+
+
+def _borrow(vocab: Vocab, fingerprint: bytes, keys: list[str]) -> tuple[Floats, Ints]:
+    table = Table(keys, array_of(vocab), rows_of(vocab, keys))
+    if (table.key_rows < 0).any() or _fingerprint(table) != fingerprint:
+        raise ModelError(
+            "The saved oov_imputer reads the vector table that it was saved with, and this "
+            "pipeline has another or none. Load it with its own vocab, or exclude the component."
+        )
+    return table.vectors, table.key_rows
+
+
+def _fingerprint(table: Table) -> bytes:
+    sample = table.vectors[table.key_rows[:: len(table) // _SAMPLE_SIZE + 1]]
+    return b"%08x" % zlib.crc32(sample.astype("<f4").tobytes())

@@ -1,0 +1,149 @@
+"""How a doc carries imputed vectors: as plain data in ``user_data``, which hooks then read.
+
+``Vocab.set_vector`` would not do. It allows one vector per word, grows the table, is not
+thread-safe, and in a pruned table overwrites every word that shares the row.
+"""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.errors import Warnings
+from spacy.lexeme import Lexeme
+from spacy.tokens import Doc, Span, Token
+from thinc.api import get_array_module, to_numpy
+
+from oov_vectors.arrays import Floats
+
+# spaCy shifts keys of the form ("._.", name, start, end) when it joins or slices docs.
+_PREFIX = ("._.", "oov_estimate")
+
+
+class Estimate(NamedTuple):
+    """What the imputer made of a token that the vocab has no vector for.
+
+    :param orth: The token's ID at the time, which retokenising changes.
+    :param vector: None if the imputer had nothing to go on, or too little confidence.
+    :param is_imputed: False also for a row of the model's table that the vocab lacks.
+    """
+
+    orth: int
+    vector: Floats | None
+    confidence: float
+    is_imputed: bool
+
+
+def attach(doc: Doc) -> Doc:
+    """Make a doc's imputed vectors visible again after ``DocBin``, ``to_bytes`` or ``from_docs``.
+
+    Those keep the data but drop the hooks that read it.
+    """
+    register_extensions()
+    if any(_is_ours(key) for key in doc.user_data):
+        for hooks, ours in _hooks(doc):
+            hooks.update(ours)
+        doc.vector = doc.vector_norm = None  # type: ignore[assignment]  # spaCy caches these
+    return doc
+
+
+def detach(doc: Doc) -> Doc:
+    """Undo :func:`attach`, keeping the data."""
+    for hooks, ours in _hooks(doc):
+        for name, hook in ours.items():
+            if hooks.get(name) is hook:
+                del hooks[name]
+    return doc
+
+
+def register_extensions() -> None:
+    """Define ``token._.is_imputed`` and ``token._.vector_confidence``."""
+    for name, getter in (("is_imputed", _is_imputed), ("vector_confidence", _confidence)):
+        if not Token.has_extension(name):
+            Token.set_extension(name, getter=getter, force=True)  # another thread may have won
+
+
+def store(doc: Doc, estimates: dict[int, Estimate]) -> None:
+    """Replace a doc's estimates with these, which are keyed by token position."""
+    stale = [key for key in doc.user_data if _is_ours(key)]
+    for key in stale:
+        del doc.user_data[key]
+    for position, estimate in estimates.items():
+        doc.user_data[_key(doc[position])] = tuple(estimate)  # msgpack takes only plain tuples
+    if estimates or stale:
+        attach(doc)
+
+
+def estimate_for(token: Token) -> Estimate | None:
+    """The token's estimate, unless it has none or has been split or merged since."""
+    stored = token.doc.user_data.get(_key(token))
+    estimate = None if stored is None else Estimate(*stored)
+    return estimate if estimate and estimate.orth == token.orth else None
+
+
+def table_rows(doc: Doc) -> list[int]:
+    """Each token's row in the vocab's table, or -1."""
+    vectors = doc.vocab.vectors
+    row_of = vectors.key2row.get
+    return [row_of(key, -1) for key in doc.to_array(vectors.attr).tolist()]
+
+
+def unknown_tokens(doc: Doc, rows: list[int]) -> Iterator[Token]:
+    """The tokens that need imputing, given their :func:`table_rows`."""
+    missing = (doc[position] for position, row in enumerate(rows) if row < 0)
+    return (token for token in missing if not token.is_space)
+
+
+def _key(token: Token) -> Any:
+    return (*_PREFIX, token.idx, None)
+
+
+def _is_ours(key: object) -> bool:
+    return isinstance(key, tuple) and key[:2] == _PREFIX
+
+
+def _hooks(doc: Doc) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each of the doc's hook tables, and our entries. Norms and means follow from the tokens."""
+    shared = {"similarity": _similarity}
+    return [
+        (doc.user_token_hooks, {"vector": _vector, "has_vector": _has_vector, **shared}),
+        (doc.user_span_hooks, shared),
+        (doc.user_hooks, shared),
+    ]
+
+
+def _vector(token: Token) -> Any:
+    estimate = estimate_for(token)
+    if estimate is None or estimate.vector is None:
+        return token.vocab.get_vector(token.orth)
+    return get_array_module(token.vocab.vectors.data).asarray(estimate.vector)
+
+
+def _has_vector(token: Token) -> bool:
+    estimate = estimate_for(token)
+    if estimate is None or estimate.vector is None:
+        return bool(token.vocab.has_vector(token.orth))
+    return True
+
+
+def _is_imputed(token: Token) -> bool:
+    estimate = estimate_for(token)
+    return estimate is not None and estimate.is_imputed
+
+
+def _confidence(token: Token) -> float:
+    estimate = estimate_for(token)
+    return float(_has_vector(token)) if estimate is None else estimate.confidence
+
+
+def _similarity(one: Doc | Span | Token, other: Doc | Span | Token | Lexeme) -> float:
+    """The cosine. spaCy's own gives 1 for equal words, whose vectors here vary with context."""
+    left, right = to_numpy(one.vector), to_numpy(other.vector)
+    if left.any() and right.any():
+        cosine = left @ right / (np.linalg.norm(left) * np.linalg.norm(right))
+        return 1.0 if np.array_equal(left, right) else float(cosine)
+    if one.text == other.text:
+        return 1.0
+    if not (one.has_vector and other.has_vector):
+        warnings.warn(Warnings.W008.format(obj=type(one).__name__), stacklevel=2)
+    return 0.0

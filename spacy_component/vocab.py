@@ -1,0 +1,112 @@
+"""An imputer's table beside a spaCy vocab's: comparing them, and sharing one with the other."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from spacy.strings import get_string_id
+from spacy.util import OOV_RANK
+from spacy.vectors import Vectors  # type: ignore[import-not-found]
+from spacy.vocab import Vocab
+from thinc.api import get_current_ops, to_numpy
+
+from oov_vectors.arrays import Floats, Ints
+from oov_vectors.errors import ModelError, TableError
+from oov_vectors.tables.table import Table
+
+_SAMPLE_SIZE = 2000
+_TOLERANCE = 0.02  # of a row's length: room for float16, or for a text file with few decimals
+_MIN_AGREEMENT = 0.9  # a lower-cased copy gives a few keys their capitalised twins' rows
+_BLOCK = 16_384
+
+
+def has_table(vocab: Vocab) -> bool:
+    """Whether the vocab has vectors of any kind."""
+    return bool(vocab.vectors.size and vocab.vectors.n_keys)
+
+
+def require_table(vocab: Vocab) -> None:
+    """Refuse a vocab that has no rows for whole words."""
+    if vocab.vectors.mode == "floret":
+        raise TableError(
+            "This pipeline has floret vectors, which already give every word a vector, so there "
+            "is nothing to impute. Leave oov_imputer out, or use a pipeline with a plain table."
+        )
+    if not has_table(vocab):
+        raise TableError(
+            "This pipeline has no vector table to impute from. Load one that has, such as "
+            "en_core_web_lg, or set oov_imputer's `model` to a folder from `oov-vectors fit`."
+        )
+
+
+def require_same_space(vocab: Vocab, table: Table) -> None:
+    """Refuse a table that disagrees with the vocab's on a sample of the keys that both have."""
+    require_table(vocab)
+    remedy = "Run `oov-vectors fit` on this pipeline, or use the model in `spacy.blank`."
+    if vocab.vectors.shape[1] != table.width:
+        raise ModelError(
+            f"The model was fitted on another table, of width {table.width}; this pipeline's has "
+            f"width {vocab.vectors.shape[1]}. {remedy}"
+        )
+    rows = rows_of(vocab, table.keys)
+    shared = np.flatnonzero(rows >= 0)
+    if not len(shared):
+        raise ModelError(f"The model's table shares no key with this pipeline's. {remedy}")
+    sample = shared[:: len(shared) // _SAMPLE_SIZE + 1]
+    ours = table.vectors[table.key_rows[sample]].astype(np.float32)
+    distances = np.linalg.norm(ours - to_numpy(vocab.vectors.data[rows[sample]]), axis=1)
+    agreement = np.mean(distances <= _TOLERANCE * np.linalg.norm(ours, axis=1))
+    if agreement < _MIN_AGREEMENT:
+        raise ModelError(
+            f"The model was fitted in another vector space: its table and this pipeline's agree "
+            f"on only {agreement:.0%} of the words that both have. {remedy}"
+        )
+
+
+def install_table(vocab: Vocab, table: Table, *, copy: bool) -> None:
+    """Make the table the vocab's own. Keys whose rows are not finite stay unknown.
+
+    :param copy: Needed unless the vocab is only to be saved, since spaCy may write to its array.
+    """
+    data: Any = table.vectors.astype(np.float32, copy=copy)
+    is_finite = np.isfinite(data.sum(1, dtype=np.float64)).tolist()
+    vectors = Vectors(strings=vocab.strings, data=get_current_ops().asarray2f(data))
+    strings: Any = vocab.strings  # whose stub lacks allow_transient, needed in a memory zone
+    for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
+        if is_finite[row] and _is_storable(key):
+            vectors.add(strings.add(key, allow_transient=False), row=row)
+    vocab.vectors = vectors
+    for lexeme in list(vocab):
+        lexeme.rank = vectors.key2row.get(lexeme.orth, OOV_RANK)
+
+
+def holds_table(vocab: Vocab, table: Table) -> bool:
+    """Whether the vocab has every key of the table, with the same values."""
+    if not has_table(vocab) or ((rows := rows_of(vocab, table.keys)) < 0).any():
+        return False
+    data = array_of(vocab)
+    if data is table.vectors and np.array_equal(rows, table.key_rows):
+        return True
+    blocks = (slice(start, start + _BLOCK) for start in range(0, len(rows), _BLOCK))
+    return all(
+        np.array_equal(data[rows[block]], table.vectors[table.key_rows[block]].astype(np.float32))
+        for block in blocks
+    )
+
+
+def array_of(vocab: Vocab) -> Floats:
+    """The vocab's rows, shared unless they are on a GPU. Shape ``(n_rows, width)``."""
+    array: Floats = to_numpy(vocab.vectors.data)
+    return array
+
+
+def rows_of(vocab: Vocab, keys: Sequence[str]) -> Ints:
+    """Each key's row in the vocab's table, or -1. Nothing is added to the vocab."""
+    row_of = vocab.vectors.key2row.get
+    rows = (row_of(get_string_id(key), -1) if _is_storable(key) else -1 for key in keys)
+    return np.fromiter(rows, np.int64, len(keys))
+
+
+def _is_storable(key: str) -> bool:
+    """spaCy keeps strings as UTF-8, which cannot hold a lone surrogate."""
+    return key.isascii() or not any("\ud800" <= character <= "\udfff" for character in key)

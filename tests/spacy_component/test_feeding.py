@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+import spacy
+from numpy.testing import assert_allclose, assert_array_equal
+from spacy.training import Example
+from thinc.api import fix_random_seed
+
+from oov_vectors.errors import SettingsError
+
+TOK2VEC = {
+    "@architectures": "spacy.HashEmbedCNN.v2",
+    "pretrained_vectors": True,
+    "width": 8,
+    "depth": 1,
+    "embed_size": 20,
+    "window_size": 1,
+    "maxout_pieces": 2,
+    "subword_features": False,
+}
+COMPONENTS = {
+    "tagger": {"tok2vec": TOK2VEC},
+    "parser": {"tok2vec": TOK2VEC},
+    "ner": {"tok2vec": TOK2VEC},
+    "textcat": {
+        "@architectures": "spacy.TextCatReduce.v1",
+        "tok2vec": TOK2VEC,
+        "exclusive_classes": True,
+        "use_reduce_mean": True,
+        **dict.fromkeys(["use_reduce_first", "use_reduce_last", "use_reduce_max"], False),
+    },
+}
+
+
+def examples(nlp, texts):
+    gold = {
+        "tags": [*"ABABABABAB"],
+        "heads": [0] * 10,
+        "deps": ["ROOT", *["dep"] * 9],
+        "entities": ["U-X", *"OOOOOOOOO"],
+        "cats": {"yes": 1, "no": 0},
+    }
+    return [Example.from_dict(nlp.make_doc(text), gold) for text in texts]
+
+
+def encodings(nlp, text):
+    """What each component's encoder makes of the text, once it has been through the pipeline."""
+    doc = nlp(text)
+    encoders = [nlp.get_pipe(name).model.get_ref("tok2vec") for name in COMPONENTS]
+    return [np.vstack(encoder.predict([doc])) for encoder in encoders]
+
+
+@pytest.fixture(scope="module")
+def trained(with_table, texts, tmp_path_factory):
+    """The folder of a pipeline whose four stock components read the table."""
+    fix_random_seed(0)
+    nlp = with_table()
+    for name, model in COMPONENTS.items():
+        nlp.add_pipe(name, config={"model": model})
+    nlp.initialize(lambda: examples(nlp, texts))
+    nlp.to_disk(folder := tmp_path_factory.mktemp("trained"))
+    return folder
+
+
+@pytest.fixture
+def fed(trained, model_folder):
+    nlp = spacy.load(trained)
+    config = {"model": str(model_folder), "feed_models": True}
+    nlp.add_pipe("oov_imputer", first=True, config=config)
+    return nlp
+
+
+def test_models_see_an_imputed_vector_as_they_would_a_row(fed, trained, texts, tmp_path, caplog):
+    stock = spacy.load(trained)
+    unfed = encodings(stock, texts[0])
+    token = fed(texts[0])[4]
+    stock.vocab.set_vector(token.text, token.vector)
+    fed.to_disk(tmp_path)
+    for nlp in (fed, spacy.load(tmp_path)):
+        found = zip(encodings(nlp, texts[0]), encodings(stock, texts[0]), unfed, strict=True)
+        for encoding, with_row, without in found:
+            assert_array_equal(encoding, with_row)
+            assert not np.allclose(encoding, without)
+    assert not caplog.text
+
+
+def test_text_without_unknown_words_gives_exactly_the_old_predictions(fed, trained, toy):
+    stock, text = spacy.load(trained), " \n".join(toy.corpus[0])
+    assert fed(text).to_json() == stock(text).to_json()
+    for encoding, old in zip(encodings(fed, text), encodings(stock, text), strict=True):
+        assert_array_equal(encoding, old)
+    assert len(fed("")) == 0
+
+
+def test_models_are_not_fed_unless_asked(trained, model_folder, texts):
+    nlp = spacy.load(trained)
+    before = encodings(nlp, texts[0])
+    nlp.add_pipe("oov_imputer", first=True, config={"model": str(model_folder)})
+    assert_array_equal(encodings(nlp, texts[0])[0], before[0])
+
+
+def test_standing_after_the_models_is_reported_once(trained, model_folder, texts, caplog):
+    nlp = spacy.load(trained)
+    nlp.add_pipe(
+        "oov_imputer", after="parser", config={"model": str(model_folder), "feed_models": True}
+    )
+    nlp(texts[0]), nlp(texts[1])
+    [message] = caplog.messages
+    assert "cannot feed tagger, parser, because it runs later. Add it with first=True" in message
+
+
+def test_having_nothing_to_feed_is_reported(with_imputer, caplog):
+    with_imputer(feed_models=True)("word")
+    assert "feed_models does nothing" in caplog.text
+
+
+def test_fine_tuning_learns_from_imputed_vectors(fed, texts):
+    doc = fed(texts[0])
+    layer = next(n for n in fed.get_pipe("tagger").model.walk() if n.name == "static_vectors")
+    output, backprop = layer.begin_update([doc])
+    backprop(output)
+    expected = output.data.T @ np.array([token.vector for token in doc])
+    assert_allclose(layer.get_grad("W"), expected, rtol=1e-4, atol=1e-4)
+
+    fed.update(examples(fed, texts), annotates=["oov_imputer"], exclude=["parser"])
+    with pytest.raises(SettingsError, match="annotating_components"):
+        fed.update(examples(fed, texts))
