@@ -1,0 +1,1 @@
+"""Labelled data: tagged sentences and classified texts, in the files that they come in."""

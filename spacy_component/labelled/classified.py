@@ -1,0 +1,79 @@
+"""Texts with one class each: a tab-separated file, or a folder with a file for each class."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from oov_vectors.errors import InputError
+from oov_vectors.wording import listed
+
+from .rows import (
+    Layout,
+    is_header,
+    numbered_lines,
+    require_width,
+    split_at_tabs,
+    unquote,
+    usual_width,
+)
+
+_NOTICES = {"readme", "license", "licence"}
+_SPLITS = {"train", "dev", "valid", "test"}
+
+
+class Classified(NamedTuple):
+    text: str
+    label: str
+
+
+def read_classified(path: Path, layout: Layout) -> list[Classified]:
+    """The texts of a file or a folder."""
+    return _read_folder(path, layout) if path.is_dir() else _read_columns(path, layout)
+
+
+def _read_columns(path: Path, layout: Layout) -> list[Classified]:
+    rows = [split_at_tabs(line) for line in numbered_lines(path, layout) if line.text]
+    if not rows:
+        return []
+    if (width := usual_width(rows)) < 2:
+        raise InputError(
+            f"{path} has no label column. Put a tab between each text and its label, or give a "
+            "folder with one file for each class."
+        )
+    require_width(path, rows, width)
+    if width > 2 and layout.label_column is None:
+        raise InputError(f"{path} has {width} columns. Name the labels' with --label-column.")
+    unquote(rows)
+
+    def variety(column: int) -> tuple[int, int]:
+        values = {row.fields[column] for row in rows}
+        return sum(map(len, values)), -column
+
+    *_, second, wordiest = sorted(range(width), key=variety)
+    text, label = layout.columns(path, width, wordiest, second)
+    rows = rows[1:] if is_header(rows, text, label) else rows
+    for row in rows:
+        if not (row.fields[text] and row.fields[label]):
+            raise InputError(f"{path}, line {row.number}: the text or its label is empty. Fill it.")
+    return [Classified(row.fields[text], row.fields[label]) for row in rows]
+
+
+def _read_folder(folder: Path, layout: Layout) -> list[Classified]:
+    """One text to a line. A class is named by what sets its file's name apart from the others'."""
+    files = [file for file in sorted(folder.iterdir()) if _holds_texts(file)]
+    if len(files) < 2:
+        raise InputError(f"{folder} has fewer than two files. Give it one file for each class.")
+    names = [file.name.split(".") for file in files]
+    shared = set(names[0]).intersection(*names)
+    labels = [next((part for part in name if part not in shared), name[0]) for name in names]
+    if _SPLITS.intersection(labels):
+        raise InputError(f"{folder} holds splits ({listed(labels)}), not classes. Name one file.")
+    return [
+        Classified(line.text.strip(), label)
+        for file, label in zip(files, labels, strict=True)
+        for line in numbered_lines(file, layout)
+        if line.text.strip()
+    ]
+
+
+def _holds_texts(file: Path) -> bool:
+    return file.is_file() and not file.name.startswith(".") and file.stem.lower() not in _NOTICES

@@ -1,0 +1,158 @@
+"""Sentences with a tag on each token: CoNLL columns, CoNLL-U, or ``token:TAG`` items."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from oov_vectors.errors import InputError
+from oov_vectors.wording import quoted
+
+from .rows import (
+    PADDING,
+    Layout,
+    Line,
+    Row,
+    is_header,
+    numbered_lines,
+    require_width,
+    split_at_tabs,
+    unquote,
+    usual_width,
+)
+
+_BLANKS = re.compile(f"[{PADDING}]+")
+_ITEM = re.compile(r"(.+):([^:]+)")
+_INTENT = " <=> "  # slot-filling sets put a label for the whole sentence after this
+_METADATA = re.compile(r"# \S+ = ")
+_CONLLU_WIDTH, _CONLLU_FORM, _CONLLU_UPOS = 10, 1, 3
+_CONLLU_EXTRA = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node
+_ENTITY_TAG = re.compile(r"O|[BIESLU]-.+|[BI]")
+
+
+class Tagged(NamedTuple):
+    """A token, its tag (empty if it has none), and the line that it is on."""
+
+    word: str
+    tag: str
+    line: int
+
+
+def read_tagged(path: Path, layout: Layout) -> list[list[Tagged]]:
+    """A file's sentences."""
+    lines = numbered_lines(path, layout)
+    filled = [line for line in lines if line.text]
+    if filled and all(_ITEM.fullmatch(item) for line in filled[:20] for item in _items(line)):
+        return [list(_read_items(path, line)) for line in filled]
+    return _read_columns(path, lines, layout)
+
+
+def entity_spans(path: Path, sentence: list[Tagged]) -> list[tuple[int, int, str]]:
+    """The start, end and type of each entity, from IOB1, IOB2, IOBES or BILUO tags.
+
+    As in the CoNLL scorer, an inside tag with nothing to continue begins an entity.
+    """
+    spans: list[tuple[int, int, str]] = []
+    open_type = None
+    for position, (_, tag, line) in enumerate(sentence):
+        if not _ENTITY_TAG.fullmatch(tag):
+            raise InputError(
+                f"{path}, line {line}: {quoted(tag)} is not an entity tag such as O or B-PER. "
+                "Mend it, or name the right column with --label-column."
+            )
+        part, entity_type = tag[0], tag[2:] or "ENTITY"
+        if part in "IEL" and entity_type == open_type:
+            spans[-1] = (spans[-1][0], position + 1, entity_type)
+        elif part != "O":
+            spans.append((position, position + 1, entity_type))
+        open_type = entity_type if part in "BI" else None
+    return spans
+
+
+def _items(line: Line) -> list[str]:
+    return _BLANKS.split(line.text.partition(_INTENT)[0].strip(PADDING))
+
+
+def _read_items(path: Path, line: Line) -> Iterator[Tagged]:
+    for item in _items(line):
+        if not (match := _ITEM.fullmatch(item)):
+            raise InputError(
+                f"{path}, line {line.number}: {quoted(item)} is not token:TAG, as the items "
+                "before it are. Give it a tag."
+            )
+        yield Tagged(match[1], match[2], line.number)
+
+
+def _read_columns(path: Path, lines: list[Line], layout: Layout) -> list[list[Tagged]]:
+    sentences = _sentences(lines)
+    rows = [row for sentence in sentences for row in sentence]
+    if not rows:
+        return []
+    if (width := usual_width(rows)) < 2:
+        raise InputError(
+            f"{path} has no tag column. Put each token on a line of its own, with a tab or a "
+            "space before its tag."
+        )
+    require_width(path, rows, width)
+    unquote(rows)
+
+    is_numbered = width > 2 and all(_is_numbered(sentence) for sentence in sentences)
+    is_conllu = is_numbered and width == _CONLLU_WIDTH
+    detected = (_CONLLU_FORM, _CONLLU_UPOS) if is_conllu else _detect(rows, int(is_numbered))
+    text, label = layout.columns(path, width, *detected)
+    header = rows[0] if is_header(rows, text, label) else None
+
+    def read(row: Row) -> Tagged:
+        word, tag = row.fields[text], row.fields[label]
+        if not (word and tag):
+            raise InputError(f"{path}, line {row.number}: the token or its tag is empty. Fill it.")
+        return Tagged(word, "" if is_conllu and tag == "_" else tag, row.number)
+
+    def is_token(row: Row) -> bool:
+        return row is not header and not (is_conllu and _CONLLU_EXTRA.fullmatch(row.fields[0]))
+
+    tagged = ([read(row) for row in sentence if is_token(row)] for sentence in sentences)
+    return [sentence for sentence in tagged if sentence]
+
+
+def _sentences(lines: list[Line]) -> list[list[Row]]:
+    """The rows between blank lines, without comments and document markers."""
+    blocks = [list(block) for is_token, block in groupby(lines, _is_filled) if is_token]
+    plain = [line for block in blocks for line in block if not line.text.startswith("#")]
+    has_tabs = 2 * sum("\t" in line.text.lstrip(PADDING) for line in plain) > len(plain)
+    split = split_at_tabs if has_tabs else _split_at_blanks
+    width = usual_width([split(line) for line in plain[:1000]]) if plain else 0
+
+    def is_comment(line: Line) -> bool:  # tokens can begin with # too
+        is_prose = " " in line.text and len(split(line).fields) != width
+        return line.text.startswith("#") and (is_prose or bool(_METADATA.match(line.text)))
+
+    sentences = ([split(line) for line in block if not is_comment(line)] for block in blocks)
+    return [sentence for sentence in sentences if sentence]
+
+
+def _is_filled(line: Line) -> bool:
+    return bool(line.text) and not line.text.lstrip(PADDING).startswith("-DOCSTART-")
+
+
+def _split_at_blanks(line: Line) -> Row:
+    return Row(line.number, _BLANKS.split(line.text.lstrip(PADDING)))
+
+
+def _is_numbered(sentence: list[Row]) -> bool:
+    numbers = [row.fields[0] for row in sentence if not _CONLLU_EXTRA.fullmatch(row.fields[0])]
+    return numbers == [str(number) for number in range(1, len(numbers) + 1)]
+
+
+def _detect(rows: list[Row], first: int) -> tuple[int, int]:
+    """The token's and the tag's column: first and last, unless they are plainly the reverse."""
+    last = len(rows[0].fields) - 1
+    left, right = ({row.fields[column] for row in rows} for column in (first, last))
+    only_left_has_entity_tags = _are_entity_tags(left) and not _are_entity_tags(right)
+    is_reversed = only_left_has_entity_tags or len(right) > 2 * len(left)
+    return (last, first) if is_reversed else (first, last)
+
+
+def _are_entity_tags(values: set[str]) -> bool:
+    return all(map(_ENTITY_TAG.fullmatch, values))

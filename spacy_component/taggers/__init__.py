@@ -1,0 +1,1 @@
+"""Taggers and classifiers that read imputed vectors: their models, training and scores."""

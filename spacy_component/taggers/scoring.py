@@ -1,0 +1,91 @@
+"""A trained pipeline's scores, on everything and on what its table does not know."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc, Token
+
+from oov_vectors.errors import ModelError
+
+from ..labelled.corpora import Task, read_docs, unlabelled
+from ..labelled.rows import Layout
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Percentages, each None where there is nothing to score.
+
+    :param count: Tokens, or for a classifier texts.
+    :param macro_f1: The mean F1 of the tags or classes that occur or are predicted, ``O`` included.
+    :param entity_f1: Micro F1 of entities whose edges and type are all right.
+    """
+
+    count: int
+    accuracy: float | None
+    macro_f1: float | None
+    entity_f1: float | None
+
+
+class _Outcome(NamedTuple):
+    gold: str
+    guess: str
+
+
+def score_file(nlp: Language, path: Path, layout: Layout) -> dict[str, Scores]:
+    """Run a pipeline on labelled data, and :func:`score` it."""
+    task = nlp.config["corpora"].get("task")
+    if task not in set(Task):
+        raise ModelError(
+            "This pipeline was not trained from a config of `oov-vectors tagger`, so its task is "
+            "unknown. Score it with `spacy evaluate`."
+        )
+    gold = read_docs(path, Task(task), nlp, layout)
+    return score(gold, list(nlp.pipe(map(unlabelled, gold))), Task(task))
+
+
+def score(gold: Sequence[Doc], guesses: Sequence[Doc], task: Task) -> dict[str, Scores]:
+    """Scores on ``"all"``, and on ``"unknown"`` tokens and the entities or texts that hold one."""
+    pairs = list(zip(gold, guesses, strict=True))
+    return {"all": _score(pairs, task, False), "unknown": _score(pairs, task, True)}
+
+
+def _score(pairs: list[tuple[Doc, Doc]], task: Task, only_unknown: bool) -> Scores:
+    def counts(tokens: Iterable[Token]) -> bool:
+        return not only_unknown or any(token.is_oov for token in tokens)
+
+    def entities(docs: Iterable[Doc]) -> set[tuple[int, int, int, str]]:
+        spans = ((number, ent) for number, doc in enumerate(docs) for ent in doc.ents)
+        return {(number, ent.start, ent.end, ent.label_) for number, ent in spans if counts(ent)}
+
+    if task is Task.CLASSES:
+        labels = (_Outcome(_class(gold), _class(guess)) for gold, guess in pairs if counts(gold))
+    else:
+        tokens = (both for pair in pairs for both in zip(*pair, strict=True) if counts(both[:1]))
+        labels = (_Outcome(_tag(gold, task), _tag(guess, task)) for gold, guess in tokens)
+    outcomes = [outcome for outcome in labels if outcome.gold]
+    if not outcomes:
+        return Scores(0, None, None, None)
+
+    entity_f1 = None
+    if task is Task.ENTITIES:
+        true, found = (entities(docs) for docs in zip(*pairs, strict=True))
+        entity_f1 = 200 * len(true & found) / (len(true) + len(found)) if true or found else None
+    hits = Counter(gold for gold, guess in outcomes if gold == guess)
+    mentions = Counter(label for outcome in outcomes for label in outcome)
+    macro_f1 = fmean(200 * hits[label] / mentions[label] for label in mentions)
+    return Scores(len(outcomes), 100 * hits.total() / len(outcomes), macro_f1, entity_f1)
+
+
+def _class(doc: Doc) -> str:
+    return max(doc.cats, key=doc.cats.__getitem__, default="")
+
+
+def _tag(token: Token, task: Task) -> str:
+    if task is Task.TAGS:
+        return token.tag_
+    return f"{token.ent_iob_}-{token.ent_type_}" if token.ent_type else token.ent_iob_

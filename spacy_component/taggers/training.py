@@ -1,0 +1,116 @@
+"""The shipped configs, and training from one."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import spacy
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.schemas import ConfigSchemaTraining
+from spacy.training import loop
+from spacy.training.initialize import init_nlp
+from spacy.util import load_config, registry, resolve_dot_names
+from thinc.api import Config, ConfigValidationError
+
+from oov_vectors.errors import ModelError, SettingsError, TableError
+from oov_vectors.tables.spacy import find_pipeline
+
+SHIPPED = {file.stem: file for file in sorted(Path(__file__).parents[1].glob("configs/*.cfg"))}
+
+
+class Checkpoint(NamedTuple):
+    """An evaluation on the development data. ``score`` is a percentage."""
+
+    step: int
+    epoch: int
+    score: float
+
+
+def find_config(name: str) -> Path:
+    """The file of a shipped config, or else the file of that name."""
+    path = SHIPPED.get(name, Path(name))
+    if not path.is_file():
+        raise SettingsError(f"There is no config {name}. Give a file, or {', '.join(SHIPPED)}.")
+    return path
+
+
+def read_config(name: str, overrides: Mapping[str, Any]) -> Config:
+    """A config over spaCy's defaults, with values such as ``{"training.dropout": 0.5}`` set."""
+    with _config_errors():
+        return load_config(find_config(name), overrides=dict(overrides))
+
+
+def train(config: Config, report: Callable[[Checkpoint], None] | None = None) -> Language:
+    """Train as ``spacy train`` does, and return the pipeline at its best evaluation.
+
+    That command writes the whole table twice at each evaluation. This keeps the weights in memory.
+    """
+    with _config_errors():
+        vectors = config.interpolate().get("initialize", {}).get("vectors")
+        if vectors is not None and find_pipeline(vectors) is None:
+            raise TableError(
+                f"{vectors} is not a spaCy pipeline. For any other table, run `oov-vectors fit` "
+                "on it and pass the result as --imputer."
+            )
+        nlp = init_nlp(config)
+    trained = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, TrainablePipe)]
+    best_score, best_weights = float("-inf"), []
+    for checkpoint in _checkpoints(nlp):
+        if checkpoint.score > best_score:
+            best_score, best_weights = checkpoint.score, [pipe.model.to_bytes() for pipe in trained]
+        if report:
+            report(checkpoint)
+    for pipe, weights in zip(trained, best_weights, strict=True):
+        pipe.model.from_bytes(weights)
+    return nlp
+
+
+def load_pipeline(path: Path) -> Language:
+    """Open a trained pipeline's folder."""
+    if not is_pipeline(path):
+        raise ModelError(f"{path} is not a spaCy pipeline. Give the folder that training wrote.")
+    with _config_errors():
+        return spacy.load(path)
+
+
+def is_pipeline(path: Path) -> bool:
+    """Whether spaCy saved a pipeline in this folder."""
+    return (path / "config.cfg").is_file() and (path / "meta.json").is_file()
+
+
+def _checkpoints(nlp: Language) -> Iterator[Checkpoint]:
+    """Run spaCy's loop, yielding at each evaluation while the evaluated weights are in place."""
+    config = nlp.config.interpolate()
+    settings = registry.resolve(config["training"], schema=ConfigSchemaTraining)
+    examples, dev = resolve_dot_names(config, [settings["train_corpus"], settings["dev_corpus"]])
+    optimizer = settings["optimizer"]
+    evaluate = loop.create_evaluation_callback(nlp, dev, settings["score_weights"])
+    same_name = ("dropout", "eval_frequency", "accumulate_gradient", "patience", "max_steps")
+    steps = loop.train_while_improving(
+        nlp,
+        optimizer,
+        loop.create_train_batches(nlp, examples, settings["batcher"], settings["max_epochs"]),
+        evaluate,
+        exclude=settings["frozen_components"],
+        annotating_components=settings["annotating_components"],
+        before_update=settings["before_update"],
+        **{name: settings[name] for name in same_name},
+    )
+    for _, info, _ in steps:
+        if info["score"] is not None:
+            with nlp.use_params(optimizer.averages):
+                yield Checkpoint(info["step"], info["epoch"], 100 * info["score"])
+    if info["score"] is None:  # the steps since the last evaluation may have been the best
+        with nlp.use_params(optimizer.averages):
+            yield Checkpoint(info["step"], info["epoch"], 100 * evaluate()[0])
+
+
+@contextmanager
+def _config_errors() -> Iterator[None]:
+    try:
+        yield
+    except ConfigValidationError as error:
+        cause = " ".join(str(error).split())[:300]
+        raise SettingsError(f"The config is not valid: {cause}. Correct that setting.") from error

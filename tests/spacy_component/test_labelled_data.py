@@ -1,0 +1,153 @@
+import gzip
+
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin
+
+from oov_vectors.errors import InputError, SettingsError
+from oov_vectors_spacy.labelled.corpora import Task, labelled_corpora, read_docs
+from oov_vectors_spacy.labelled.rows import Layout
+
+CLEAN = 'Ada\tB-PER\nByron\tI-PER\n"\tO\n#\tO\n\n#tag\tO\n\u00a0\tO\n1:2\tO\nZürich\tB-geo-loc\n'
+WORDS = [["Ada", "Byron", '"', "#"], ["#tag", "\u00a0", "1:2", "Zürich"]]
+ENTITIES = [[("Ada Byron", "PER")], [("Zürich", "geo-loc")]]
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return spacy.blank("xx")
+
+
+@pytest.fixture
+def read(nlp, tmp_path):
+    def read(content, task=Task.ENTITIES, **layout):
+        path = tmp_path / "data.txt"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_docs(path, task, nlp, Layout(**layout))
+
+    return read
+
+
+def each_line(change):
+    lines = (change(*line.split("\t")) if line else "" for line in CLEAN.split("\n"))
+    return "\n".join(lines)
+
+
+def entities(docs):
+    return [[(ent.text, ent.label_) for ent in doc.ents] for doc in docs]
+
+
+FORMS = {
+    "clean": CLEAN,
+    "spaces": CLEAN.replace("\t", "  "),
+    "padded": each_line(lambda word, tag: f" {word} \t{tag}\t "),
+    "windows": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "no final newline": CLEAN.rstrip(),
+    "breaks of a lone tab": CLEAN.replace("\n\n", "\n\t\n\n"),
+    "document markers": "-DOCSTART- -X- O\n\n" + CLEAN.replace("\n\n", "\n-DOCSTART-\tO\n"),
+    "comments": "# id = 1\n" + CLEAN.replace("\n\n", "\n\n# The next one.\n"),
+    "header": "Token\tTag\n" + CLEAN,
+    "more columns": each_line(lambda word, tag: f"{word} NN 0 {tag}"),
+    "tag first": each_line(lambda word, tag: f"{tag}\t{word}"),
+    "spreadsheet quoting": CLEAN.replace('"', '""""'),
+    "IOB1": CLEAN.replace("B-", "I-"),
+    "IOBES": CLEAN.replace("I-", "E-").replace("B-geo", "S-geo"),
+    "BILUO": CLEAN.replace("I-", "L-").replace("B-geo", "U-geo"),
+    "inline": CLEAN.replace("\t", ":").replace("\n", " ").replace("  ", " <=> <NULL>\n"),
+}
+
+
+@pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
+def test_every_form_of_a_file_reads_the_same(read, content):
+    docs = read(content)
+    assert [[token.text for token in doc] for doc in docs] == WORDS
+    assert entities(docs) == ENTITIES
+
+
+def test_adjacent_entities_stay_apart(read):
+    docs = read("a B-X\nb B-X\nc I-Y\nd S-Y\ne I-Y\n")
+    assert [text for text, _ in entities(docs)[0]] == list("abcde")
+
+
+def test_conllu_gives_words_and_either_tag_column(read):
+    rows = ["1-2 don't _ _ _", "1 do do AUX VBP", "2 n't not PART RB", "2.1 x x X X", "3 _ _ _ NFP"]
+    content = "# text = don't _\n" + "".join("\t".join([*row.split(), *"_____\n"]) for row in rows)
+    [doc] = read(content, Task.TAGS)
+    assert [(t.text, t.tag_) for t in doc] == [("do", "AUX"), ("n't", "PART"), ("_", "")]
+    assert [t.tag_ for t in read(content, Task.TAGS, label_column=5)[0]] == ["VBP", "RB", "NFP"]
+
+
+@pytest.mark.parametrize(
+    ("content", "layout"),
+    [
+        ("a fine film\tpos\n\nso dull\tneg", {}),
+        ("pos\ta fine film\nneg\tso dull\n", {}),
+        ('sentence\tlabel\n"a fine film"\tpos\nso dull\tneg\n', {}),
+        ("7\tpos\ta fine film\n8\tneg\tso dull\n", {"label_column": 2}),
+    ],
+)
+def test_classified_texts(read, content, layout):
+    assert [(doc.text, doc.cats) for doc in read(content, Task.CLASSES, **layout)] == [
+        ("a fine film", {"neg": 0, "pos": 1}),
+        ("so dull", {"neg": 1, "pos": 0}),
+    ]
+
+
+def test_a_folder_has_a_file_for_each_class(nlp, tmp_path):
+    (tmp_path / "reviews.neg.txt").write_bytes("dull… très\n\nbad\n".encode("cp1252"))
+    (tmp_path / "reviews.pos.txt").write_text("fine\n")
+    (tmp_path / "README.md").write_text("About\n")
+    docs = read_docs(tmp_path, Task.CLASSES, nlp, Layout("cp1252"))
+    found = [(doc.text, doc.cats["pos"]) for doc in docs]
+    assert found == [("dull… très", 0), ("bad", 0), ("fine", 1)]
+
+    (tmp_path / "train.tsv").write_text("fine\t1\n")
+    with pytest.raises(InputError, match="splits"):
+        read_docs(tmp_path, Task.CLASSES, nlp, Layout("cp1252"))
+
+
+def test_doc_bins_are_read_and_checked(nlp, tmp_path):
+    path = tmp_path / "data.spacy"
+    DocBin(docs=[Doc(nlp.vocab, words=["Ada", "ran"], ents=["B-PER", "O"])]).to_disk(path)
+    for source in (path, tmp_path):
+        assert entities(read_docs(source, Task.ENTITIES, nlp, Layout())) == [[("Ada", "PER")]]
+    with pytest.raises(InputError, match="holds no tags"):
+        read_docs(path, Task.TAGS, nlp, Layout())
+    path.write_bytes(path.read_bytes()[:30])
+    with pytest.raises(InputError, match="damaged"):
+        read_docs(path, Task.ENTITIES, nlp, Layout())
+
+
+@pytest.mark.parametrize(
+    ("content", "task", "message"),
+    [
+        ("", Task.TAGS, "holds no tags"),
+        ("\n", Task.CLASSES, "holds no classes"),
+        ("a,O\nb,O\n", Task.TAGS, "no tag column"),
+        ("a\tO\nb\nc\tO\n", Task.TAGS, "line 2: 1 column, where most lines have 2"),
+        ("a\tO\nb\tNOUN\n", Task.ENTITIES, "line 2: 'NOUN' is not an entity tag"),
+        ("a:O b:O\n" * 30 + "a:O b\n", Task.TAGS, "line 31: 'b' is not token:TAG"),
+        ("a\tO\né\tO\n".encode("latin-1"), Task.TAGS, "line 2.*--encoding"),
+        ("fine,1\ndull,0\n", Task.CLASSES, "no label column"),
+        ("1\tfine\t1\n2\tdull\t0\n", Task.CLASSES, "3 columns.*--label-column"),
+    ],
+)
+def test_faults_are_named(read, content, task, message):
+    with pytest.raises(InputError, match=message):
+        read(content, task)
+
+
+def test_a_column_that_is_not_there_is_refused(read):
+    with pytest.raises(SettingsError, match="no column 3"):
+        read(CLEAN, label_column=3)
+
+
+def test_without_development_data_a_tenth_is_held_out(nlp, tmp_path):
+    path = tmp_path / "train.conll"
+    path.write_text("".join(f"w{number}\tX\n\n" for number in range(50)))
+    corpora = labelled_corpora("tags", str(path))
+    train, dev = ({example.text for example in corpora[name](nlp)} for name in ("train", "dev"))
+    assert (len(train), len(dev), len(train | dev)) == (45, 5, 50)
+    assert not any(example.predicted.has_annotation("TAG") for example in corpora["dev"](nlp))
