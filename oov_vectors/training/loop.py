@@ -24,6 +24,7 @@ from .optimiser import Optimiser
 from .team import Team
 
 _BATCHES_AHEAD = 4
+_CURVE_POINTS = 50
 
 
 @dataclass
@@ -31,7 +32,6 @@ class _Record:
     """How far a lesson has come. With the weights and the optimiser, it is all the state."""
 
     step: int = 0
-    loss_sum: float = 0.0
     losses: list[float] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
@@ -42,7 +42,7 @@ class _Record:
 class Trainer:
     """Runs lessons. Every step is seeded by its number, so a resumed run repeats an unbroken one.
 
-    :ivar history: For each lesson run, its loss and validation score by epoch, and its speed.
+    :ivar history: For each lesson run, its loss curve, each epoch's validation score, and its speed.
     """
 
     seed: int = 0
@@ -63,6 +63,10 @@ class Trainer:
             ) from error
         lesson.network.cpu().eval().load_state_dict(record.best_weights)
 
+    def seed_weights(self, name: str) -> None:
+        """Make the next network start alike, whether earlier lessons were run or restored."""
+        torch.manual_seed(self.seed ^ zlib.crc32(name.encode()))
+
     def forecast(self, lesson: Lesson, n_trials: int = 2) -> float:
         """Seconds that the lesson would take, from a few steps that change no weight."""
         network = lesson.network.to(self.device).train()
@@ -81,7 +85,7 @@ class Trainer:
         last_saved = began
         with self.progress.stage(f"Training ({lesson.name})", lesson.n_steps - first_step) as tick:
             for batch in () if record.finished else self._batches(lesson, first_step):
-                record.loss_sum += self._backpropagate(lesson, shared, batch, record.step)
+                record.losses.append(self._backpropagate(lesson, shared, batch, record.step))
                 record.step += 1
                 tick()
                 ends_epoch = record.step % lesson.steps_per_epoch == 0
@@ -98,7 +102,9 @@ class Trainer:
                     break
         n_seen = (record.step - first_step) / lesson.steps_per_epoch * lesson.n_examples
         speed = round(n_seen / (time.monotonic() - began))
-        curves = {"losses": record.losses, "validation": record.scores}
+        parts = np.array_split(record.losses, min(record.step, _CURVE_POINTS))
+        losses = [round(float(part.mean()), 4) for part in parts]
+        curves = {"losses": losses, "validation": [round(score, 4) for score in record.scores]}
         self.history.append({"stage": lesson.name, **curves, "words_per_second": speed})
         return record
 
@@ -124,8 +130,6 @@ class Trainer:
         if not record.scores or score > max(record.scores):
             record.best_weights = copy.deepcopy(lesson.network.state_dict())
         record.scores.append(score)
-        record.losses.append(record.loss_sum / lesson.steps_per_epoch)
-        record.loss_sum = 0.0
         since_best = len(record.scores) - 1 - int(np.argmax(record.scores))
         patience = lesson.schedule.patience or math.inf
         record.finished = record.step == lesson.n_steps or since_best >= patience

@@ -1,0 +1,220 @@
+"""The network that revises a spelling's estimate in the light of its sentences."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize, relu
+
+from ...arrays import Floats, Ints, boundaries, expand
+from ...lexicon import Lexicon
+from ...text.contexts import OFFSETS, Contexts
+from ..networks import Rows
+from .settings import FusionSettings
+from .spelling import Reading
+
+N_CANDIDATES = 4
+_BLOCK = 16
+_N_COMMON = 60
+_NEAR = 3
+_SKETCH_WIDTH = 16
+
+
+class Guesses(NamedTuple):
+    """What the spelling network made of some words.
+
+    :param vectors: Shape ``(n_words, width)``.
+    :param expected: Shape ``(n_words,)``.
+    :param candidates: The relatives that it weighed most, or -1. Shape ``(n_words, N_CANDIDATES)``.
+    :param shares: Their weights, in the same shape.
+    """
+
+    vectors: Any
+    expected: Any
+    candidates: Any
+    shares: Any
+
+    @classmethod
+    def of(cls, reading: Reading, relatives: Ints) -> Self:
+        padding = ((0, 0), (0, N_CANDIDATES))
+        weights = np.pad(reading.weights[:, : relatives.shape[1]] * (relatives >= 0), padding)
+        best = np.argsort(-weights, kind="stable")[:, :N_CANDIDATES]
+        candidates = np.take_along_axis(np.pad(relatives, padding, constant_values=-1), best, 1)
+        return cls(
+            reading.vectors, reading.expected, candidates, np.take_along_axis(weights, best, 1)
+        )
+
+    def select(self, words: Ints) -> Self:
+        return type(self)(*(column[words] for column in self))
+
+
+class Scene(NamedTuple):
+    """Words' context tokens, in blocks of equal size so that little goes on padding.
+
+    :param tokens: Lexicon ids, or -1. Shape ``(n_blocks, block)``, like the next two.
+    :param slots: Each token's slot in its window, or one past the last if that is unknown.
+    :param sentences: Each token's sentence.
+    :param owners: Each block's word. Shape ``(n_blocks,)``.
+    :param n_sentences: Shape ``(n_words,)``.
+    """
+
+    guesses: Guesses
+    tokens: Any
+    slots: Any
+    sentences: Any
+    owners: Any
+    n_sentences: Any
+
+    @classmethod
+    def of(cls, guesses: Guesses, contexts: Contexts) -> Self:
+        # The commonest words say something only when they stand close.
+        least_id = np.where(np.abs(OFFSETS) <= _NEAR, 0, _N_COMMON)
+        sentences, slots = np.nonzero(contexts.windows >= least_id)
+        sizes = np.bincount(contexts.owners[sentences], minlength=len(contexts.counts))
+        n_blocks = np.maximum(-(-sizes // _BLOCK), 1)
+        words, places = expand(sizes)
+        cells = boundaries(n_blocks)[words] * _BLOCK + places
+
+        def in_blocks(values: Ints, blank: int) -> Ints:
+            grid = np.full(n_blocks.sum() * _BLOCK, blank)
+            grid[cells] = values
+            return grid.reshape(-1, _BLOCK)
+
+        return cls(
+            guesses,
+            in_blocks(contexts.windows[sentences, slots], -1),
+            in_blocks(np.where(contexts.located[sentences], slots, len(OFFSETS)), 0),
+            in_blocks(sentences, 0),
+            expand(n_blocks)[0],
+            contexts.counts,
+        )
+
+    def sentence_shares(self, weights: Floats) -> Floats:
+        """From a weight for each token to one for each sentence."""
+        return np.bincount(self.sentences.ravel(), weights.ravel(), self.n_sentences.sum())
+
+
+class ContextNetwork(nn.Module):
+    """Attends over the context words twice, and gates the result against the spelling's guess.
+
+    The guess's strongest relatives are weighed again too, since a sentence can tell which word a
+    misspelling stands for.
+    """
+
+    def __init__(self, settings: FusionSettings, lexicon: Lexicon) -> None:
+        super().__init__()
+        width, clue, heads = lexicon.width, settings.clue_width, settings.n_heads
+        self.rows = Rows(lexicon)
+        self.slots = nn.Embedding(len(OFFSETS) + 1, clue)
+        nn.init.normal_(self.slots.weight, std=0.2)
+        self.sketch = nn.Parameter(torch.randn(_SKETCH_WIDTH, width))
+        self.describe = nn.Linear(_SKETCH_WIDTH + 5, clue)
+        self.describe_guess = nn.Linear(_SKETCH_WIDTH + 4, clue)
+        self.first_scores = nn.Linear(clue, heads)
+        self.reconsider = nn.Linear(clue + 2 * heads, clue)
+        self.second_scores = nn.Linear(clue, heads)
+        summary = clue + heads * (clue + 3)
+        self.gate = nn.Sequential(
+            nn.Linear(summary, 2 * clue), nn.ReLU(), nn.Linear(2 * clue, 2 * heads + 3)
+        )
+        self.weigh_candidate = nn.Sequential(
+            nn.Linear(2 * heads + 5, clue), nn.ReLU(), nn.Linear(clue, 1)
+        )
+        self.translate = nn.Linear(width, width, bias=False)
+        nn.init.eye_(self.translate.weight)
+        self.hidden = nn.Linear(2 * width + summary, settings.hidden_width)
+        self.dropout = nn.Dropout(0.2)
+        self.correction = nn.Linear(settings.hidden_width, width)
+        nn.init.zeros_(self.correction.weight)
+        self.expect = nn.Sequential(nn.Linear(summary + 2, 64), nn.ReLU(), nn.Linear(64, 1))
+
+    def forward(self, scene: Scene) -> Reading:
+        """:returns: Each token's share in its word's answer, as weights shaped like the tokens."""
+        guess, owners = scene.guesses.vectors, scene.owners
+        direction, n_heads = normalize(guess), self.first_scores.out_features
+        vectors = self.rows(scene.tokens)
+        lengths = torch.linalg.vector_norm(vectors, dim=2, keepdim=True) + 1e-3
+        is_token = (scene.tokens >= 0)[:, :, None]
+
+        n_sentences = scene.n_sentences.float()
+        sureness = [3 * scene.guesses.expected, 3 * guess.norm(dim=1)]
+        about = torch.stack(
+            [*sureness, n_sentences.clamp(max=32).log1p(), 1 / (n_sentences + 1)], 1
+        )
+        word = self.describe_guess(torch.cat([about, direction @ self.sketch.T], 1))
+        fit = vectors @ direction[owners, :, None] / lengths
+        rank = (scene.tokens[:, :, None] + 10).log() / 3 - 2.5
+        features = [
+            vectors @ self.sketch.T / lengths,
+            5 * fit,
+            5 * fit**2,
+            rank,
+            rank**2,
+            2 * lengths,
+        ]
+        states = relu(
+            self.describe(torch.cat(features, 2)) + self.slots(scene.slots) + word[owners, None]
+        )
+        attention, _ = _attend(self.first_scores(states), is_token, owners, len(guess))
+        heads = _per_word(attention.mT @ vectors, owners, len(guess))
+
+        agreement = 5 * ((heads[owners] @ vectors.mT).mT / lengths - attention * lengths)
+        states = relu(self.reconsider(torch.cat([states, agreement, 3 * attention], 2)))
+        attention, mass = _attend(self.second_scores(states), is_token, owners, len(guess))
+        heads = _per_word(attention.mT @ vectors, owners, len(guess))
+        head_fit = 5 * (heads @ direction[:, :, None])
+        head_lengths = 3 * (heads.square().sum(2, keepdim=True) + 1e-6).sqrt()
+        looked_at = _per_word(attention.mT @ states, owners, len(guess))
+        per_head = torch.cat([looked_at, head_fit, head_lengths, mass[:, :, None]], 2)
+        summary = torch.cat([relu(word), per_head.flatten(1)], 1)
+
+        mixing, gates = self.gate(summary).sigmoid().split([2 * n_heads, 3], 1)
+        mixing = mixing.unflatten(1, (2, n_heads))
+        direct, indirect = (mixing @ heads).unbind(1)
+        scale = guess.shape[1] ** 0.5
+        hidden = relu(self.hidden(torch.cat([scale * guess, scale * indirect / 2, summary], 1)))
+        keep, trust, amend = 2 * gates.T[:, :, None]
+        estimate = (
+            keep * guess
+            + trust * self.translate(direct) / 8
+            + amend * self.correction(self.dropout(hidden)) / (2 * scale)
+            + self._recall(scene.guesses, heads, head_fit, gates)
+        )
+
+        sizes = torch.stack([estimate.norm(dim=1), (estimate * direction).sum(1)], 1)
+        expected = self.expect(torch.cat([summary, 3 * sizes], 1).detach())[:, 0]
+        shares = mixing.sum(1) / mixing.sum((1, 2))[:, None]
+        weights = (attention @ shares[owners, :, None])[:, :, 0]
+        return Reading(estimate.float(), expected.float(), weights.float())
+
+    def _recall(self, guesses: Guesses, heads: Tensor, head_fit: Tensor, gates: Tensor) -> Tensor:
+        """More of the relatives that suit the context, and less of those that do not."""
+        candidates = self.rows(guesses.candidates)
+        directions, shares = normalize(candidates, dim=2), guesses.shares[:, :, None]
+        features = [
+            10 * directions @ heads.mT,
+            torch.cat([head_fit[:, :, 0], gates], 1)[:, None].expand(-1, N_CANDIDATES, -1),
+            3 * shares,
+            3 * directions @ guesses.vectors[:, :, None],
+        ]
+        changes = self.weigh_candidate(torch.cat(features, 2)) * shares.sqrt() / 4
+        return (changes.mT @ candidates)[:, 0]
+
+
+def _per_word(blocks: Tensor, owners: Tensor, n_words: int) -> Tensor:
+    """Sum the blocks of each word."""
+    return blocks.new_zeros(n_words, *blocks.shape[1:]).index_add(0, owners, blocks)
+
+
+def _attend(
+    scores: Tensor, is_token: Tensor, owners: Tensor, n_words: int
+) -> tuple[Tensor, Tensor]:
+    """A softmax over all of a word's tokens, and the option of attending to none.
+
+    :param scores: Shape ``(n_blocks, block, n_heads)``.
+    :returns: Weights in that shape, and each head's log total, of shape ``(n_words, n_heads)``.
+    """
+    weights = (8 * (scores.float() / 4).tanh()).exp() * is_token
+    totals = _per_word(weights.sum(1), owners, n_words) + 1
+    return weights / totals[owners, None], totals.log() / 3

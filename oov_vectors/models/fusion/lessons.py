@@ -1,0 +1,128 @@
+"""How fusion learns: from known words with their own rows hidden, and from made-up typos."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...arrays import Floats, Ints
+from ...lexicon import Lexicon
+from ...queries import Queries
+from ...text.sampling import ContextSample
+from ...text.typos import Misspeller
+from ...training.lesson import Lesson, Schedule, epochs_for
+from .clues import ClueIndex, Clues
+from .context import ContextNetwork, Guesses, Scene
+from .settings import FusionSettings
+from .spelling import Reading, SpellingNetwork
+
+_SPELLING_BUDGET = 600_000
+_CONTEXT_BUDGET = 550_000
+_MAX_CONTEXT_WORDS = 200_000
+_MISSPELT_WORDS = 40_000
+_COMMON_SHARE = 0.15
+_SENTENCE_COUNTS = (1, 1, 1, 2, 2, 3, 4, 6, 8, 16)
+
+
+class Examples:
+    """Some known words, the commoner of them again, and then misspellings of those."""
+
+    def __init__(self, lexicon: Lexicon, ids: Ints, typo_share: float) -> None:
+        self._lexicon, self._ids = lexicon, ids
+        common = ids[: min(_MISSPELT_WORDS, len(ids) // 3 + 1)]
+        is_plain = [
+            lexicon.forms[word].isalpha() and len(lexicon.forms[word]) > 3 for word in common
+        ]
+        self._common, self._misspelt = common, common[is_plain]
+        self._misspeller = Misspeller([lexicon.forms[word] for word in self._misspelt[:3000]])
+        self._n_clean = round(len(ids) * (1 + _COMMON_SHARE))
+        self._size = round(self._n_clean / (1 - typo_share * any(is_plain)))
+
+    def __len__(self) -> int:
+        return self._size
+
+    def draw(self, numbers: Ints, rng: np.random.Generator) -> tuple[Queries, Ints]:
+        """Queries, and the words whose vectors they should get."""
+        ids, draws = self._ids.take(numbers, mode="clip"), rng.random(len(numbers)) ** 2
+        is_typo = numbers >= self._n_clean
+        for chosen, pool in ((numbers >= len(self._ids), self._common), (is_typo, self._misspelt)):
+            ids[chosen] = pool[(draws[chosen] * len(pool)).astype(int)]
+        words, own_ids = [self._lexicon.words[word] for word in ids.tolist()], ids.copy()
+        typos = np.flatnonzero(is_typo).tolist()
+        misspelt = self._misspeller.misspell([words[number] for number in typos], rng)
+        for number, typo in zip(typos, misspelt, strict=True):
+            if typo.casefold() not in self._lexicon.ids:
+                words[number], own_ids[number] = typo, -1
+        return Queries.of(words, own_ids), ids
+
+
+def spelling_lesson(
+    network: SpellingNetwork, index: ClueIndex, validate: Callable[[], float]
+) -> Lesson:
+    lexicon, settings = index.relatives.lexicon, index.settings
+    examples = Examples(lexicon, np.arange(len(lexicon)), settings.typo_share)
+
+    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Clues, Floats]:
+        queries, ids = examples.draw(numbers, rng)
+        return index.clues(queries), lexicon.centred(ids)
+
+    epochs = settings.epochs or epochs_for(len(examples), budget=_SPELLING_BUDGET, at_most=6)
+    return Lesson(
+        name="spelling",
+        network=network,
+        n_examples=len(examples),
+        make_batch=make_batch,
+        loss=_loss,
+        validate=validate,
+        schedule=_schedule(settings, epochs),
+    )
+
+
+def context_lesson(
+    network: ContextNetwork,
+    guess: Callable[[Queries], Guesses],
+    lexicon: Lexicon,
+    sample: ContextSample,
+    settings: FusionSettings,
+    validate: Callable[[], float],
+    seed: int,
+) -> Lesson:
+    """The spelling network is fixed by now, so each example's guess is made only once."""
+    ids = np.sort(np.argsort(-sample.sizes, kind="stable")[:_MAX_CONTEXT_WORDS])
+    examples = Examples(lexicon, ids[sample.sizes[ids] > 1], settings.typo_share)
+    queries, ids = examples.draw(np.arange(len(examples)), np.random.default_rng(seed))
+    guesses = Guesses(*map(np.concatenate, zip(*map(guess, queries.batches()), strict=True)))
+
+    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Scene, Floats]:
+        contexts = sample.draw(ids[numbers], rng.choice(_SENTENCE_COUNTS, len(numbers)), rng)
+        return Scene.of(guesses.select(numbers), contexts), lexicon.centred(ids[numbers])
+
+    epochs = settings.context_epochs or epochs_for(len(ids), budget=_CONTEXT_BUDGET, at_most=10)
+    return Lesson(
+        name="context",
+        network=network,
+        n_examples=len(ids),
+        make_batch=make_batch,
+        loss=_loss,
+        validate=validate,
+        schedule=_schedule(settings, epochs),
+    )
+
+
+def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
+    return Schedule(
+        epochs=epochs,
+        batch_size=settings.batch_size,
+        learning_rate=settings.learning_rate,
+        weight_decay=0.02,
+    )
+
+
+def _loss(reading: Reading, targets: Tensor) -> Tensor:
+    """Cosine for the direction; squared error to keep an unsure vector short; and the forecast."""
+    cosines = torch.cosine_similarity(reading.vectors, targets)
+    squared_errors = (reading.vectors - targets).square().sum(1)
+    forecast_errors = (reading.expected - cosines.detach()).square()
+    loss: Tensor = (1 - cosines + 0.2 * squared_errors + forecast_errors).mean()
+    return loss

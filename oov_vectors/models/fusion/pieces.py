@@ -1,0 +1,129 @@
+"""Pieces of spelling, each with the mean vector of the known words that have it.
+
+Unlike fitted n-gram vectors, a mean can have one word taken out of it exactly. Every known word
+can then be a training example that looks just as an unseen word would.
+"""
+
+import zlib
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...arrays import Arrays, Floats, Ints, find, places, run_starts
+from ...lexicon import Lexicon
+from ...text.forms import shape
+from ...text.spellings import Spans, Spellings, clip
+from ..ngram.ridge import SparseMatrix, centred_columns, column_blocks
+from ..ngram.vocabulary import number_hashes
+from ..quantised import QuantisedVectors
+
+_NGRAM_SIZES = (3, 6)
+_MIN_COUNT = 3
+N_FEATURES = 10
+
+
+class Pieces(NamedTuple):
+    """Pairs of a query and one of its pieces. Each field has ``n_pairs`` rows.
+
+    :param counts: The known words that have the piece.
+    :param features: Shape ``(n_pairs, N_FEATURES)``.
+    """
+
+    spans: Spans
+    places: Ints
+    ids: Ints
+    counts: Ints
+    features: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class PieceIndex:
+    """Character n-grams and whole-word shapes, numbered by their place in the sorted ``hashes``."""
+
+    hashes: Ints
+    counts: Ints
+    means: QuantisedVectors
+    is_cased: bool
+
+    @classmethod
+    def build(cls, lexicon: Lexicon, max_pieces: int) -> Self:
+        spans, hashes = _candidates(Spellings(lexicon.forms), lexicon.words, lexicon.is_cased)
+        words = spans.words
+        del spans
+        hashes, bags = number_hashes(words, hashes, len(lexicon), _MIN_COUNT)
+        counts = np.bincount(bags.ngrams, minlength=len(hashes))
+        # Cutting at a count, and not at a rank, lets ``find`` treat training words alike.
+        keep = counts > (np.sort(counts)[-max_pieces - 1] if len(counts) > max_pieces else 0)
+        keep[counts.argmax()] = True
+        entries = keep[bags.ngrams]
+        pieces, counts = (keep.cumsum() - 1)[bags.ngrams[entries]], counts[keep]
+        averaging = SparseMatrix(pieces, bags.words[entries], 1 / counts[pieces], len(counts))
+        means = np.empty((len(counts), lexicon.width), np.float32)
+        for block in column_blocks(lexicon.width):
+            means[:, block] = averaging @ centred_columns(lexicon, block)
+        return cls(
+            hashes[keep], counts.astype(np.int32), QuantisedVectors.of(means), lexicon.is_cased
+        )
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_min_count", int(self.counts.min()))
+
+    def find(self, spellings: Spellings, words: list[str], is_known: Ints, count: int) -> Pieces:
+        """Up to ``count`` pieces of each word. A known word does not count towards its own."""
+        spans, hashes = _candidates(spellings, words, self.is_cased)
+        ids = find(self.hashes, hashes)
+        others = self.counts[ids] - is_known[spans.words]
+        usable = np.flatnonzero((ids >= 0) & (others >= self._min_count))
+        pairs = spans.words[usable] << 32 | ids[usable]
+        order = np.argsort(pairs, kind="stable")
+        usable = usable[order[run_starts(pairs[order])]]
+
+        queries, starts, stops = (column[usable] for column in spans)
+        sizes, length = stops - starts, spellings.lengths[queries] + 2
+        left, right = starts - spellings.starts[queries], spellings.stops[queries] - stops
+        rarity, is_shape = 1 / np.sqrt(others[usable]), sizes == 0
+        features = np.stack(
+            [
+                np.log(others[usable]) / 5,
+                3 * rarity,
+                sizes / 4,
+                sizes / length,
+                (left == 0) & ~is_shape,
+                right == 0,
+                left / length,
+                right / length,
+                is_shape,
+                length / 10,
+            ],
+            1,
+            dtype=np.float32,
+        )
+        # The rarest pieces say most about meaning, and those at the edges about grammar.
+        worth = (left == 0) * 2.0 + (right == 0) * 3.0 + is_shape * 9 - np.log(others[usable])
+        order = np.lexsort((-worth, queries))[places(queries) < count]
+        chosen = usable[order]
+        found = Spans(*(column[chosen] for column in spans))
+        return Pieces(
+            found, places(found.words), ids[chosen], self.counts[ids[chosen]], features[order]
+        )
+
+    def to_arrays(self) -> Arrays:
+        return {"hashes": self.hashes, "counts": self.counts, **self.means.to_arrays()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, lexicon: Lexicon) -> Self:
+        means = QuantisedVectors.from_arrays(arrays)
+        return cls(arrays["hashes"], arrays["counts"], means, lexicon.is_cased)
+
+
+def _candidates(spellings: Spellings, words: list[str], is_cased: bool) -> tuple[Spans, Ints]:
+    """The words' n-grams, and then their shapes as spans of no length."""
+    ngrams = spellings.ngrams(*_NGRAM_SIZES)
+    shapes = (shape(clip(word)) for word in (words if is_cased else spellings.words))
+    shape_hashes = np.array([zlib.crc32(s.encode(errors="replace")) for s in shapes], np.uint64)
+    hashes = np.concatenate(
+        [spellings.hash(ngrams.starts, ngrams.stops), shape_hashes << np.uint64(32)]
+    )
+    extra = (np.arange(len(words)), spellings.starts, spellings.starts)
+    return Spans(*(np.concatenate(pair) for pair in zip(ngrams, extra, strict=True))), hashes

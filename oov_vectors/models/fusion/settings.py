@@ -1,0 +1,28 @@
+"""Settings of the fusion model."""
+
+from dataclasses import dataclass
+
+from ...settings import Settings, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class FusionSettings(Settings):
+    """:param n_relatives: Known words consulted for each word.
+    :param n_pieces: N-grams consulted for each word.
+    :param max_pieces: N-grams kept in all; they are most of the model's size.
+    :param typo_share: The share of training words that are misspelt on purpose.
+    :param epochs: For spelling; by default, more on a smaller table.
+    :param context_epochs: For context, likewise.
+    """
+
+    n_relatives: int = setting(24, low=1, high=256)
+    n_pieces: int = setting(24, low=1, high=256)
+    max_pieces: int = setting(300_000, low=1)
+    n_heads: int = setting(4, low=1)
+    clue_width: int = setting(48, low=1)
+    hidden_width: int = setting(512, low=1)
+    typo_share: float = setting(0.2, high=0.9)
+    epochs: int | None = setting(None, low=1)
+    context_epochs: int | None = setting(None, low=1)
+    batch_size: int = setting(256, low=2)
+    learning_rate: float = setting(0.004)

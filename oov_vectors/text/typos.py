@@ -1,0 +1,63 @@
+"""Misspellings made up for training: slips of the finger, and slips of the ear."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûüаеёиоуыэюяαεηιουω"
+_SLIPS = {
+    "drop": 0.22,
+    "insert": 0.13,
+    "replace": 0.13,
+    "swap": 0.14,
+    "double": 0.08,
+    "undouble": 0.1,
+    "replace vowel": 0.14,
+    "insert vowel": 0.06,
+}
+_SECOND_SLIP = 0.25
+_SECOND_SLIP_LENGTH = 7
+
+
+class Misspeller:
+    """Corrupts words with the letters of a language, taken from a sample of its words."""
+
+    def __init__(self, sample: Sequence[str]) -> None:
+        self._letters = [c for word in sample for c in word if c.isalpha()] or ["x"]
+        self._vowels = [c for c in self._letters if c in VOWELS] or self._letters
+
+    def misspell(self, words: Sequence[str], rng: np.random.Generator) -> list[str]:
+        """Each word, of two or more letters, after one slip or sometimes two."""
+        slips = rng.choice(list(_SLIPS), (len(words), 2), p=list(_SLIPS.values())).tolist()
+        misspelt = []
+        for word, (first, second), draws in zip(
+            words, slips, rng.random((len(words), 5)).tolist(), strict=True
+        ):
+            typo = self._slip(word, first, *draws[:2])
+            if len(word) >= _SECOND_SLIP_LENGTH and draws[2] < _SECOND_SLIP:
+                typo = self._slip(typo, second, *draws[3:])
+            misspelt.append(typo)
+        return misspelt
+
+    def _slip(self, word: str, slip: str, where: float, which: float) -> str:
+        spots: Sequence[int] = ()
+        if slip == "undouble":
+            spots = [n for n in range(1, len(word)) if word[n] == word[n - 1]]
+        elif slip == "replace vowel":
+            spots = [n for n, letter in enumerate(word) if letter in VOWELS]
+        spots = spots or range(len(word) - (slip == "swap"))
+        # People seldom get the first letter wrong.
+        spot = spots[int(where**0.7 * len(spots))]
+        letters = self._vowels if slip.endswith("vowel") else self._letters
+        letter, head, tail = letters[int(which * len(letters))], word[:spot], word[spot:]
+        match slip:
+            case "drop" | "undouble":
+                return head + tail[1:]
+            case "insert" | "insert vowel":
+                return head + tail[0] + letter + tail[1:]
+            case "swap":
+                return head + tail[1] + tail[0] + tail[2:]
+            case "double":
+                return head + tail[0] + tail
+            case _:
+                return head + letter + tail[1:]
