@@ -5,11 +5,12 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar, get_args
+from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_args, get_origin
 
 from .errors import SettingsError
 
 _T = TypeVar("_T")
+Decay: TypeAlias = Literal["constant", "linear", "plateau"]
 PRESETS = ("fast", "paper")
 
 
@@ -34,7 +35,12 @@ class Settings:
         for spec in fields(self):
             value = getattr(self, spec.name)
             kinds = get_args(spec.type) or (spec.type,)
-            if type(value) not in kinds and not (type(value) is int and float in kinds):
+            if get_origin(spec.type) is Literal:
+                if value not in kinds:
+                    raise SettingsError(
+                        f"The setting {spec.name} cannot be {value!r}. Choose from {', '.join(kinds)}."
+                    )
+            elif type(value) not in kinds and not (type(value) is int and float in kinds):
                 kind = getattr(kinds[0], "__name__", kinds[0])
                 raise SettingsError(f"The setting {spec.name} takes {kind} values, not {value!r}.")
             limits = spec.metadata

@@ -63,6 +63,10 @@ class Spellings:
     def __len__(self) -> int:
         return len(self.words)
 
+    def characters(self) -> Ints:
+        """The code points of all the words, without the marks."""
+        return self.codes[self.codes < _BEGIN].astype(np.int32) - 1
+
     @property
     def character_kinds(self) -> Ints:
         """0 for a letter, 1 for a digit, 2 for punctuation and 3 for a mark, at each position."""

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from torch import Tensor, nn
 
 from ..arrays import Ints
+from ..settings import Decay
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +26,7 @@ class Schedule:
     epochs: int
     batch_size: int
     learning_rate: float
-    decay: Literal["constant", "linear", "plateau"] = "linear"
+    decay: Decay = "linear"
     patience: int | None = None
     accumulate: int = 1
     weight_decay: float = 0.0

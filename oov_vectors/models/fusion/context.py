@@ -10,7 +10,7 @@ from torch.nn.functional import normalize, relu
 from ...arrays import Floats, Ints, boundaries, expand
 from ...lexicon import Lexicon
 from ...text.contexts import OFFSETS, Contexts
-from ..networks import Rows
+from ..networks import Dropout, Rows
 from .settings import FusionSettings
 from .spelling import Reading
 
@@ -124,7 +124,7 @@ class ContextNetwork(nn.Module):
         self.translate = nn.Linear(width, width, bias=False)
         nn.init.eye_(self.translate.weight)
         self.hidden = nn.Linear(2 * width + summary, settings.hidden_width)
-        self.dropout = nn.Dropout(0.2)
+        self.dropout = Dropout(0.2)
         self.correction = nn.Linear(settings.hidden_width, width)
         nn.init.zeros_(self.correction.weight)
         self.expect = nn.Sequential(nn.Linear(summary + 2, 64), nn.ReLU(), nn.Linear(64, 1))

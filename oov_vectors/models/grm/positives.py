@@ -1,0 +1,48 @@
+"""The word whose vector each target is pulled towards."""
+
+from collections.abc import Iterable
+from itertools import permutations
+
+import numpy as np
+
+from ...arrays import Ints, boundaries
+from ...lexicon import Lexicon
+from ...text.forms import fold
+from .graph import Graphs
+from .settings import GrmSettings
+
+
+class Positives:
+    """Draws a related word, a synonym or the target itself, among those that a target has."""
+
+    def __init__(
+        self, settings: GrmSettings, lexicon: Lexicon, synonym_sets: Iterable[list[str]]
+    ) -> None:
+        odds = [settings.related_positives, settings.synonym_positives, settings.self_positives]
+        self._odds = np.array(odds if settings.augmentation else [0, 0, 1])
+        known = (
+            {lexicon.ids.get(fold(word), -1) for word in words} - {-1} for words in synonym_sets
+        )
+        pairs = sorted({pair for ids in known for pair in permutations(ids, 2)})
+        words, self._synonyms = np.array(pairs, int).reshape(-1, 2).T
+        self._starts = boundaries(np.bincount(words, minlength=len(lexicon)))
+
+    def draw(self, targets: Ints, graphs: Graphs, rng: np.random.Generator) -> Ints:
+        """Lexicon ids. Shape ``(n_targets,)``."""
+        n_related = np.bincount(graphs.related_targets, minlength=len(targets))
+        options = (
+            (graphs.related, boundaries(n_related)[:-1], n_related),
+            (
+                self._synonyms,
+                self._starts[targets],
+                self._starts[targets + 1] - self._starts[targets],
+            ),
+            (targets, np.arange(len(targets)), np.ones(len(targets), int)),
+        )
+        odds = (np.stack([sizes > 0 for _, _, sizes in options], 1) * self._odds).cumsum(1)
+        kinds = (rng.random((len(targets), 1)) * odds[:, -1:] >= odds).sum(1)
+        positives = targets.copy()
+        for kind, (pool, starts, sizes) in enumerate(options):
+            chosen = kinds == kind
+            positives[chosen] = pool[starts[chosen] + rng.integers(sizes[chosen])]
+        return positives

@@ -1,0 +1,47 @@
+"""Settings of GRM."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ...settings import Decay, Settings, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class GrmSettings(Settings):
+    """:param n_pieces: Wordpieces to learn, where the table brings none.
+    :param n_related: The paper's δ: known words linked to each piece. 0 is its ablation.
+    :param related_positives: With the next two, the odds of each kind of positive.
+    :param readout: This and the switches after it are the paper's other ablations.
+    """
+
+    paper: ClassVar[Mapping[str, object]] = {
+        "n_pieces": 21_257,
+        "attention_dropout": 0.6,
+        "dropout": 0.1,
+        "related_positives": 0.7,
+        "synonym_positives": 0.2,
+        "self_positives": 0.2,
+        "epochs": 5,
+        "accumulate": 4,
+        "decay": "constant",
+    }
+
+    n_pieces: int = setting(40_000, low=1)
+    n_related: int = setting(10, high=1000)
+    attention_dropout: float = setting(0.0, high=0.99)
+    dropout: float = setting(0.0, high=0.99)
+    temperature: float = setting(0.07, low=1e-4)
+    related_positives: float = setting(0.0)
+    synonym_positives: float = setting(0.02)
+    self_positives: float = setting(1.0, low=1e-9)
+    epochs: int | None = setting(None, low=1)
+    batch_size: int = setting(256, low=2)
+    accumulate: int = setting(1, low=1)
+    learning_rate: float = setting(0.001)
+    decay: Decay = "linear"
+    readout: bool = True
+    mask: bool = True
+    self_attention: bool = True
+    position_embeddings: bool = True
+    augmentation: bool = True

@@ -1,0 +1,120 @@
+"""Transformer layers over packed sequences, so that no time goes on padding."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+
+from ...arrays import Ints, expand
+from ..networks import Dropout
+
+
+class Packing(NamedTuple):
+    """How items, laid end to end, make up sequences. Only attention itself needs the padded grid.
+
+    :param sequences: Each item's sequence. Shape ``(n_items,)``.
+    :param cells: Each item's place in the flattened grid. Shape ``(n_items,)``.
+    :param visible: The grid's real cells. Shape ``(n_sequences, longest)``.
+    :param sizes: Shape ``(n_sequences,)``.
+    """
+
+    sequences: Any
+    cells: Any
+    visible: Any
+    sizes: Any
+
+    @classmethod
+    def of(cls, sizes: Ints) -> Self:
+        sequences, places = expand(sizes)
+        longest = sizes.max(initial=1)
+        # An empty sequence sees one blank cell, since a softmax over nothing is not finite.
+        visible = np.arange(longest) < np.maximum(sizes, 1)[:, None]
+        return cls(sequences, sequences * longest + places, visible, sizes)
+
+    def mean(self, states: Tensor) -> Tensor:
+        """From ``(n_items, width)`` to ``(n_sequences, width)``; zeros for an empty sequence."""
+        sums = states.new_zeros(len(self.sizes), states.shape[1]).index_add(
+            0, self.sequences, states
+        )
+        means: Tensor = sums / self.sizes.clamp(min=1)[:, None]
+        return means
+
+
+def count_heads(width: int, at_most: int) -> int:
+    return max(heads for heads in range(1, at_most + 1) if width % heads == 0)
+
+
+class EncoderLayer(nn.Module):
+    """Self-attention, then a ReLU block, each as ``LayerNorm(x + Dropout(f(x)))``."""
+
+    def __init__(
+        self, width: int, *, inner_width: int, n_heads: int, dropout: float, residual_dropout: float
+    ) -> None:
+        super().__init__()
+        self.n_heads, self.attention_dropout = n_heads, dropout
+        self.project = nn.Linear(width, 3 * inner_width)
+        self.merge = nn.Linear(inner_width, width)
+        self.feed_forward = nn.Sequential(
+            nn.Linear(width, 2 * inner_width),
+            nn.ReLU(),
+            Dropout(dropout),
+            nn.Linear(2 * inner_width, width),
+        )
+        self.dropout = Dropout(residual_dropout)
+        self.first_norm, self.second_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+
+    def forward(self, states: Tensor, packing: Packing) -> Tensor:
+        """:param states: Shape ``(n_items, width)``, as is the result."""
+        attended = scaled_dot_product_attention(
+            *self._queries_keys_values(states, packing),
+            attn_mask=packing.visible[:, None, None],
+            dropout_p=self.attention_dropout * self.training,
+        )
+        attended = attended.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, packing.cells)
+        states = self.first_norm(states + self.dropout(self.merge(attended)))
+        output: Tensor = self.second_norm(states + self.dropout(self.feed_forward(states)))
+        return output
+
+    def attention_received(self, states: Tensor, packing: Packing) -> Tensor:
+        """Each item's share of its sequence's attention, over all heads. Shape ``(n_items,)``."""
+        queries, keys, _ = self._queries_keys_values(states, packing)
+        scores = queries @ keys.mT / keys.shape[3] ** 0.5
+        weights = scores.masked_fill(~packing.visible[:, None, None], -torch.inf).softmax(3).mean(1)
+        received = (weights * packing.visible[:, :, None]).sum(1).flatten()[packing.cells]
+        shares: Tensor = received / packing.sizes[packing.sequences]
+        return shares
+
+    def _queries_keys_values(
+        self, states: Tensor, packing: Packing
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Each of shape ``(n_sequences, n_heads, longest, head_width)``."""
+        projected = self.project(states)
+        grid = projected.new_zeros(packing.visible.numel(), projected.shape[1])
+        grid = grid.index_copy(0, packing.cells, projected).unflatten(0, packing.visible.shape)
+        queries, keys, values = grid.unflatten(2, (3, self.n_heads, -1)).permute(2, 0, 3, 1, 4)
+        return queries, keys, values
+
+
+class Encoder(nn.Module):
+    """A stack of layers, and then each sequence's mean."""
+
+    def __init__(self, n_layers: int, width: int, **layer_options: Any) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(EncoderLayer(width, **layer_options) for _ in range(n_layers))
+
+    def forward(self, states: Tensor, packing: Packing) -> Tensor:
+        """From ``(n_items, width)`` to ``(n_sequences, width)``."""
+        for layer in self.layers if len(states) else ():
+            states = layer(states, packing)
+        return packing.mean(states)
+
+    def attention_received(self, states: Tensor, packing: Packing) -> Tensor:
+        """The mean over the layers; equal shares if there are none. Shape ``(n_items,)``."""
+        shares = []
+        for layer in self.layers if len(states) else ():
+            assert isinstance(layer, EncoderLayer)
+            shares.append(layer.attention_received(states, packing))
+            states = layer(states, packing)
+        return torch.stack(shares).mean(0) if shares else 1 / packing.sizes[packing.sequences]

@@ -1,0 +1,65 @@
+"""Settings of SubAtt."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from ...settings import Decay, Settings, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class SubAttSettings(Settings):
+    """:param pretraining: How the frozen n-gram vectors are made: by ``ridge`` regression, by the
+        paper's ``cosine`` training, or not at all (``none``: its *No Pre* ablation).
+    :param subword_layers: 0 is the paper's *No Att* ablation.
+    :param inner_width: Of attention, and half that of the feed-forward blocks; 0 for the table's.
+    :param max_heads: The heads are the largest divisor of the inner width up to this.
+    :param reach: Tokens read on either side of the word.
+    :param max_contexts: The most sentences in one training example.
+    :param min_occurrences: How often a word must occur in the corpus to be trained on.
+    """
+
+    paper: ClassVar[Mapping[str, object]] = {
+        "contexts_per_word": 1000,
+        "pretraining": "cosine",
+        "longest": 5,
+        "min_count": 4,
+        "token_layers": 2,
+        "context_layers": 8,
+        "subword_layers": 8,
+        "inner_width": 0,
+        "max_heads": 10,
+        "reach": 25,
+        "max_contexts": 64,
+        "min_occurrences": 100,
+        "subword_dropout": 0.7,
+        "residual_dropout": 0.3,
+        "dropout": 0.1,
+        "epochs": 30,
+        "patience": None,
+        "batch_size": 64,
+        "learning_rate": 1e-4,
+        "decay": "plateau",
+    }
+
+    pretraining: Literal["ridge", "cosine", "none"] = "ridge"
+    shortest: int = setting(3, low=1, high=12)
+    longest: int = setting(6, low=1, high=12)
+    min_count: int = setting(2, low=1)
+    token_layers: int = setting(1)
+    context_layers: int = setting(1)
+    subword_layers: int = setting(1)
+    inner_width: int = setting(64)
+    max_heads: int = setting(4, low=1)
+    reach: int = setting(12, low=1, high=25)
+    max_contexts: int = setting(8, low=1, high=1000)
+    min_occurrences: int = setting(3, low=1)
+    subword_dropout: float = setting(0.05, high=0.99)
+    residual_dropout: float = setting(0.0, high=0.99)
+    dropout: float = setting(0.0, high=0.99)
+    epochs: int | None = setting(None, low=1)
+    patience: int | None = setting(3, low=1)
+    batch_size: int = setting(64, low=2)
+    learning_rate: float = setting(0.002)
+    pretraining_rate: float = setting(0.01)
+    decay: Decay = "linear"

@@ -1,0 +1,100 @@
+"""SubAtt's first stage: the n-gram vectors that its second keeps frozen."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...arrays import Floats, Ints, boundaries
+from ...lexicon import Lexicon
+from ...queries import Estimates, Queries
+from ...text.spellings import Spellings
+from ...training.devices import to_device
+from ...training.lesson import Lesson, Schedule
+from ...training.loop import Trainer
+from ...training.splits import TrainingData
+from ..networks import cosine_loss
+from ..ngram.ridge import solve_ridge
+from ..ngram.settings import NgramSettings
+from ..ngram.vocabulary import Bags, NgramVocabulary
+from ..quantised import QuantisedVectors
+from .settings import SubAttSettings
+
+_RIDGE_GAIN = 12  # with √width, brings the entries of a ridge n-gram vector to about 1
+
+
+def learn_vocabulary(lexicon: Lexicon, settings: SubAttSettings) -> tuple[NgramVocabulary, Bags]:
+    return NgramVocabulary.learn(
+        Spellings(lexicon.forms),
+        shortest=settings.shortest,
+        longest=settings.longest,
+        min_count=settings.min_count,
+    )
+
+
+def drop_subwords(bags: Bags, probability: float, rng: np.random.Generator) -> Bags:
+    keep = rng.random(len(bags.words)) >= probability
+    return Bags.of(bags.words[keep], bags.ngrams[keep], len(bags.sizes))
+
+
+def by_ridge(
+    lexicon: Lexicon, settings: SubAttSettings
+) -> tuple[NgramVocabulary, QuantisedVectors]:
+    vocabulary, bags = learn_vocabulary(lexicon, settings)
+    ridge = NgramSettings()
+    vectors = solve_ridge(
+        bags, len(vocabulary), lexicon, penalty=ridge.penalty, iterations=ridge.iterations
+    )
+    vectors *= _RIDGE_GAIN * lexicon.width**0.5
+    return vocabulary, QuantisedVectors.of(vectors)
+
+
+class _Bagged(NamedTuple):
+    ngrams: Any
+    starts: Any
+
+
+class _MeanOfNgrams(nn.Module):
+    def __init__(self, n_ngrams: int, width: int, *, sparse: bool) -> None:
+        super().__init__()
+        self.vectors = nn.EmbeddingBag(n_ngrams, width, sparse=sparse)
+
+    def forward(self, bagged: _Bagged) -> Tensor:
+        means: Tensor = self.vectors(*bagged)
+        return means
+
+
+def by_cosine(
+    data: TrainingData, settings: SubAttSettings, schedule: Schedule, trainer: Trainer
+) -> tuple[NgramVocabulary, QuantisedVectors]:
+    """Vectors whose mean has the greatest cosine with the word's, as in the paper."""
+    lexicon = data.lexicon
+    vocabulary, _ = learn_vocabulary(lexicon, settings)
+    network = _MeanOfNgrams(len(vocabulary), lexicon.width, sparse=trainer.device.type == "cpu")
+
+    def bagged(bags: Bags) -> _Bagged:
+        return _Bagged(bags.ngrams, boundaries(bags.sizes)[:-1])
+
+    def make_batch(ids: Ints, rng: np.random.Generator) -> tuple[_Bagged, Floats]:
+        bags = vocabulary.bags(Spellings(lexicon.forms[word] for word in ids.tolist()))
+        return bagged(drop_subwords(bags, settings.subword_dropout, rng)), lexicon.centred(ids)
+
+    def estimate(queries: Queries) -> Estimates:
+        bags = vocabulary.bags(queries.spellings)
+        with torch.inference_mode():
+            vectors = network(to_device(bagged(bags), network.vectors.weight.device)).cpu().numpy()
+        return Estimates(vectors, np.empty((len(queries), 0)), bags.sizes > 0)
+
+    trainer.run(
+        Lesson(
+            name="subwords",
+            network=network,
+            n_examples=len(lexicon),
+            make_batch=make_batch,
+            loss=cosine_loss,
+            validate=lambda: data.validation.without_contexts().score(estimate),
+            schedule=schedule,
+        )
+    )
+    return vocabulary, QuantisedVectors.of(network.vectors.weight.detach().numpy())
