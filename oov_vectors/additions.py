@@ -8,16 +8,17 @@ import numpy as np
 
 from .arguments import as_sentences, as_words
 from .arrays import Floats
+from .limits import DEFAULT_MIN_COUNT
 from .results import Prediction, Source
 from .text.contexts import Sentence
 from .text.corpus import Corpus
+from .wording import listed
 
 if TYPE_CHECKING:
     from .imputer import Imputer, WordContexts
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_MIN_COUNT = 2
 _WORDS_AT_A_TIME = 8192
 
 
@@ -66,11 +67,8 @@ def _informed(imputer: "Imputer", words: list[str], predictions: list[Prediction
     keep = np.array([s is not Source.NONE for p in predictions for s in p.sources], bool)
     if skipped := [words[position] for position in np.flatnonzero(~keep)]:
         logger.warning(
-            "%d of the words got no row, since neither spelling nor context gave anything to go "
-            "on: %s%s",
-            len(skipped),
-            ", ".join(repr(word[:40]) for word in skipped[:10]),
-            " and others" if len(skipped) > 10 else "",
+            "No row was added for %s: neither spelling nor context gave anything to go on.",
+            listed(skipped),
         )
     none = np.empty((0, imputer.width), np.float32)
     vectors = np.concatenate([none, *(prediction.vectors for prediction in predictions)])

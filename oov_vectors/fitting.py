@@ -96,6 +96,8 @@ def fit(
             trainer.checkpoints = Checkpoints(
                 Path(checkpoints), _digest(data, chosen, seed), resume
             )
+            if team.rank == 0:
+                trainer.checkpoints.begin()
         trained = kind.fit(data, chosen, trainer)
         with shown.stage("Assessing held-out words"):
             calibration = Calibration.fit(trained, words.validation)

@@ -11,3 +11,6 @@ MAX_WIDTH = 65_536
 
 MAX_CONTEXTS_PER_WORD = 10_000
 """Sentences given for one word."""
+
+DEFAULT_MIN_COUNT = 2
+"""Occurrences in a corpus below which an unknown word gets no row, unless the user says so."""

@@ -1,5 +1,6 @@
 """Raw text cut into the tokens that a spaCy pipeline of the same language would see."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain, pairwise
@@ -7,6 +8,8 @@ from itertools import chain, pairwise
 from ..errors import SettingsError
 
 _SENTENCE_ENDS = frozenset(".!?…。！？؟।")
+_PLAIN_WORD = re.compile(r"""([("\[]*)([A-Za-z]*[a-z]{2})((?:'s)?[)"\],.:;!?]*)""")
+_STAND_IN = "qqxxqq"
 _MAX_CACHED = 300_000
 _MAX_CHUNK = 500  # spaCy's affix search is quadratic, and so long a chunk is no word
 
@@ -35,9 +38,13 @@ class Tokeniser(dict[str, tuple[str, ...]]):
         return tokens
 
     def _split(self, chunk: str) -> tuple[str, ...]:
-        is_plain = chunk.isascii() and chunk.isalpha()
-        if is_plain and self._special_cases is not None and chunk not in self._special_cases:
-            return (chunk,)
+        plain = _STAND_IN not in chunk and _PLAIN_WORD.fullmatch(chunk)
+        if plain and self._special_cases is not None:
+            before, word, after = plain.groups()
+            # The punctuation around an ordinary word comes off alike, whatever the word.
+            if word not in self._special_cases and f"{word}." not in self._special_cases:
+                tokens = self[before + _STAND_IN + after]
+                return tuple(token.replace(_STAND_IN, word) for token in tokens)
         try:
             return tuple(token.text for token in self._spacy(chunk))
         except UnicodeEncodeError:  # a lone surrogate

@@ -10,6 +10,8 @@ import torch
 from ..atomic import staged
 from ..errors import OutputError, TrainingError
 
+_SUFFIX = ".checkpoint"
+
 
 @dataclass(frozen=True)
 class Checkpoints:
@@ -23,6 +25,11 @@ class Checkpoints:
     run: str
     resume: bool = False
     seconds_between: float = 60
+
+    def begin(self) -> None:
+        """Clear an earlier fit's stages away, unless this one goes on from them."""
+        if not self.resume:
+            discard_checkpoints(self.folder)
 
     def save(self, stage: str, state: dict[str, Any]) -> None:
         with staged(self._path(stage)) as draft:
@@ -49,12 +56,16 @@ class Checkpoints:
         return state
 
     def _path(self, stage: str) -> Path:
-        return self.folder / f"{stage}.pt"
+        return self.folder / f"{stage}{_SUFFIX}"
+
+
+def has_checkpoints(folder: Path) -> bool:
+    return any(folder.glob(f"*{_SUFFIX}"))
 
 
 def discard_checkpoints(folder: Path) -> None:
-    """Remove a finished fit's checkpoints, and their folder if it holds nothing else."""
-    for path in folder.glob("*.pt"):
+    """Remove a fit's checkpoints, and their folder if it holds nothing else."""
+    for path in folder.glob(f"*{_SUFFIX}"):
         path.unlink()
     if folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()

@@ -1,0 +1,65 @@
+"""The list of commands, and how failures end."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from oov_vectors import OovVectorsError, __version__
+
+from . import coverage, fit, impute
+from .output import Notices, warn
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(fit.fit)
+app.command()(impute.impute)
+app.command()(coverage.coverage)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Show the traceback of a failure.")
+    ] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Vectors for the words that a word-vector table lacks."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. An expected failure is one line on stderr, and the exit status 1."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # --verbose is taken out here, so that it may follow any command.
+    n_options = arguments.index("--") if "--" in arguments else len(arguments)
+    kept = [a for n, a in enumerate(arguments) if a != "--verbose" or n >= n_options]
+    loggers = [
+        logging.getLogger(name) for name in ("oov_vectors", "oov_vectors_spacy", __package__)
+    ]
+    notices = Notices()
+    for logger in loggers:
+        logger.addHandler(notices)
+    try:
+        app(kept, prog_name="oov-vectors")
+    except (OovVectorsError, OSError, MemoryError) as error:
+        if kept != arguments:
+            raise
+        out_of_memory = "There is not enough memory. Take fewer rows with --limit."
+        warn(f"Error: {out_of_memory if isinstance(error, MemoryError) else error}")
+        sys.exit(1)
+    finally:
+        for logger in loggers:
+            logger.removeHandler(notices)

@@ -1,0 +1,55 @@
+"""``oov-vectors coverage``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import options
+from .output import say, say_json, say_table
+
+
+def coverage(
+    table: options.Table,
+    corpus: Annotated[
+        list[Path], Argument(metavar="CORPUS...", help="Running text: files, folders or globs.")
+    ],
+    top: Annotated[int, Option(metavar="N", min=0, help="How many unknown words to list.")] = 20,
+    lang: options.Lang = None,
+    tokenised: options.Tokenised = False,
+    text_field: options.TextField = "text",
+    table_format: options.TableFormat = None,
+    encoding: options.Encoding = None,
+    text_encoding: options.TextEncoding = None,
+    limit: options.Limit = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show how much of a text the table lacks, and how much of that is only letter case."""
+    from oov_vectors.evaluation.coverage import measure_coverage
+    from oov_vectors.tables.read import read_table
+    from oov_vectors.text.corpus import Corpus
+
+    text = Corpus(
+        corpus, tokenised=tokenised, text_field=text_field, encoding=text_encoding or encoding
+    )
+    known = read_table(table, table_format=table_format, encoding=encoding, limit=limit)
+    found = measure_coverage(known, text.sentences(lang or known.lang or "en"), top)
+    if as_json:
+        say_json(found)
+        return
+
+    def row(label: str, name: str) -> list[str]:
+        counts = [found[unit] for unit in ("tokens", "types")]
+        return [label, *(f"{c[name]:,} ({c[name] / c['total']:.1%})" for c in counts)]
+
+    say_table(
+        [
+            ["", "tokens", "types"],
+            row("in the text", "total"),
+            row("unknown", "unknown"),
+            row("  only by case or Unicode form", "variants"),
+        ]
+    )
+    if found["commonest"]:
+        say("The commonest of the other unknown words:")
+        say_table([(entry["word"], f"{entry['count']:,}") for entry in found["commonest"]])

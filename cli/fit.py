@@ -1,0 +1,138 @@
+"""``oov-vectors fit``."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from oov_vectors.errors import OutputError
+from oov_vectors.limits import DEFAULT_MIN_COUNT
+from oov_vectors.models import DEFAULT_MODEL, REGISTRY
+
+from . import options
+from .output import say, say_table, warn
+
+
+def fit(
+    table: options.Table,
+    out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
+    model: Annotated[str, Option(metavar="|".join(REGISTRY))] = DEFAULT_MODEL,
+    corpus: options.Corpus = None,
+    words: options.Words = None,
+    min_count: options.MinCount = DEFAULT_MIN_COUNT,
+    lang: options.Lang = None,
+    tokenised: options.Tokenised = False,
+    text_field: options.TextField = "text",
+    table_format: options.TableFormat = None,
+    encoding: options.Encoding = None,
+    text_encoding: options.TextEncoding = None,
+    limit: options.Limit = None,
+    preset: Annotated[
+        str, Option(metavar="fast|paper", help="Sized for a laptop, or as published.")
+    ] = "fast",
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="Changes to the preset, in TOML or JSON.")
+    ] = None,
+    synonyms: Annotated[
+        Path | None, Option(metavar="FILE", help="For grm: synonyms, a set on each line.")
+    ] = None,
+    epochs: Annotated[int | None, Option(metavar="N", min=1)] = None,
+    seed: Annotated[int, Option(metavar="N", min=0)] = 0,
+    device: Annotated[str, Option(metavar="auto|cpu|cuda|mps")] = "auto",
+    resume: Annotated[bool, Option("--resume", help="Go on with an interrupted fit.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the model at --out.")] = False,
+    no_gensim: Annotated[bool, Option("--no-gensim", help="Do not write vectors.kv.")] = False,
+    no_spacy: Annotated[bool, Option("--no-spacy", help="Do not write pipeline/.")] = False,
+) -> None:
+    """Fit a model to a table, and write it with its gensim and spaCy exports."""
+    import oov_vectors
+    from oov_vectors.additions import corpus_additions
+    from oov_vectors.settings import read_settings
+    from oov_vectors.tables.read import read_table
+    from oov_vectors.text.corpus import Corpus
+    from oov_vectors.text.wordlists import read_words
+    from oov_vectors.training.checkpoints import discard_checkpoints, has_checkpoints
+    from oov_vectors.training.team import is_leader
+
+    from .model_folder import require_replaceable, write_model_folder
+
+    checkpoints = Path(f"{out.resolve()}.checkpoints")
+    require_replaceable(out, overwrite=overwrite)
+    if has_checkpoints(checkpoints) and not (resume or overwrite):
+        raise OutputError(
+            f"An interrupted fit left {checkpoints}. "
+            "Add --resume to go on with it, or --overwrite to start afresh."
+        )
+    settings = read_settings(config) if config else None
+    text_encoding = text_encoding or encoding
+    listed = read_words(words, encoding=text_encoding) if words else []
+    text = None
+    if corpus:
+        text = Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=text_encoding)
+    try:
+        imputer = oov_vectors.fit(
+            read_table(table, table_format=table_format, encoding=encoding, limit=limit),
+            model=model,
+            corpus=text,
+            lang=lang,
+            preset=preset,
+            settings=settings,
+            epochs=epochs,
+            synonyms=synonyms,
+            seed=seed,
+            device=device,
+            checkpoints=checkpoints,
+            resume=resume,
+            progress=True,
+        )
+    except KeyboardInterrupt:
+        if has_checkpoints(checkpoints):
+            warn("Interrupted. Run the same command with --resume to go on.")
+        raise
+    if not is_leader():
+        return
+    new = None if no_gensim else corpus_additions(imputer, listed, text, min_count)
+    require_replaceable(out, overwrite=overwrite)
+    write_model_folder(imputer, out, new_rows=new, with_pipeline=not no_spacy)
+    discard_checkpoints(checkpoints)
+    _say_quality(imputer.report)
+    _say_usage(out, None if new is None else len(new.keys), bool(words or corpus), not no_spacy)
+
+
+def _say_quality(report: dict[str, Any]) -> None:
+    model = report["model"]
+    say(f"Cosine with the true vector (centred), on {report['test_words']:,} held-out words:")
+    say_table([(name, f"{score:.3f}") for name, score in report["cosine"].items()])
+    if rows := report["by_contexts"]:
+        say(f"By number of sentences, on the {rows[0]['words']:,} of them that have enough:")
+        scores = [
+            (name, *(f"{row['cosine'][name]:.3f}" for row in rows)) for name in rows[0]["cosine"]
+        ]
+        say_table([("", *(str(row["contexts"]) for row in rows)), *scores])
+    if report["not_beaten"]:
+        say(f"On this table, {model} does not beat: {', '.join(report['not_beaten'])}.")
+
+
+def _say_usage(out: Path, n_added: int | None, had_words: bool, has_pipeline: bool) -> None:
+    def path(name: str = "") -> str:
+        return repr(str(out / name))
+
+    say()
+    say(f"Wrote {out}, with a report in {out / 'report.html'}.")
+    if n_added:
+        say(f"vectors.kv has the table and {n_added:,} new rows.")
+    elif n_added == 0:
+        reason = (
+            "it already has the words, or they are too rare" if had_words else "no words were given"
+        )
+        say(f"No rows were added to vectors.kv: {reason}. To add some:")
+        folder, target = shlex.quote(str(out)), shlex.quote(str(out / "vectors.kv"))
+        say(f"  oov-vectors augment {folder} --words FILE --out {target} --overwrite")
+    say("In Python:")
+    say(f"  oov_vectors.load({path()}).impute(['anyword'])")
+    if n_added is not None:
+        say(f"  KeyedVectors.load({path('vectors.kv')})")
+    if has_pipeline:
+        say(f"  spacy.load({path('pipeline')})")
+    say(f"  nlp.add_pipe('oov_imputer', config={{'model': {path()}}})")

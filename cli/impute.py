@@ -1,0 +1,95 @@
+"""``oov-vectors impute``."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from . import options
+from .output import say, say_json, warn
+
+if TYPE_CHECKING:
+    from oov_vectors import Explanation
+
+_N_SHOWN = 6
+
+
+def impute(
+    folder: options.ModelFolder,
+    words: Annotated[list[str], Argument(metavar="WORD...")],
+    context: Annotated[
+        list[str] | None, Option(metavar="SENTENCE", help="A sentence with the word. Repeatable.")
+    ] = None,
+    top: Annotated[int, Option(metavar="N", min=1, help="How many neighbours to show.")] = 5,
+    explain: Annotated[bool, Option("--explain", help="Show what the model weighed.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Show the known words nearest to each word's vector, and how far to trust it."""
+    import oov_vectors
+    from oov_vectors.evaluation.neighbours import nearest_words
+
+    imputer = oov_vectors.load(folder)
+    if context and not imputer.reads_context:
+        warn(f"Note: {imputer.parts.model.name} reads spelling only, so --context has no effect.")
+    contexts = [_sentences_for(word, words, context or []) for word in words]
+    prediction = imputer.predict(words, contexts)
+    nearest = nearest_words(imputer.parts.lexicon, prediction.vectors, top + 1)
+    answers = []
+    for number, word in enumerate(words):
+        has_vector = prediction.vectors[number].any()
+        answer: dict[str, Any] = {
+            "word": word,
+            "source": prediction.sources[number].value,
+            "confidence": round(float(prediction.confidences[number]), 4),
+            "neighbours": _listed(
+                [n for n in nearest[number] if has_vector and n.text != word][:top], "cosine"
+            ),
+        }
+        if explain:
+            answer["explanation"] = _as_data(imputer.explain(word, contexts[number]))
+        answers.append(answer | {"vector": prediction.vectors[number].tolist()})
+    if as_json:
+        say_json(answers)
+        return
+    for answer in answers:
+        _say_answer(answer)
+
+
+def _sentences_for(word: str, words: list[str], sentences: list[str]) -> list[str]:
+    """Those that contain the word, and those that contain none of the words."""
+
+    def holds(sentence: str, candidate: str) -> bool:
+        return candidate.casefold() in sentence.casefold()
+
+    return [s for s in sentences if holds(s, word) or not any(holds(s, other) for other in words)]
+
+
+def _listed(items: Sequence[tuple[str, float]], measure: str = "weight") -> list[dict[str, Any]]:
+    return [{"text": text, measure: round(value, 4)} for text, value in items]
+
+
+def _as_data(explanation: "Explanation") -> dict[str, Any]:
+    weighed = {
+        name: _listed(getattr(explanation, name)) for name in ("words", "pieces", "sentences")
+    }
+    return {"rule": explanation.rule, **weighed}
+
+
+def _say_answer(answer: dict[str, Any]) -> None:
+    if answer["source"] == "none":
+        say(f"{answer['word']}: no vector, since there is nothing to go on")
+        return
+    say(f"{answer['word']}: {answer['source']}, confidence {answer['confidence']:.2f}")
+    say("  nearest: " + ", ".join(f"{n['text']} {n['cosine']:.2f}" for n in answer["neighbours"]))
+    explanation = answer.get("explanation", {})
+    if explanation.get("rule"):
+        say(f"  rule: differs from {explanation['words'][0]['text']} only by {explanation['rule']}")
+    elif answer["source"] == "imputed" and explanation:
+        for name in ("words", "pieces"):
+            if items := explanation[name][:_N_SHOWN]:
+                say(
+                    f"  {name} weighed: "
+                    + ", ".join(f"{i['text']} {i['weight']:.0%}" for i in items)
+                )
+        for item in explanation["sentences"][:_N_SHOWN]:
+            say(f"  sentence weighed {item['weight']:.0%}: {item['text']}")
