@@ -128,7 +128,7 @@ def _addable(tokenizer: Any, words: list[str]) -> list[str]:
     candidates = list(spellings.values())
     trial = copy.deepcopy(tokenizer)
     trial.add_tokens(_as_tokens(candidates))
-    addable = []
+    addable: list[str] = []
     for word, ids in zip(candidates, token_ids(trial, candidates), strict=True):
         (addable if len(ids) == 1 and ids[0] >= len(vocab) else refused).append(word)
     if refused:

@@ -64,7 +64,7 @@ def detect_binary_format(path: Path) -> TableFormat | None:
 
 def _is_rows_of_text(body: bytes) -> bool:
     # Keys can hold any bytes in either format, so the ends of the lines decide.
-    if not _BEYOND_ASCII_TEXT.search(body) and body.count(b"\n") != 1:
+    if not _BEYOND_ASCII_TEXT.search(body) and body.count(b"\n") > 1:
         return True
     lines = [line.rstrip()[-64:] for line in body.splitlines() if line.strip()]
     return 2 * sum(bool(_ENDS_IN_NUMBER.search(line)) for line in lines) >= len(lines)

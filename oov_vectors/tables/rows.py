@@ -92,7 +92,8 @@ def decode_key(raw: bytes, encoding: str, *, path: Path, offset: int) -> str:
     except UnicodeError:
         raise TableError(
             f"{path}, byte {offset}: the key {raw[:40]!r} is not {encoding}. "
-            "Name the file's encoding with --encoding, such as cp1252 or latin-1."
+            "Name the file's encoding with --encoding, such as cp1252 or latin-1. "
+            "If the key is no word at all, the file is damaged from here on."
         ) from None
 
 

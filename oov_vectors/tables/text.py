@@ -72,8 +72,7 @@ def read_text(
         raise header.miscount(path, last_line, f"the file ends after {rows.n_read:,}")
 
     table = rows.finish()
-    if spaced := [key for key in table.keys if " " in key]:
-        logger.info("%s has %s with spaces: %s.", path, counted(len(spaced), "key"), listed(spaced))
+    _report_odd_keys(path, table.keys)
     return table
 
 
@@ -121,6 +120,13 @@ def _find_header(path: Path, sample: list[_Line], required: bool | None) -> _Hea
     return header if is_header else None
 
 
+def _report_odd_keys(path: Path, keys: list[str]) -> None:
+    if spaced := [key for key in keys if " " in key]:
+        logger.info("%s has %s with spaces: %s.", path, counted(len(spaced), "key"), listed(spaced))
+    if keys and all(map(_NUMBER.fullmatch, keys)):
+        logger.warning("%s has only numbers for keys. Is its column of words missing?", path)
+
+
 def _blocks(lines: Iterator[_Line], width: int) -> Iterator[list[_Line]]:
     while block := list(islice(lines, max(1, _BLOCK_VALUES // width))):
         yield block
@@ -165,7 +171,7 @@ class _RowParser:
 
     def parse(self, lines: list[_Line]) -> tuple[list[str], Floats]:
         keys, _, values = zip(*(line.text.partition(self.after_key) for line in lines), strict=True)
-        if values[0].strip() and all(0 < len(key) <= MAX_KEY_LENGTH for key in keys):
+        if values[0].strip() and all(map(_is_plain_key, keys)):
             with suppress(ValueError):
                 vectors = self._to_array(values)
                 if vectors.shape == (len(lines), self.width):
@@ -192,38 +198,38 @@ class _RowParser:
         if n_key_words < 0 or (n_key_words == 0 and fields[0].start() == 0):
             if _COMMA_SEPARATED.search(line.text) and not _final_numbers(line.text):
                 raise _not_a_table(self.path, line)
-            raise self._ragged(line, len(words) - 1, "The file may be cut off; mend")
+            raise self._ragged(line, len(words) - 1, "or download the file again if it is cut off")
         values = words[n_key_words:]
         for value in values:
             if not _NUMBER.fullmatch(value) or ("," in value and not self.decimal_comma):
                 cause = "has a decimal comma" if _NUMBER.fullmatch(value) else "is not a number"
-                raise self._fault(
-                    line,
-                    f"{quoted(value)}, among the last {self.width} fields, {cause}. "
-                    "Mend or remove the line.",
-                )
-        if n_key_words > 1 and _may_be_value(words[n_key_words - 1], values):
-            raise self._ragged(
-                line,
-                len(_final_numbers(line.text)),
-                "If the key ends in a number, put a tab after every key; otherwise mend",
-            )
-        key = line.text[: fields[n_key_words].start() - 1]
+                raise self._fault(line, f"the value {quoted(value)} {cause}. Mend the line.")
+
+        key_end = fields[n_key_words].start() - 1
+        key = line.text[:key_end].strip(_BLANKS) or line.text[:key_end]
+        if n_key_words > 1:
+            is_set_off = line.text[key_end] == "\t"
+            if "\t" in key or (not is_set_off and _may_be_value(words[n_key_words - 1], values)):
+                raise self._ragged(line, len(words) - 1, "or end a key that has spaces with a tab")
         if len(key) > MAX_KEY_LENGTH:
             raise self._fault(
                 line, f"the key is over the limit of {MAX_KEY_LENGTH:,} characters. Remove it."
             )
-        return key.strip(_BLANKS) or key, " ".join(values)
+        return key, " ".join(values)
 
-    def _ragged(self, line: _Line, n_values: int, advice: str) -> TableError:
+    def _ragged(self, line: _Line, n_values: int, alternative: str) -> TableError:
         return self._fault(
             line,
-            f"found {counted(n_values, 'value')} where rows have {self.width}. "
-            f"{advice} or remove the line.",
+            f"found {counted(n_values, 'value')} instead of {self.width}. "
+            f"Mend the line, {alternative}.",
         )
 
     def _fault(self, line: _Line, message: str) -> TableError:
         return TableError(f"{self.path}, line {line.number}: {message}")
+
+
+def _is_plain_key(key: str) -> bool:
+    return 0 < len(key) <= MAX_KEY_LENGTH and "\t" not in key
 
 
 def _may_be_value(word: str, values: list[str]) -> bool:
@@ -237,5 +243,6 @@ def _not_a_table(path: Path, line: _Line) -> TableError:
     if _COMMA_SEPARATED.search(line.text):
         cause = "values are separated by commas or semicolons. Separate them by spaces or tabs"
     else:
-        cause = f"{quoted(line.text)} is not a word followed by numbers. Name a vector table"
+        last = quoted(_fields(line.text)[-1][0])
+        cause = f"a row is a word and then numbers, but this ends in {last}. Name a vector table"
     return TableError(f"{path}, line {line.number}: {cause}.")
