@@ -32,6 +32,11 @@ def table_from_gensim(source: Any) -> Table:
             "This table has keys that are not strings, so there is no spelling to learn from. "
             "Give a table of words."
         )
+    if (n_slots := len(vectors.index_to_key)) != len(vectors.vectors):
+        raise TableError(
+            f"This table has {n_slots:,} keys but {len(vectors.vectors):,} rows. "
+            "If it was saved with a side file, restore the one that belongs to it."
+        )
     keys = sorted(index, key=index.__getitem__)
     rows = np.fromiter(map(index.__getitem__, keys), np.int64, len(keys))
     return Table(list(map(str, keys)), vectors.vectors, rows, counts=_real_counts(vectors, rows))
@@ -151,4 +156,7 @@ def _unpickle(path: Path, *, shown: Path) -> Table:
             f"{shown} holds a {type(saved).__name__} without word vectors that this gensim can "
             "read. Give a KeyedVectors, Word2Vec or FastText, or export it as word2vec text."
         )
-    return table_from_gensim(saved)
+    try:
+        return table_from_gensim(saved)
+    except TableError as error:
+        raise TableError(f"{shown}: {error}") from None

@@ -44,27 +44,29 @@ def read_lines(
     :raises InputError: If the file is missing, damaged, not text, or has too long a line.
     """
     path = Path(path)
-    n_lines, unfinished = 0, ""
+    n_lines = 0
+    unfinished: list[str] = []  # the parts of a line that spans chunks
     try:
         for text in _with_plain_line_ends(_decode(path, encoding, errors)):
             lines = text.split("\n")
-            lines[0] = unfinished + lines[0]
-            if len(lines[0]) > MAX_LINE_LENGTH:
+            unfinished.append(lines[0])
+            if sum(map(len, unfinished)) > MAX_LINE_LENGTH:
                 raise InputError(
                     f"{path}, line {n_lines + 1}: the line is over the limit of "
                     f"{MAX_LINE_LENGTH:,} characters. Break it into shorter lines."
                 )
-            unfinished = lines.pop()
-            n_lines += len(lines)
-            yield from lines
+            if len(lines) > 1:
+                lines[0], unfinished = "".join(unfinished), [lines.pop()]
+                n_lines += len(lines)
+                yield from lines
     except UnicodeDecodeError as error:
         raise InputError(
             f"{path}, line {n_lines + 1}: the bytes {error.object[error.start : error.end]!r} "
             f"are not {encoding or error.encoding}. Name the file's encoding with --encoding, "
             "such as cp1252 or latin-1."
         ) from error
-    if unfinished:
-        yield unfinished
+    if last_line := "".join(unfinished):
+        yield last_line
 
 
 def require_encoding(encoding: str) -> str:

@@ -1,0 +1,156 @@
+import itertools
+import os
+import stat
+import subprocess
+import sys
+
+import pytest
+
+from oov_vectors.atomic import require_writable, staged
+from oov_vectors.errors import OutputError
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files and signals")
+
+REPLACE_FOLDER = """
+import os, sys
+from pathlib import Path
+from oov_vectors.atomic import staged
+
+def die_at_nth_step(event, arguments, left=[int(sys.argv[2])]):
+    left[0] -= event.startswith(("os.", "shutil.", "open"))
+    if left[0] == 0:
+        os._exit(9)
+
+sys.addaudithook(die_at_nth_step)
+with staged(Path(sys.argv[1])) as draft:
+    draft.mkdir()
+    (draft / "a").write_text("new")
+    (draft / "b").write_text("new")
+"""
+
+FILL_DISK = """
+import resource, sys
+from pathlib import Path
+from oov_vectors.atomic import staged
+
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+with staged(Path(sys.argv[1])) as draft:
+    draft.write_bytes(bytes(5000))
+"""
+
+
+def write(target, content):
+    """Write a string as a file, or a dictionary as a folder of files."""
+    with staged(target) as draft:
+        if isinstance(content, str):
+            draft.write_text(content)
+        else:
+            draft.mkdir()
+            for name, text in content.items():
+                (draft / name).write_text(text)
+
+
+def read(path):
+    return {p.name: read(p) for p in path.iterdir()} if path.is_dir() else path.read_text()
+
+
+@pytest.mark.parametrize(("old", "new"), [("old", "new"), ({"a": "old"}, {"b": "new"})])
+def test_the_new_output_replaces_the_old_and_leaves_nothing_else(tmp_path, old, new):
+    write(tmp_path / "deep" / "out", old)
+    write(tmp_path / "deep" / "out", new)
+    assert read(tmp_path) == {"deep": {"out": new}}
+
+
+def test_an_interruption_keeps_the_old_output(tmp_path):
+    def interrupted_write():
+        with staged(tmp_path / "out") as draft:
+            draft.write_text("half")
+            raise KeyboardInterrupt
+
+    write(tmp_path / "out", "old")
+    with pytest.raises(KeyboardInterrupt):
+        interrupted_write()
+    assert read(tmp_path) == {"out": "old"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file system that swaps folders")
+def test_dying_at_any_step_leaves_one_whole_folder(tmp_path):
+    old, new = {"a": "old", "b": "old"}, {"a": "new", "b": "new"}
+    outcomes = []
+    for step in itertools.count(1):
+        target = tmp_path / str(step) / "out"
+        write(target, old)
+        command = [sys.executable, "-c", REPLACE_FOLDER, target, str(step)]
+        if subprocess.run(command).returncode != 9:
+            break
+        outcomes.append(read(target))
+        write(target, old)  # which also clears what the dead process wrote
+        assert [files for files in read(target.parent).values() if files] == [old]
+    assert all(outcome in (old, new) for outcome in outcomes)
+    assert (outcomes[0], outcomes[-1]) == (old, new)
+
+
+def test_a_write_in_progress_is_not_cleared_as_a_leftover(tmp_path):
+    with staged(tmp_path / "first") as draft:
+        draft.write_text("1")
+        write(tmp_path / "second", "2")
+    assert read(tmp_path) == {"first": "1", "second": "2"}
+
+
+@posix_only
+def test_running_out_of_space_keeps_the_old_output(tmp_path):
+    write(tmp_path / "out", "old")
+    command = [sys.executable, "-c", FILL_DISK, tmp_path / "out"]
+    assert (
+        "OutputError: Cannot write"
+        in subprocess.run(command, capture_output=True, text=True).stderr
+    )
+    assert read(tmp_path) == {"out": "old"}
+
+
+@pytest.mark.parametrize(("old", "new"), [("old", {"a": "new"}), ({"a": "old"}, "new")])
+def test_files_and_folders_do_not_replace_each_other(tmp_path, old, new):
+    write(tmp_path / "out", old)
+    with pytest.raises(OutputError, match="is an existing"):
+        write(tmp_path / "out", new)
+    assert read(tmp_path) == {"out": old}
+
+
+@posix_only
+def test_new_output_has_ordinary_permissions_and_old_ones_are_kept(tmp_path):
+    (tmp_path / "plain").mkdir()
+    write(tmp_path / "out", {})
+    assert (tmp_path / "out").stat().st_mode == (tmp_path / "plain").stat().st_mode
+    (tmp_path / "out").chmod(0o710)
+    write(tmp_path / "out", {})
+    assert stat.S_IMODE((tmp_path / "out").stat().st_mode) == 0o710
+
+
+@posix_only
+def test_a_link_is_written_through(tmp_path):
+    write(tmp_path / "real", "old")
+    (tmp_path / "link").symlink_to(tmp_path / "real")
+    write(tmp_path / "link", "new")
+    assert (tmp_path / "link").is_symlink()
+    assert read(tmp_path / "real") == "new"
+
+
+@posix_only
+def test_a_pipe_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(OutputError, match="a device or a pipe"):
+        write(tmp_path / "pipe", "new")
+
+
+def test_the_working_directory_is_not_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(OutputError, match="working directory"):
+        require_writable(tmp_path)
+
+
+def test_an_unwritable_place_is_found_without_creating_anything(tmp_path):
+    write(tmp_path / "file", "text")
+    require_writable(tmp_path / "new" / "out")
+    with pytest.raises(OutputError, match="Cannot write"):
+        require_writable(tmp_path / "file" / "out")
+    assert read(tmp_path) == {"file": "text"}
