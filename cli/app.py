@@ -8,7 +8,7 @@ import typer
 
 from oov_vectors import OovVectorsError, __version__
 
-from . import coverage, fit, impute
+from . import augment, coverage, fit, impute
 from .output import Notices, warn
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 app.command()(fit.fit)
 app.command()(impute.impute)
+app.command()(augment.augment)
 app.command()(coverage.coverage)
 
 

@@ -152,7 +152,7 @@ def _report_flaws(name: str, table: Table) -> None:
             )
     keys_per_row = np.bincount(table.key_rows)
     if len(shared := keys_per_row[keys_per_row > 1]):
-        logger.info(
+        logger.warning(
             "%s has %s that share %s. Each row is fitted on once.",
             name,
             counted(int(shared.sum()), "key"),

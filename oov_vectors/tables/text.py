@@ -122,7 +122,9 @@ def _find_header(path: Path, sample: list[_Line], required: bool | None) -> _Hea
 
 def _report_odd_keys(path: Path, keys: list[str]) -> None:
     if spaced := [key for key in keys if " " in key]:
-        logger.info("%s has %s with spaces: %s.", path, counted(len(spaced), "key"), listed(spaced))
+        logger.warning(
+            "%s has %s with spaces: %s.", path, counted(len(spaced), "key"), listed(spaced)
+        )
     if keys and all(map(_NUMBER.fullmatch, keys)):
         logger.warning("%s has only numbers for keys. Is its column of words missing?", path)
 

@@ -77,13 +77,7 @@ def load_transformer(name: str, *, with_heads: bool = False) -> tuple[Any, Any]:
 
     :param with_heads: Load every saved weight, so that saving the model again loses none.
     """
-    try:
-        import transformers
-    except ImportError:
-        raise SettingsError(
-            f"{name} needs the transformers extra. In a clone of oov-vectors, run: "
-            'pip install ".[transformers]"'
-        ) from None
+    transformers = require_extra(name)
     location = Path(name.removeprefix(HUB_PREFIX)).expanduser().as_posix()
     if not name.startswith(HUB_PREFIX) and not Path(location).is_dir():
         raise TableError(f"{name} is not a folder. For a model on the Hub, write {HUB_PREFIX}NAME.")
@@ -110,6 +104,18 @@ def load_transformer(name: str, *, with_heads: bool = False) -> tuple[Any, Any]:
     if len(tokenizer) > len(model.get_input_embeddings().weight):
         raise TableError(f"{name} has more tokens than embeddings. Save its own tokenizer with it.")
     return model, tokenizer
+
+
+def require_extra(name: str) -> Any:
+    """Import ``transformers``, which the model of this name needs."""
+    try:
+        import transformers
+    except ImportError:
+        raise SettingsError(
+            f"{name} needs the transformers extra. In a clone of oov-vectors, run: "
+            'pip install ".[transformers]"'
+        ) from None
+    return transformers
 
 
 def _load_with_heads(transformers: Any, location: str) -> Any:

@@ -45,8 +45,8 @@ def write_table(
     table_format: str | None = None,
     new_keys: Sequence[str] = (),
     new_vectors: Floats | None = None,
-) -> None:
-    """Write the table's rows and then the new ones, atomically.
+) -> list[str]:
+    """Write the table's rows and then the new ones, atomically, and return the keys written.
 
     Keys that the format cannot hold are named in a warning and left out.
 
@@ -57,19 +57,14 @@ def write_table(
     table = extended(table, new_keys, new_vectors)
     if chosen is TableFormat.GENSIM:
         write_saved(table, path)
-        return
+        return table.keys
     table = _without_unwritable_keys(table, chosen)
     with staged(path) as draft:
         if chosen is TableFormat.SPACY:
             write_pipeline(table, draft)
-            return
-        import smart_open
-
-        compression = path.suffix if path.suffix in _COMPRESSED else "disable"
-        with smart_open.open(draft, "wb", compression=compression) as file:
-            if chosen is not TableFormat.GLOVE:
-                file.write(f"{len(table)} {table.width}\n".encode())
-            (write_binary if chosen is TableFormat.WORD2VEC_BINARY else write_text)(table, file)
+        else:
+            _write_flat(table, draft, chosen)
+    return table.keys
 
 
 def output_format(path: Path, table_format: str | None = None) -> TableFormat:
@@ -90,6 +85,16 @@ def output_format(path: Path, table_format: str | None = None) -> TableFormat:
     elif path.exists() and not (path.is_dir() and _is_spare(path)):
         raise OutputError(f"{path} exists and holds more than a table. Choose another path.")
     return chosen
+
+
+def _write_flat(table: Table, path: Path, table_format: TableFormat) -> None:
+    import smart_open
+
+    compression = path.suffix if path.suffix in _COMPRESSED else "disable"
+    with smart_open.open(path, "wb", compression=compression) as file:
+        if table_format is not TableFormat.GLOVE:
+            file.write(f"{len(table)} {table.width}\n".encode())
+        (write_binary if table_format is TableFormat.WORD2VEC_BINARY else write_text)(table, file)
 
 
 def _is_spare(folder: Path) -> bool:

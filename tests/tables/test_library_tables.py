@@ -122,7 +122,6 @@ def test_cut_off_and_vectorless_gensim_files_are_refused(tmp_path, vectors):
 
 
 def test_a_pipeline_keeps_its_key_order_shared_rows_and_language(tmp_path, nlp, caplog):
-    caplog.set_level("INFO", "oov_vectors")
     nlp.to_disk(tmp_path)
     (tmp_path / "config.cfg").write_text("Components are not loaded, so this is never read.")
     for source in (nlp, nlp.vocab, tmp_path):

@@ -1,0 +1,118 @@
+"""``oov-vectors augment``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from oov_vectors.errors import OutputError, SettingsError
+from oov_vectors.limits import DEFAULT_MIN_COUNT
+from oov_vectors.wording import counted
+
+from . import options
+from .output import say
+
+if TYPE_CHECKING:
+    from oov_vectors.additions import Additions
+    from oov_vectors.tables.table import Table
+
+
+def augment(
+    folder: options.ModelFolder,
+    out: Annotated[
+        Path, Option(metavar="FILE", help="Ending in .kv, .txt, .vec, .bin or .glove; or a folder.")
+    ],
+    words: options.Words = None,
+    corpus: options.Corpus = None,
+    table_format: Annotated[
+        str | None,
+        Option(
+            "--format",
+            metavar="NAME",
+            help="gensim, word2vec, word2vec-binary, glove or spacy, in place of the suffix.",
+        ),
+    ] = None,
+    transformer: Annotated[
+        str | None,
+        Option(
+            metavar="hf:NAME|DIR",
+            help="Add the words as tokens to a copy of the transformer that was fitted on.",
+        ),
+    ] = None,
+    min_count: options.MinCount = DEFAULT_MIN_COUNT,
+    tokenised: options.Tokenised = False,
+    text_field: options.TextField = "text",
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="Of the corpus and the word list.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the table at --out.")] = False,
+) -> None:
+    """Write the table with rows for new words, without refitting."""
+    if not words and not corpus:
+        raise SettingsError("There are no words to add. Give --words FILE or --corpus PATH.")
+    is_own_export = not table_format and out.resolve() == (folder / "vectors.kv").resolve()
+    _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
+
+    import oov_vectors
+    from oov_vectors.additions import corpus_additions
+    from oov_vectors.text.corpus import Corpus
+    from oov_vectors.text.wordlists import read_words
+
+    listed = read_words(words, encoding=encoding) if words else []
+    text = None
+    if corpus:
+        text = Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=encoding)
+    imputer = oov_vectors.load(folder)
+    new = corpus_additions(imputer, listed, text, min_count)
+    if transformer:
+        from oov_vectors.adapters.transformers import write_transformer
+
+        added = write_transformer(imputer.table, transformer, out, new)
+        say(f"Wrote {out}, with {counted(len(added), 'new token')}.")
+    else:
+        table = _exported(imputer.table, out) if is_own_export and out.exists() else imputer.table
+        _write(table, out, table_format, new)
+
+
+def _check_output(
+    out: Path, table_format: str | None, transformer: str | None, *, may_replace: bool
+) -> None:
+    """Find what is wrong with the output before the corpus is read."""
+    from oov_vectors.tables.formats import TableFormat
+    from oov_vectors.tables.transformers import require_extra
+    from oov_vectors.tables.write import output_format
+
+    if transformer:
+        if table_format not in (None, TableFormat.TRANSFORMERS):
+            raise SettingsError("--transformer writes a model's folder. Leave out --format.")
+        require_extra(transformer)
+        from oov_vectors.adapters.transformers import require_new_folder
+
+        require_new_folder(out)
+        return
+    if table_format == TableFormat.TRANSFORMERS:
+        raise SettingsError("Name the model to add the words to, with --transformer hf:NAME.")
+    output_format(out, table_format)
+    if not may_replace and (out.is_file() or any(out.glob("*"))):
+        raise OutputError(f"{out} exists. Add --overwrite, or choose another path.")
+
+
+def _exported(table: "Table", path: Path) -> "Table":
+    """The model's own export, so that the rows added to it earlier keep their places."""
+    from oov_vectors.tables.read import read_table
+    from oov_vectors.tables.space import in_same_space
+
+    exported = read_table(path)
+    if not in_same_space(table, exported):
+        raise OutputError(f"{path} is not this model's table. Move it, or choose another path.")
+    return exported
+
+
+def _write(table: "Table", out: Path, table_format: str | None, new: "Additions") -> None:
+    from oov_vectors.tables.write import write_table
+
+    written = write_table(
+        table, out, table_format=table_format, new_keys=new.keys, new_vectors=new.vectors
+    )
+    n_new = sum(key not in table for key in written)
+    say(f"Wrote {out}, with {counted(len(written) - n_new, 'old word')} and {n_new:,} new.")
