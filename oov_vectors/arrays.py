@@ -16,13 +16,14 @@ def expand(sizes: Ints) -> tuple[Ints, Ints]:
 
     :returns: Each member's group and its place there: ``[2, 1]`` gives ``[0, 0, 1], [0, 1, 0]``.
     """
-    groups = np.repeat(np.arange(len(sizes)), sizes)
-    return groups, np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    groups = np.arange(len(sizes)).repeat(sizes)
+    return groups, np.arange(len(groups)) - (sizes.cumsum() - sizes).take(groups)
 
 
 def places(groups: Ints) -> Ints:
     """Each member's place in its group, given the members' groups in ascending order."""
-    return expand(np.bincount(groups))[1]
+    sizes = np.bincount(groups)
+    return np.arange(len(groups)) - (sizes.cumsum() - sizes).take(groups)
 
 
 def boundaries(sizes: Ints) -> Ints:
@@ -32,18 +33,19 @@ def boundaries(sizes: Ints) -> Ints:
 
 def run_starts(values: Ints) -> Ints:
     """The positions at which a run of equal values begins."""
-    begins = np.ones(len(values), bool)
+    begins = np.empty(len(values), bool)
+    begins[:1] = True
     np.not_equal(values[1:], values[:-1], out=begins[1:])
-    return np.flatnonzero(begins)
+    return begins.nonzero()[0]
 
 
 def find(haystack: Ints, needles: Ints) -> Ints:
     """The position of each needle in the sorted haystack, or -1."""
     if not len(haystack):
         return np.full(len(needles), -1)
-    order = np.argsort(needles)  # searching in order stays in cache, and is three times as fast
+    order = needles.argsort()  # searching in order stays in cache, and is three times as fast
     positions = np.empty(len(needles), np.intp)
-    positions[order] = np.searchsorted(haystack, needles[order])
+    positions[order] = haystack.searchsorted(needles[order])
     return np.where(haystack.take(positions, mode="clip") == needles, positions, -1)
 
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Arrays, Bools, Floats, Ints
+from .arrays import Arrays, Bools, Floats, Ints, unit
 from .errors import TableError
 from .tables.table import Table
 from .text.forms import fold
@@ -96,6 +96,12 @@ class Lexicon:
         """Whether capitals occur in more than a few special keys, such as ``<UNK>``."""
         sample = self.words[:: len(self) // 2000 + 1]
         return sum(word != word.lower() for word in sample) > 0.01 * len(sample)
+
+    @cached_property
+    def common_direction(self) -> Floats:
+        """The way that the commonest twentieth of the words lie from the mean. Shape ``(width,)``."""
+        n_common = len(self) // 20 + 1
+        return unit(self.centred(np.arange(0, n_common, n_common // 2000 + 1)).mean(0))
 
     def centred(self, ids: Ints) -> Floats:
         """These words' centred vectors. Shape ``(*ids.shape, width)``."""

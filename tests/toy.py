@@ -13,7 +13,13 @@ N_TOPICS = 4
 
 QUICK_SETTINGS = {
     "fusion": {"epochs": 6, "context_epochs": 12, "hidden_width": 48, "batch_size": 64},
-    "grm": {"epochs": 8, "n_pieces": 300, "batch_size": 64, "learning_rate": 0.01},
+    "grm": {
+        "epochs": 6,
+        "synonym_positives": 0,
+        "n_pieces": 300,
+        "batch_size": 64,
+        "learning_rate": 0.01,
+    },
     "subatt": {"epochs": 8, "batch_size": 32, "learning_rate": 0.005},
     "ngram": {},
     "neighbours": {},

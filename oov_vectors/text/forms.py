@@ -28,6 +28,13 @@ def variant_rule(word: str, key: str) -> str:
 
 def shape(word: str) -> str:
     """The word with its letters and digits reduced to their kind: ``B-52s`` gives ``X-ddx``."""
-    return "".join(
-        "d" if c.isdigit() else "X" if c.isupper() else "x" if c.isalpha() else c for c in word
-    )
+    return word.translate(_ASCII_KINDS) if word.isascii() else "".join(map(_kind, word))
+
+
+def _kind(character: str) -> str:
+    if character.isalpha():
+        return "X" if character.isupper() else "x"
+    return "d" if character.isdigit() else character
+
+
+_ASCII_KINDS = "".join(_kind(chr(code)) for code in range(128))

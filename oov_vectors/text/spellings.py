@@ -49,8 +49,10 @@ class Spellings:
     """
 
     def __init__(self, words: Iterable[str]) -> None:
-        self.words = [word if len(word) <= MAX_LENGTH else clip(word) for word in words]
+        self.words = list(words)
         self.lengths: Ints = np.fromiter(map(len, self.words), np.intp, len(self.words))
+        for number in np.flatnonzero(self.lengths > MAX_LENGTH).tolist():
+            self.words[number], self.lengths[number] = clip(self.words[number]), MAX_LENGTH
         edges = boundaries(self.lengths + 2)
         self.starts, self.stops = edges[:-1], edges[1:]
         text = f" {'  '.join(self.words)} ".encode("utf-32-le", "surrogatepass")

@@ -15,7 +15,7 @@ _SLIPS = {
     "replace vowel": 0.14,
     "insert vowel": 0.06,
 }
-_SECOND_SLIP = 0.25
+_SECOND_SLIP = 0.3
 _SECOND_SLIP_LENGTH = 7
 
 

@@ -30,7 +30,7 @@ class Clues(NamedTuple):
     :param pieces: Ids in the piece index. Shape ``(n_words, n_pieces)``.
     :param piece_features: Shape ``(n_words, n_pieces, N_FEATURES)``.
     :param own_shares: The word's own share in each piece's mean. Shape ``(n_words, n_pieces)``.
-    :param own_ids: As in :class:`Queries`. Shape ``(n_words,)``.
+    :param own_ids: As in :class:`Queries`, or None if no word is known. Shape ``(n_words,)``.
     """
 
     relatives: Any
@@ -84,7 +84,7 @@ class ClueIndex:
             per_piece(pieces.ids, -1),
             per_piece(pieces.features),
             per_piece(((queries.own_ids >= 0)[owners] / pieces.counts).astype(np.float32)),
-            queries.own_ids,
+            queries.own_ids if (queries.own_ids >= 0).any() else None,
         )
 
     def to_arrays(self) -> Arrays:
@@ -139,7 +139,7 @@ def _outlines(spellings: Spellings) -> Ints:
     if not len(spellings):
         return np.empty((4, 0), np.uint64)
     codes = spellings.codes
-    is_single = np.r_[True, codes[1:] != codes[:-1]]
+    is_single = np.concatenate([[True], codes[1:] != codes[:-1]])
     is_consonant = ~_IS_VOWEL.take(codes.astype(np.intp), mode="clip")
     letters = scramble(codes)
     kept = (

@@ -12,41 +12,23 @@ from ...lexicon import Lexicon
 from ...text.contexts import OFFSETS, Contexts
 from ..networks import Dropout, Rows
 from .settings import FusionSettings
-from .spelling import Reading
+from .guesses import N_CANDIDATES, Guesses
 
-N_CANDIDATES = 4
 _BLOCK = 16
 _N_COMMON = 60
 _NEAR = 3
-_SKETCH_WIDTH = 16
+_SKETCH_WIDTH = 8
 
 
-class Guesses(NamedTuple):
-    """What the spelling network made of some words.
-
-    :param vectors: Shape ``(n_words, width)``.
-    :param expected: Shape ``(n_words,)``.
-    :param candidates: The relatives that it weighed most, or -1. Shape ``(n_words, N_CANDIDATES)``.
-    :param shares: Their weights, in the same shape.
+class Revision(NamedTuple):
+    """:param vectors: Centred. Shape ``(n_words, width)``.
+    :param expected: The cosine that the network expects of each. Shape ``(n_words,)``.
+    :param weights: Each token's share in its word's answer. Shape ``(n_blocks, block)``.
     """
 
     vectors: Any
     expected: Any
-    candidates: Any
-    shares: Any
-
-    @classmethod
-    def of(cls, reading: Reading, relatives: Ints) -> Self:
-        padding = ((0, 0), (0, N_CANDIDATES))
-        weights = np.pad(reading.weights[:, : relatives.shape[1]] * (relatives >= 0), padding)
-        best = np.argsort(-weights, kind="stable")[:, :N_CANDIDATES]
-        candidates = np.take_along_axis(np.pad(relatives, padding, constant_values=-1), best, 1)
-        return cls(
-            reading.vectors, reading.expected, candidates, np.take_along_axis(weights, best, 1)
-        )
-
-    def select(self, words: Ints) -> Self:
-        return type(self)(*(column[words] for column in self))
+    weights: Any
 
 
 class Scene(NamedTuple):
@@ -110,7 +92,7 @@ class ContextNetwork(nn.Module):
         nn.init.normal_(self.slots.weight, std=0.2)
         self.sketch = nn.Parameter(torch.randn(_SKETCH_WIDTH, width))
         self.describe = nn.Linear(_SKETCH_WIDTH + 5, clue)
-        self.describe_guess = nn.Linear(_SKETCH_WIDTH + 4, clue)
+        self.describe_guess = nn.Linear(_SKETCH_WIDTH + 5, clue)
         self.first_scores = nn.Linear(clue, heads)
         self.reconsider = nn.Linear(clue + 2 * heads, clue)
         self.second_scores = nn.Linear(clue, heads)
@@ -129,8 +111,7 @@ class ContextNetwork(nn.Module):
         nn.init.zeros_(self.correction.weight)
         self.expect = nn.Sequential(nn.Linear(summary + 2, 64), nn.ReLU(), nn.Linear(64, 1))
 
-    def forward(self, scene: Scene) -> Reading:
-        """:returns: Each token's share in its word's answer, as weights shaped like the tokens."""
+    def forward(self, scene: Scene) -> Revision:
         guess, owners = scene.guesses.vectors, scene.owners
         direction, n_heads = normalize(guess), self.first_scores.out_features
         vectors = self.rows(scene.tokens)
@@ -138,12 +119,12 @@ class ContextNetwork(nn.Module):
         is_token = (scene.tokens >= 0)[:, :, None]
 
         n_sentences = scene.n_sentences.float()
-        sureness = [3 * scene.guesses.expected, 3 * guess.norm(dim=1)]
+        sureness = [3 * scene.guesses.expected, 3 * guess.norm(dim=1), 2 * scene.guesses.corrected]
         about = torch.stack(
             [*sureness, n_sentences.clamp(max=32).log1p(), 1 / (n_sentences + 1)], 1
         )
         word = self.describe_guess(torch.cat([about, direction @ self.sketch.T], 1))
-        fit = vectors @ direction[owners, :, None] / lengths
+        fit = (direction[owners, None] @ vectors.mT).mT / lengths
         rank = (scene.tokens[:, :, None] + 10).log() / 3 - 2.5
         features = [
             vectors @ self.sketch.T / lengths,
@@ -186,7 +167,7 @@ class ContextNetwork(nn.Module):
         expected = self.expect(torch.cat([summary, 3 * sizes], 1).detach())[:, 0]
         shares = mixing.sum(1) / mixing.sum((1, 2))[:, None]
         weights = (attention @ shares[owners, :, None])[:, :, 0]
-        return Reading(estimate.float(), expected.float(), weights.float())
+        return Revision(estimate.float(), expected.float(), weights.float())
 
     def _recall(self, guesses: Guesses, heads: Tensor, head_fit: Tensor, gates: Tensor) -> Tensor:
         """More of the relatives that suit the context, and less of those that do not."""

@@ -1,10 +1,12 @@
 """How fusion learns: from known words with their own rows hidden, and from made-up typos."""
 
 from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from ...arrays import Floats, Ints
 from ...lexicon import Lexicon
@@ -13,16 +15,26 @@ from ...text.sampling import ContextSample
 from ...text.typos import Misspeller
 from ...training.lesson import Lesson, Schedule, epochs_for
 from .clues import ClueIndex, Clues
-from .context import ContextNetwork, Guesses, Scene
+from .context import ContextNetwork, Revision, Scene
+from .guesses import Guesses
 from .settings import FusionSettings
 from .spelling import Reading, SpellingNetwork
 
-_SPELLING_BUDGET = 600_000
-_CONTEXT_BUDGET = 550_000
+_SPELLING_BUDGET = 400_000
+_CONTEXT_BUDGET = 300_000
 _MAX_CONTEXT_WORDS = 200_000
 _MISSPELT_WORDS = 40_000
 _COMMON_SHARE = 0.15
+_TYPO_WEIGHT = 0.5
 _SENTENCE_COUNTS = (1, 1, 1, 2, 2, 3, 4, 6, 8, 16)
+
+
+class _Truth(NamedTuple):
+    """Each word's vector, the place of the relative that it misspells, and its weight."""
+
+    vectors: Any
+    slips: Any
+    weights: Any
 
 
 class Examples:
@@ -63,9 +75,12 @@ def spelling_lesson(
     lexicon, settings = index.relatives.lexicon, index.settings
     examples = Examples(lexicon, np.arange(len(lexicon)), settings.typo_share)
 
-    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Clues, Floats]:
+    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Clues, _Truth]:
         queries, ids = examples.draw(numbers, rng)
-        return index.clues(queries), lexicon.centred(ids)
+        clues = index.clues(queries)
+        is_source = np.pad(clues.relatives == ids[:, None], ((0, 0), (0, 1)), constant_values=True)
+        weights = np.where(queries.own_ids < 0, _TYPO_WEIGHT, 1)
+        return clues, _Truth(lexicon.centred(ids), is_source.argmax(1), weights)
 
     epochs = settings.epochs or epochs_for(len(examples), budget=_SPELLING_BUDGET, at_most=6)
     return Lesson(
@@ -73,7 +88,7 @@ def spelling_lesson(
         network=network,
         n_examples=len(examples),
         make_batch=make_batch,
-        loss=_loss,
+        loss=_spelling_loss,
         validate=validate,
         schedule=_schedule(settings, epochs),
     )
@@ -104,7 +119,7 @@ def context_lesson(
         network=network,
         n_examples=len(ids),
         make_batch=make_batch,
-        loss=_loss,
+        loss=lambda revision, targets: _errors(revision, targets).mean(),
         validate=validate,
         schedule=_schedule(settings, epochs),
     )
@@ -119,10 +134,15 @@ def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
     )
 
 
-def _loss(reading: Reading, targets: Tensor) -> Tensor:
+def _spelling_loss(reading: Reading, truth: _Truth) -> Tensor:
+    loss: Tensor = (_errors(reading, truth.vectors) * truth.weights).mean()
+    return loss + 0.1 * cross_entropy(reading.slips, truth.slips)
+
+
+def _errors(reading: Reading | Revision, targets: Tensor) -> Tensor:
     """Cosine for the direction; squared error to keep an unsure vector short; and the forecast."""
     cosines = torch.cosine_similarity(reading.vectors, targets)
     squared_errors = (reading.vectors - targets).square().sum(1)
     forecast_errors = (reading.expected - cosines.detach()).square()
-    loss: Tensor = (1 - cosines + 0.2 * squared_errors + forecast_errors).mean()
-    return loss
+    errors: Tensor = 1 - cosines + 0.2 * squared_errors + forecast_errors
+    return errors

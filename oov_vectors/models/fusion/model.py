@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ...arrays import Arrays, under_prefix, with_prefix
+from ...arrays import Arrays, Floats, under_prefix, with_prefix
 from ...lexicon import Lexicon
 from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
@@ -18,7 +18,8 @@ from ..neighbours.sentences import lean_on_sentences
 from ..networks import infer, restored, weights_of
 from ..protocol import Model
 from .clues import ClueIndex
-from .context import ContextNetwork, Guesses, Scene
+from .context import ContextNetwork, Scene
+from .guesses import Guesses, decide
 from .lessons import context_lesson, spelling_lesson
 from .settings import FusionSettings
 from .spelling import SpellingNetwork
@@ -62,7 +63,7 @@ class Fusion(Model[FusionSettings]):
             with trainer.progress.stage("Reading the corpus's words"):
                 lesson = context_lesson(
                     self.context,
-                    self._guess,
+                    lambda queries: self._guess(queries)[0],
                     data.lexicon,
                     data.sample,
                     self.settings,
@@ -83,7 +84,7 @@ class Fusion(Model[FusionSettings]):
         return self._assemble(ClueIndex.build(lexicon, self.settings), self._weights())
 
     def estimate(self, queries: Queries) -> Estimates:
-        guesses = self._guess(queries)
+        guesses, _ = self._guess(queries)
         has_context = queries.contexts.counts > 0
         vectors, expected = guesses.vectors, guesses.expected
         if self.context is None:
@@ -92,26 +93,39 @@ class Fusion(Model[FusionSettings]):
             revised = infer(self.context, Scene.of(guesses, queries.contexts))
             vectors = np.where(has_context[:, None], revised.vectors, vectors)
             expected = np.where(has_context, revised.expected, expected)
+        vectors = self._temper(vectors, 1 - guesses.corrected)
         informed = has_context | (guesses.candidates >= 0).any(1)
-        return Estimates(vectors, expected[:, None], informed)
+        signals = np.stack([expected, guesses.corrected, expected * guesses.corrected], 1)
+        return Estimates(vectors, signals, informed)
 
-    def _guess(self, queries: Queries) -> Guesses:
+    def _temper(self, vectors: Floats, shares: Floats) -> Floats:
+        """Say less about how common each word is.
+
+        In most tables frequency is the direction of greatest variance. It is easy to predict and
+        no part of meaning, so in full it makes unrelated estimates look alike.
+        """
+        direction = self.lexicon.common_direction
+        excess = self.settings.frequency_damping * shares * (vectors @ direction)
+        return vectors - np.outer(excess, direction)
+
+    def _guess(self, queries: Queries) -> tuple[Guesses, Floats]:
         clues = self.index.clues(queries)
-        return Guesses.of(infer(self.spelling, clues), clues.relatives)
+        reading = infer(self.spelling, clues)
+        return decide(reading, clues.relatives, self.lexicon, self.settings.typo_odds)
 
     def explain(self, query: Queries) -> Evidence:
         clues = self.index.clues(query)
-        reading = infer(self.spelling, clues)
-        of_relatives, of_pieces = np.split(reading.weights[0], [self.settings.n_relatives])
+        guess, weights = self._guess(query)
+        of_relatives, of_pieces = np.split(weights[0], [self.settings.n_relatives])
         relatives = [self.lexicon.words[word] for word in clues.relatives[0] if word >= 0]
         pieces = [
             query.spellings.text(0, start, stop) or f"shape {shape(query.spellings.words[0])}"
             for _, start, stop in zip(*self.index.find_pieces(query).spans, strict=True)
         ]
         if self.context is None:
-            _, shares = lean_on_sentences(reading.vectors, query.contexts, self.lexicon)
+            _, shares = lean_on_sentences(guess.vectors, query.contexts, self.lexicon)
         else:
-            scene = Scene.of(Guesses.of(reading, clues.relatives), query.contexts)
+            scene = Scene.of(guess, query.contexts)
             shares = scene.sentence_shares(infer(self.context, scene).weights)
         return Evidence(
             list(map(Weighted, relatives, of_relatives)),

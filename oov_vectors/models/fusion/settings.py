@@ -11,17 +11,21 @@ class FusionSettings(Settings):
     :param n_pieces: N-grams consulted for each word.
     :param max_pieces: N-grams kept in all; they are most of the model's size.
     :param typo_share: The share of training words that are misspelt on purpose.
+    :param typo_odds: Multiplies the odds that a word is a misspelling; 0 never corrects one.
+    :param frequency_damping: The share taken off an estimate along the direction of frequency.
     :param epochs: For spelling; by default, more on a smaller table.
     :param context_epochs: For context, likewise.
     """
 
-    n_relatives: int = setting(24, low=1, high=256)
-    n_pieces: int = setting(24, low=1, high=256)
+    n_relatives: int = setting(20, low=4, high=256)
+    n_pieces: int = setting(14, low=1, high=256)
     max_pieces: int = setting(300_000, low=1)
-    n_heads: int = setting(4, low=1)
-    clue_width: int = setting(48, low=1)
-    hidden_width: int = setting(512, low=1)
+    n_heads: int = setting(3, low=1)
+    clue_width: int = setting(32, low=1)
+    hidden_width: int = setting(320, low=1)
     typo_share: float = setting(0.2, high=0.9)
+    typo_odds: float = setting(4.0, high=1e6)
+    frequency_damping: float = setting(0.4, high=1)
     epochs: int | None = setting(None, low=1)
     context_epochs: int | None = setting(None, low=1)
     batch_size: int = setting(256, low=2)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import relu
+from torch.nn.functional import embedding, pad, relu
 
 from ...lexicon import Lexicon
 from ..networks import Rows
@@ -13,21 +13,25 @@ from .clues import N_RELATIVE_FEATURES, N_TAGS, Clues
 from .pieces import N_FEATURES
 from .settings import FusionSettings
 
-_SKETCH_WIDTH = 8
+_SKETCH_WIDTH = 3
+_CONFIDENCE_WIDTH = 8
 _MASKED = -1e4
 
 
 class Reading(NamedTuple):
-    """A network's answer.
+    """The spelling network's answer.
 
     :param vectors: Centred. Shape ``(n_words, width)``.
     :param expected: The cosine that the network expects of each. Shape ``(n_words,)``.
-    :param weights: The share of each thing that it attended to.
+    :param weights: Each clue's share. Shape ``(n_words, n_relatives + n_pieces)``.
+    :param slips: Logits that the word misspells each relative, and then that it misspells none.
+        Shape ``(n_words, n_relatives + 1)``.
     """
 
     vectors: Any
     expected: Any
     weights: Any
+    slips: Any
 
 
 class SpellingNetwork(nn.Module):
@@ -51,6 +55,7 @@ class SpellingNetwork(nn.Module):
         self.reconsider = nn.Linear(clue, clue)
         self.weigh_agreement = nn.Linear(2 * heads + _SKETCH_WIDTH + 1, clue)
         self.second_scores = nn.Linear(clue, heads)
+        self.slip_scores = nn.Sequential(nn.Linear(clue, clue), nn.ReLU(), nn.Linear(clue, 1))
         summary = heads * (clue + 1)
         self.gate = nn.Sequential(
             nn.Linear(summary, 2 * clue), nn.ReLU(), nn.Linear(2 * clue, 3 * heads)
@@ -60,20 +65,20 @@ class SpellingNetwork(nn.Module):
         nn.init.zeros_(self.correction.weight)
         self.shrink = nn.Parameter(torch.ones(width))
         self.expect = nn.Sequential(
-            nn.Linear(summary + 2 + _SKETCH_WIDTH, 64), nn.ReLU(), nn.Linear(64, 1)
+            nn.Linear(summary + 2 + _CONFIDENCE_WIDTH, 64), nn.ReLU(), nn.Linear(64, 1)
         )
-        self.expect_from_hidden = nn.Linear(settings.hidden_width, _SKETCH_WIDTH)
+        self.expect_from_hidden = nn.Linear(settings.hidden_width, _CONFIDENCE_WIDTH)
 
     def forward(self, clues: Clues) -> Reading:
-        """:returns: Weights of shape ``(n_words, n_relatives + n_pieces)``."""
         vectors = self.clue_vectors(clues)
         lengths = torch.linalg.vector_norm(vectors, dim=2, keepdim=True) + 1e-3
-        absent = _MASKED * (torch.cat([clues.relatives, clues.pieces], 1) < 0)[:, None]
+        present = (torch.cat([clues.relatives, clues.pieces], 1) >= 0)[:, None]
+        absent = _MASKED * ~present
 
         tags = self.tags(clues.relative_tags.flatten(0, 1)).unflatten(0, clues.relatives.shape)
         relatives = self.describe_relative(clues.relative_features) + tags
         states = relu(torch.cat([relatives, self.describe_piece(clues.piece_features)], 1))
-        attention = (self.first_scores(states).mT + absent).softmax(2)
+        attention = (self.first_scores(states).mT + absent).softmax(2) * present
         heads, summary = _pool(attention, vectors, states)
 
         # A clue agrees with a head by what the *other* clues put there.
@@ -87,7 +92,7 @@ class SpellingNetwork(nn.Module):
             + self.weigh_agreement(evidence)
             + self.summarise(summary)[:, None]
         )
-        attention = (2 * self.second_scores(states).mT + absent).softmax(2)
+        attention = (2 * self.second_scores(states).mT + absent).softmax(2) * present
         heads, summary = _pool(attention, vectors, states)
 
         gates = self.gate(summary).unflatten(1, (3, -1)).sigmoid()
@@ -101,16 +106,28 @@ class SpellingNetwork(nn.Module):
             [summary.detach(), 3 * sizes.detach(), self.expect_from_hidden(hidden.detach())], 1
         )
         weights = (gates[:, :1] @ attention)[:, 0] / gates[:, 0].sum(1, keepdim=True)
-        return Reading(estimate.float(), self.expect(sure)[:, 0].float(), weights.float())
+        n_relatives = clues.relatives.shape[1]
+        slips = 3 * self.slip_scores(states[:, :n_relatives])[:, :, 0] + absent[:, 0, :n_relatives]
+        outputs = (estimate, self.expect(sure)[:, 0], weights, pad(slips, (0, 1), value=3.0))
+        return Reading(*(output.float() for output in outputs))
 
     def clue_vectors(self, clues: Clues) -> Tensor:
-        """Relatives' rows, then pieces' means without the word itself; zeros for empty places."""
-        pieces = self.means(clues.pieces.clamp(min=0))
-        shares = clues.own_shares[:, :, None]
-        pieces.addcmul_(shares, self.rows(clues.own_ids)[:, None], value=-1)
-        pieces.mul_((clues.pieces >= 0)[:, :, None] / (1 - shares))
-        relatives = self.rows(clues.relatives).mul_((clues.relatives >= 0)[:, :, None])
-        return torch.cat([relatives, pieces], 1)
+        """Relatives' rows, then pieces' means without the word itself; anything for empty places.
+
+        This is the largest array in the model, so it is filled in as few passes as can be.
+        """
+        rows, means = self.rows, self.means
+        sizes = [clues.relatives.shape[1], clues.pieces.shape[1]]
+        vectors = rows.mean.new_empty(len(clues.pieces), sum(sizes), len(rows.mean))
+        relatives, pieces = vectors.split(sizes, 1)
+        raw = embedding(rows.rows[clues.relatives], rows.table).float()
+        torch.add(rows.mean / -rows.scale, raw, alpha=1 / rows.scale, out=relatives)
+        pieces.copy_(embedding(clues.pieces.clamp(min=0), means.codes))
+        pieces.mul_((means.scales[clues.pieces] / (1 - clues.own_shares))[:, :, None])
+        if clues.own_ids is not None:
+            shares = clues.own_shares[:, :, None]
+            pieces.addcmul_(shares / (shares - 1), rows(clues.own_ids)[:, None])
+        return vectors
 
 
 def _pool(attention: Tensor, vectors: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
@@ -120,5 +137,5 @@ def _pool(attention: Tensor, vectors: Tensor, states: Tensor) -> tuple[Tensor, T
     :returns: Shapes ``(n_words, n_heads, width)`` and ``(n_words, n_heads * (clue_width + 1))``.
     """
     heads = attention @ vectors
-    lengths = (heads.square().sum(2, keepdim=True) + 1e-6).sqrt()
+    lengths = torch.linalg.vector_norm(heads, dim=2, keepdim=True)
     return heads, torch.cat([attention @ states, 3 * lengths], 2).flatten(1)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Ints, expand, run_starts
+from ...arrays import Arrays, Ints, boundaries, expand, run_starts
 from ...errors import TableError
 from ...text.spellings import scramble
 
@@ -14,11 +14,10 @@ ID_MASK = (1 << ID_BITS) - 1
 
 
 class Hits(NamedTuple):
-    """For each hit: the key looked up, the word found, and how many words that key lists."""
+    """For each hit: the key looked up, and the word found."""
 
     keys: Ints
     ids: Ints
-    list_sizes: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +25,12 @@ class Postings:
     """Lists of word ids under hashed keys, each with its commonest word first.
 
     :param entries: Sorted; the key is in the high bits of each, and the id in the low ones.
+    :param directory: Where the entries with each value of the leading bits begin. It turns a
+        binary search's twenty cache misses into two.
     """
 
     entries: Ints
+    directory: Ints
 
     @classmethod
     def of(
@@ -44,19 +46,25 @@ class Postings:
         entries = entries[run_starts(entries)]
         sizes = np.diff(run_starts(entries >> ID_BITS), append=len(entries))
         lists, places = expand(sizes)
-        return cls(entries[(places < keep_first) & (sizes <= drop_over)[lists]])
+        entries = entries[(places < keep_first) & (sizes <= drop_over)[lists]]
+        n_bits = max(len(entries) // 2, 1).bit_length()
+        buckets = np.bincount(entries >> 63 - n_bits, minlength=1 << n_bits)
+        return cls(entries, boundaries(buckets).astype(np.uint32))
 
     def look_up(self, hashes: Ints) -> Hits:
         keys = _keys(hashes)
-        order = np.argsort(keys)  # searching in order stays in cache
-        starts = np.searchsorted(self.entries, keys[order])
-        if len(self.entries):
-            found = self.entries.take(starts, mode="clip") & ~ID_MASK == keys[order]
-            order, starts = order[found], starts[found]
-        sizes = np.searchsorted(self.entries, keys[order] | ID_MASK, side="right") - starts
-        lists, places = expand(sizes)
-        return Hits(order[lists], self.entries[starts[lists] + places] & ID_MASK, sizes[lists])
+        buckets = keys >> 64 - (len(self.directory) - 1).bit_length()
+        starts = self.directory.take(buckets).astype(np.intp)
+        sizes = self.directory.take(buckets + 1) - starts
+        owners = np.arange(len(keys)).repeat(sizes)
+        positions = np.arange(len(owners)) + (starts - sizes.cumsum() + sizes).take(owners)
+        ids = self.entries.take(positions) ^ keys.take(owners)
+        found = (ids <= ID_MASK).nonzero()[0]
+        return Hits(owners.take(found), ids.take(found))
+
+    def to_arrays(self) -> Arrays:
+        return {"entries": self.entries, "directory": self.directory}
 
 
 def _keys(hashes: Ints) -> Ints:
-    return scramble(hashes).view(np.int64) & ~ID_MASK
+    return (scramble(hashes) >> np.uint64(1)).view(np.int64) & ~ID_MASK

@@ -1,5 +1,6 @@
 """Finding the known words that a spelling brings to mind."""
 
+import math
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
-from ...arrays import Arrays, Floats, Ints, expand, places, run_starts
+from ...arrays import Arrays, Floats, Ints, expand, places, run_starts, under_prefix, with_prefix
 from ...lexicon import Lexicon
 from ...text.spellings import Spans, Spellings
 from .postings import ID_BITS, ID_MASK, Postings
@@ -20,7 +21,8 @@ _QUOTAS = np.array([7, 6, 10, 6, 3])  # each source's share of the relatives, wh
 _TWO_EDIT_WORDS = 50_000  # only the commonest words are found from two edits away
 _TWO_EDIT_LENGTHS = (5, 18)
 _NGRAM_SIZES = (4, 6)
-_RARE_NGRAM = 120
+_RARE_NGRAM = 64
+_NGRAM_WEIGHTS = np.log(500 / np.arange(1, _RARE_NGRAM + 2))  # by how many words have one
 _MAX_PART = 20
 
 
@@ -82,7 +84,6 @@ class RelativeIndex:
 
     def find(self, spellings: Spellings, own_ids: Ints, count: int) -> Relatives:
         """Up to ``count`` relatives of each word, none of which has the row of its ``own_ids``."""
-        own_rows = np.where(own_ids >= 0, self.lexicon.rows[own_ids], -1)
         sources = (
             self._parts(spellings),
             self._edits(spellings),
@@ -90,21 +91,20 @@ class RelativeIndex:
             self._sharing(self.prefixes, spellings, _prefixes(spellings)),
             self._sharing(self.suffixes, spellings, _suffixes(spellings)),
         )
-        ranked = [
-            _ranked(_select(found, self.lexicon.rows[found.ids] != own_rows[found.queries]), count)
-            for found in sources
-        ]
-        keys = [found.queries << ID_BITS | found.ids for found in ranked]
-        pairs, members = np.unique(np.concatenate(keys), return_inverse=True)
-        standings = np.zeros((len(pairs), len(SOURCES)), np.float32)
-        overlaps = np.zeros(len(pairs), np.float32)
-        by_source = np.split(members, np.cumsum([len(key) for key in keys])[:-1])
-        for source, (found, where) in enumerate(zip(ranked, by_source, strict=True)):
-            standings[where, source] = _QUOTAS[source] / (
-                _QUOTAS[source] + 2 * places(found.queries)
-            )
-            if SOURCES[source] == "overlap":
-                overlaps[where] = found.scores
+        # Each source's finds for a query make a list, and all the lists are ranked at once.
+        lists = [found.queries * len(SOURCES) + number for number, found in enumerate(sources)]
+        _, ids, scores = (np.concatenate(column) for column in zip(*sources, strict=True))
+        ranked = _ranked(_Found(np.concatenate(lists), ids, scores))
+        if own_ids.max(initial=-1) >= 0:
+            own_rows = np.where(own_ids >= 0, self.lexicon.rows[own_ids], -1)
+            is_own = self.lexicon.rows[ranked.ids] == own_rows[ranked.queries // len(SOURCES)]
+            ranked = _select(ranked, ~is_own)
+        queries, source = np.divmod(ranked.queries, len(SOURCES))
+        pairs, members = np.unique(queries << ID_BITS | ranked.ids, return_inverse=True)
+        standings, scores = np.zeros((2, len(pairs), len(SOURCES)), np.float32)
+        standings[members, source] = 1 / (1 + 2 * places(ranked.queries) / _QUOTAS[source])
+        scores[members, source] = ranked.scores
+        overlaps = scores[:, SOURCES.index("overlap")]
 
         order = np.argsort((pairs >> ID_BITS) * 2.0 - standings.max(1), kind="stable")
         order = order[places(pairs >> ID_BITS) < count]
@@ -122,7 +122,7 @@ class RelativeIndex:
         stops = starts + sizes
 
         kinds = spellings.character_kinds
-        is_break = np.r_[True, kinds[1:] != kinds[:-1]]
+        is_break = np.concatenate([[True], kinds[1:] != kinds[:-1]])
         bounded = is_break[starts].astype(int) + is_break[stops]
         # A part is likelier meant if a common word stands between it and the next break.
         rarity = _rarity(hits.ids, len(self.lexicon))
@@ -138,9 +138,10 @@ class RelativeIndex:
         """Words a few edits away, which meet the query when both lose a letter or two."""
         deleted, shortened = _deletions(spellings, np.ones(len(spellings), bool))
         wholes = spellings.hash(spellings.starts + 1, spellings.stops - 1)
-        hits = self.deletions.look_up(np.r_[wholes, shortened])
-        pairs = np.sort(np.r_[: len(spellings), deleted][hits.keys] << ID_BITS | hits.ids)
-        queries, ids = np.divmod(pairs[run_starts(pairs)], 1 << ID_BITS)
+        hits = self.deletions.look_up(np.concatenate([wholes, shortened]))
+        owners = np.concatenate([np.arange(len(spellings)), deleted])
+        pairs = np.sort(owners[hits.keys] << ID_BITS | hits.ids)
+        queries, ids = _unpack(pairs[run_starts(pairs)], ID_BITS)
         words = np.array(spellings.words, object)[queries].tolist()
         distances = cpdist(words, self.forms[ids].tolist(), scorer=OSA.distance, dtype=np.int32)
         found = _Found(queries, ids, -distances - 3 * _rarity(ids, len(self.lexicon)))
@@ -150,10 +151,11 @@ class RelativeIndex:
         """Words that share rare n-grams with the query."""
         spans = spellings.ngrams(*_NGRAM_SIZES)
         hits = self.ngrams.look_up(spellings.hash(spans.starts, spans.stops))
-        entries = np.sort((spans.words[hits.keys] << ID_BITS | hits.ids) << 8 | hits.list_sizes)
+        list_sizes = np.bincount(hits.keys)[hits.keys]
+        entries = np.sort((spans.words[hits.keys] << ID_BITS | hits.ids) << 8 | list_sizes)
         firsts = run_starts(entries >> 8)
-        weights = np.log(4 * _RARE_NGRAM / np.arange(1, 257))[entries & 255]
-        queries, ids = np.divmod(entries[firsts] >> 8, 1 << ID_BITS)
+        weights = _NGRAM_WEIGHTS.take(entries & 255)
+        queries, ids = _unpack(entries[firsts] >> 8, ID_BITS)
         shared = np.add.reduceat(weights, firsts) if len(firsts) else weights
         scores = shared - _rarity(ids, len(self.lexicon))
         return _Found(queries, ids, scores / (6 * spellings.lengths[queries]))
@@ -167,16 +169,19 @@ class RelativeIndex:
         )
 
     def to_arrays(self) -> Arrays:
-        return {part.name: getattr(self, part.name).entries for part in fields(self)[1:]}
+        parts = (with_prefix(p.name, getattr(self, p.name).to_arrays()) for p in fields(self)[1:])
+        return {name: array for part in parts for name, array in part.items()}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, lexicon: Lexicon) -> Self:
-        return cls(lexicon, *(Postings(arrays[part.name]) for part in fields(cls)[1:]))
+        return cls(
+            lexicon, *(Postings(**under_prefix(part.name, arrays)) for part in fields(cls)[1:])
+        )
 
 
 def _rarity(ids: Ints, n_words: int) -> Floats:
     """From 0 for the commonest word to 1 for the rarest, on a log scale."""
-    return np.asarray(np.log(ids / 100 + 1) / np.log(n_words / 100 + 1))
+    return np.asarray(np.log(ids.astype(np.float32) / 100 + 1) / math.log(n_words / 100 + 1))
 
 
 def _deletions(spellings: Spellings, may_lose_two: NDArray[np.bool_]) -> tuple[Ints, Ints]:
@@ -197,15 +202,21 @@ def _suffixes(spellings: Spellings) -> Spans:
     return Spans(words, spellings.stops[words] - 4 - extra, spellings.stops[words])
 
 
+def _unpack(packed: Ints, low_bits: int) -> tuple[Ints, Ints]:
+    return packed >> low_bits, packed & (1 << low_bits) - 1
+
+
 def _select(found: _Found, keep: NDArray[Any]) -> _Found:
-    return _Found(*(column[keep] for column in found))
+    kept = keep.nonzero()[0]
+    return _Found(*(column.take(kept) for column in found))
 
 
-def _ranked(found: _Found, count: int) -> _Found:
-    """Each query's best distinct words, best first. Packed into integers, they sort fastest."""
+def _ranked(found: _Found) -> _Found:
+    """Each list's best distinct words, best first. Packed into integers, they sort fastest."""
     penalties = ((128 - found.scores) * 4096).astype(np.int64)
     by_word = np.sort((found.queries << ID_BITS | found.ids) << 20 | penalties)
-    pairs, penalties = np.divmod(by_word[run_starts(by_word >> 20)], 1 << 20)
+    pairs, penalties = _unpack(by_word[run_starts(by_word >> 20)], 20)
     by_score = np.sort((pairs >> ID_BITS << 20 | penalties) << ID_BITS | pairs & ID_MASK)
-    best = by_score[places(by_score >> ID_BITS + 20) < count]
+    lists = by_score >> ID_BITS + 20
+    best = by_score[places(lists) <= 2 * _QUOTAS.take(lists % len(SOURCES))]
     return _Found(best >> ID_BITS + 20, best & ID_MASK, 128 - (best >> ID_BITS & 0xFFFFF) / 4096)

@@ -8,7 +8,6 @@ from ...text.contexts import Contexts
 
 _STRENGTH = 0.6
 _DOUBT = 2.0  # weight that context words must outweigh
-_COMMON_WORDS = 300
 
 
 def lean_on_sentences(
@@ -25,8 +24,7 @@ def lean_on_sentences(
     ids, owners = contexts.windows[sentences, slots], contexts.owners[sentences]
     tokens = lexicon.centred(ids)
     # Common words all lie one way from the mean, and say nothing about the topic.
-    common = unit(lexicon.centred(np.arange(min(_COMMON_WORDS, len(lexicon) // 10))).mean(0))
-    tokens -= np.outer(tokens @ common, common)
+    tokens -= np.outer(tokens @ lexicon.common_direction, lexicon.common_direction)
     agreement = np.einsum("ij,ij->i", unit(tokens), unit(vectors)[owners])
     rarity = (ids + 1) / (ids + len(lexicon) / 100)
     weights = rarity * (0.05 + 5 * np.maximum(agreement, 0) ** 2)

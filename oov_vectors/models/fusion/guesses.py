@@ -1,0 +1,59 @@
+"""The verdict on a spelling: a new word, or a slip for a known one."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...lexicon import Lexicon
+from .spelling import Reading
+
+N_CANDIDATES = 4
+# Halfway between a word and its misspellings lies junk, so the odds are squared to pick a side.
+_SHARPNESS = 2
+
+
+class Guesses(NamedTuple):
+    """What spelling alone says about some words.
+
+    :param vectors: Centred. Shape ``(n_words, width)``.
+    :param expected: The cosine that each should have as a new word. Shape ``(n_words,)``.
+    :param corrected: The share of each that comes from reading it as a misspelling.
+    :param candidates: The weightiest relatives, or -1. Shape ``(n_words, N_CANDIDATES)``.
+    :param shares: Their weights, in the same shape.
+    """
+
+    vectors: Any
+    expected: Any
+    corrected: Any
+    candidates: Any
+    shares: Any
+
+    def select(self, words: Ints) -> Self:
+        return type(self)(*(column[words] for column in self))
+
+
+def decide(
+    reading: Reading, relatives: Ints, lexicon: Lexicon, typo_odds: float
+) -> tuple[Guesses, Floats]:
+    """Mix the network's estimate with the relatives that the word may misspell.
+
+    :returns: The guesses, and each clue's final weight, shaped like ``reading.weights``.
+    """
+    odds = np.exp(_SHARPNESS * (reading.slips - reading.slips.max(1, keepdims=True)))
+    slips = typo_odds**_SHARPNESS * odds[:, :-1]
+    slips /= slips.sum(1, keepdims=True) + odds[:, -1:] + 1e-30
+    slips[slips < 0.01] = 0
+    corrected = slips.sum(1)
+
+    vectors = reading.vectors * (1 - corrected[:, None])
+    words, places = np.nonzero(slips)
+    np.add.at(
+        vectors, words, slips[words, places, None] * lexicon.centred(relatives[words, places])
+    )
+    weights = reading.weights * (1 - corrected[:, None])
+    weights[:, : relatives.shape[1]] += slips
+
+    shares = weights[:, : relatives.shape[1]]
+    best = np.arange(len(shares))[:, None], (-shares).argsort(kind="stable")[:, :N_CANDIDATES]
+    return Guesses(vectors, reading.expected, corrected, relatives[best], shares[best]), weights

@@ -1,0 +1,156 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import spacy
+from gensim.models import KeyedVectors
+
+import oov_vectors
+from oov_vectors.errors import TableError
+from oov_vectors_cli import main
+
+FIT = "fit table.txt --model neighbours --out model"
+
+
+@pytest.fixture
+def run(keyed_vectors, tmp_path, monkeypatch, capsys):
+    """Run a command beside the toy table; give its exit status, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    keyed_vectors.save_word2vec_format("table.txt")
+
+    def run(line, *more):
+        with pytest.raises(SystemExit) as ending:
+            main([*line.split(), *map(str, more)])
+        return ending.value.code, *capsys.readouterr()
+
+    return run
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_fit_writes_a_folder_for_gensim_spacy_and_python(run, toy, tmp_path):
+    listed, common, rare = list(toy.unseen)[:3]
+    (tmp_path / "words.txt").write_text(f"{listed}\napple\n")
+    lines = [" ".join(sentence) for sentence in toy.corpus]
+    (tmp_path / "notes.txt").write_text("\n".join([*lines, f"{common} of {common} {rare}"]))
+    status, out, _ = run(f"{FIT} --words words.txt --corpus notes.txt")
+    assert status == 0
+    for expected in ("held-out words", "à la carte", "2 new rows", "does not beat: n-grams"):
+        assert expected in out
+
+    imputer, vectors = oov_vectors.load("model"), KeyedVectors.load("model/vectors.kv")
+    assert vectors.index_to_key == [*toy.table.keys, listed, common]
+    assert vectors.vectors[:-2].tobytes() == toy.table.vectors.tobytes()
+    for vector in (vectors[listed], spacy.load("model/pipeline")(listed)[0].vector):
+        np.testing.assert_allclose(vector, imputer.impute([listed])[0], atol=1e-5)
+    assert json.loads((tmp_path / "model/report.json").read_text()) == imputer.report
+    assert sorted(path.name for path in tmp_path.iterdir() if path.is_dir()) == ["model"]
+
+
+def test_fit_says_when_it_added_nothing_and_its_remedy_works(run, tmp_path, toy):
+    out = run(f"{FIT} --no-spacy")[1]
+    assert "No rows were added" in out
+    assert not (tmp_path / "model/pipeline").exists()
+    (tmp_path / "FILE").write_text(word := next(iter(toy.unseen)))
+    [remedy] = [line for line in out.splitlines() if "oov-vectors augment" in line]
+    assert run(remedy.replace("oov-vectors", ""))[0] == 0
+    assert word in KeyedVectors.load("model/vectors.kv")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit absent.txt --out new", "absent.txt"),
+        ("fit mine/notes.txt --out new", "notes.txt"),
+        (FIT, "Add --overwrite"),
+        ("fit table.txt --out mine --overwrite", "is not a model"),
+        ("fit table.txt --out table.txt --overwrite", "is a file"),
+        ("fit table.txt --out table.txt/new", "Cannot write"),
+        ("fit table.txt --out new --words absent.txt", "absent.txt"),
+        ("fit table.txt --out new --corpus absent", "no corpus files"),
+        ("fit table.txt --out new --config table.txt", "Cannot read settings"),
+        ("fit table.txt --out stopped", "--resume"),
+        ("impute mine word", "not a model folder"),
+    ],
+)
+def test_a_failure_is_one_line_and_changes_nothing(run, imputer, tmp_path, line, message):
+    imputer.save("model")
+    for name in ("mine/notes.txt", "stopped.checkpoints/spelling.checkpoint"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text("these are my notes\n")
+    before = snapshot(tmp_path)
+    status, out, err = run(line)
+    assert (status, out, len(err.splitlines())) == (1, "", 1)
+    assert message in err
+    assert snapshot(tmp_path) == before
+
+
+def test_verbose_lets_the_traceback_through(run):
+    with pytest.raises(TableError):
+        main(["fit", "absent.txt", "--out", "new", "--verbose"])
+
+
+def test_overwrite_replaces_a_model_but_no_other_file(run, imputer, tmp_path):
+    imputer.save("model")
+    (notes := tmp_path / "model/notes.txt").write_text("mine")
+    assert "notes.txt" in run(f"{FIT} --overwrite")[2]
+    notes.unlink()
+    assert run(f"{FIT} --overwrite --no-gensim --no-spacy --seed 5")[0] == 0
+    assert oov_vectors.load("model").report["seed"] == 5
+
+
+def test_a_full_disk_leaves_the_earlier_model_whole(run, imputer, tmp_path, monkeypatch):
+    def fill_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    imputer.save("model")
+    before = snapshot(tmp_path)
+    monkeypatch.setattr("oov_vectors_cli.model_folder.write_pipeline", fill_disk)
+    status, _, err = run(f"{FIT} --overwrite")
+    assert (status, "No space left" in err) == (1, True)
+    assert snapshot(tmp_path) == before
+
+
+def test_impute_shows_neighbours_and_reasons(run, model_folder, toy):
+    word, sentence = next(iter(toy.unseen)), " ".join(toy.corpus[0])
+    out = run("impute --explain", model_folder, word, "APPLE", "😀")[1]
+    assert f"words weighed: {toy.stems[0]}" in out
+    assert "differs from Apple only by case" in out
+    assert "😀: no vector" in out
+    [answer] = json.loads(run("impute --json --explain", model_folder, word, "--context", sentence)[1])
+    assert answer["neighbours"][0]["text"].startswith(toy.stems[0])
+    assert answer["explanation"]["sentences"][0]["text"] == sentence
+    assert len(answer["vector"]) == toy.table.width
+
+
+def test_users_words_are_printed_literally(run, model_folder):
+    out = run("impute", model_folder, "[bold]apple\x1b[2J\n\udcff")[1]
+    assert out.startswith("[bold]apple\\x1b[2J\\n\\udcff: ")
+
+
+def test_coverage_tells_case_from_truly_unknown_words(run, tmp_path):
+    (tmp_path / "notes.txt").write_text("The zap of the zap is a zip.")
+    found = json.loads(run("coverage table.txt notes.txt --json")[1])
+    assert found == {
+        "tokens": {"total": 9, "unknown": 4, "variants": 1},
+        "types": {"total": 8, "unknown": 3, "variants": 1},
+        "commonest": [{"word": "zap", "count": 2}, {"word": "zip", "count": 1}],
+    }
+    assert "4 (44.4%)" in run("coverage table.txt notes.txt")[1]
+
+
+@pytest.mark.parametrize(
+    ("modules", "forbidden"),
+    [
+        ("oov_vectors, oov_vectors_cli", "numpy torch gensim spacy"),
+        ("oov_vectors.models.fusion.model, oov_vectors.models.subatt.model", "gensim spacy"),
+    ],
+)
+def test_imports_stay_light(tmp_path, modules, forbidden):
+    program = f"import sys, {modules}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+    assert not set(loaded.split()) & set(forbidden.split())

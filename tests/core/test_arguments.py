@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from oov_vectors.errors import InputError
+from oov_vectors.limits import MAX_CONTEXTS_PER_WORD
+
+
+@pytest.mark.parametrize(
+    ("words", "contexts", "message"),
+    [
+        ("word", None, "list of strings"),
+        ([b"word"], None, "must be a string"),
+        (["word"], "a word here", "list of sentences for each word"),
+        (["word"], ["a word here"], "must be a list"),
+        (["word"], [[], []], "1 words but 2 entries"),
+        (["word"], [["a", "word", "here"]], "single tokens"),
+        (["word"], [[["a", 1]]], "must be strings"),
+        (["word"], [["a word"] * (MAX_CONTEXTS_PER_WORD + 1)], "limit"),
+    ],
+)
+def test_misshapen_arguments_are_refused(imputer, words, contexts, message):
+    with pytest.raises(InputError, match=message):
+        imputer.impute(words, contexts)
+
+
+def test_sentences_without_spaces_are_not_taken_for_tokens(imputer):
+    assert imputer.impute(["熊猫"], [["熊猫吃竹子", "我喜欢熊猫"]]).shape == (1, imputer.width)
+
+
+def test_any_iterables_will_do(imputer, toy):
+    word, sentence = next(iter(toy.unseen)), toy.corpus[0]
+    lazily = imputer.impute(iter([word]), iter([iter([tuple(sentence)])]))
+    np.testing.assert_array_equal(lazily, imputer.impute(np.array([word]), [[sentence]]))
+    assert imputer.impute([]).shape == (0, imputer.width)

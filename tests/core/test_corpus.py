@@ -1,0 +1,114 @@
+import bz2
+import gzip
+import json
+import lzma
+
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+from oov_vectors.additions import corpus_additions
+from oov_vectors.errors import InputError
+from oov_vectors.lexicon import Lexicon
+from oov_vectors.text import sampling
+from oov_vectors.text.contexts import Contexts
+from oov_vectors.text.corpus import Corpus
+
+TEXT = "It works, mostly. Try it!"
+SENTENCES = [["It", "works", ",", "mostly", "."], ["Try", "it", "!"]]
+
+
+def read(source, **options):
+    return list(Corpus(source, **options).sentences("en"))
+
+
+@pytest.fixture(scope="module")
+def lexicon(toy):
+    return Lexicon.of(toy.table)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", TEXT.encode()),
+        ("a.gz", gzip.compress(TEXT.encode())),
+        ("a.bz2", bz2.compress(TEXT.encode())),
+        ("a.xz", lzma.compress(TEXT.encode())),
+        ("utf16.txt", f"{TEXT}\r\n".encode("utf-16")),
+        ("wiki_00", f'<doc id="1" title="A">\n\n{TEXT}\n</doc>\n'.encode()),
+        ("a.jsonl", json.dumps({"id": 1, "text": TEXT}).encode()),
+        ("records", json.dumps({"text": TEXT}).encode()),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_files_are_read_by_path_folder_glob_and_list(tmp_path, name, content):
+    (tmp_path / "deep").mkdir()
+    (path := tmp_path / "deep" / name).write_bytes(content)
+    (tmp_path / ".hidden").write_text("not this")
+    for source in (path, str(tmp_path), f"{tmp_path}/deep/*", [str(path)], iter([path])):
+        assert read(source) == SENTENCES
+
+
+def test_python_objects_and_docbins_are_read(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    DocBin(docs=[nlp(TEXT)]).to_disk(tmp_path / "a.spacy")
+    for source in ([TEXT], iter(SENTENCES), [nlp(TEXT)], tmp_path / "a.spacy"):
+        assert read(source) == SENTENCES
+
+
+def test_tokenised_text_is_cut_only_at_spaces():
+    assert read(["a far-left . idea"], tokenised=True) == [["a", "far-left", ".", "idea"]]
+
+
+def test_a_record_without_text_names_its_line(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('{"body": "One."}\n{"title": "Two."}\n')
+    with pytest.raises(InputError, match=r"line 2: .* --text-field"):
+        read(path, text_field="body")
+
+
+def test_undecodable_bytes_are_counted(tmp_path, caplog):
+    (path := tmp_path / "a.txt").write_bytes(b"caf\xe9 au lait \xff")
+    assert "lait" in read(path)[0]
+    assert "2 characters" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [("no/such/file", "no corpus files"), ([" "], "empty"), (["ganz andere Wörter"], "only 0.0%")],
+)
+def test_a_useless_corpus_is_refused(lexicon, source, message):
+    with pytest.raises(InputError, match=message):
+        Corpus(source).sample(lexicon, lang="en", per_word=4)
+
+
+def test_fitting_and_imputing_see_the_same_window(lexicon, toy):
+    sentence = f"The {toy.stems[0]}, zap of {toy.stems[1]}'s zap (apple)."
+    sample = Corpus([f"Of a. {sentence} And is."]).sample(lexicon, lang="en", per_word=4)
+    sampled = sample.contexts(np.array([sample.unknown["zap"]]))
+    given = Contexts.of(["zap"], [[sentence]], ids=lexicon.ids, lang="en")
+    assert given.windows[0].tolist() in sampled.windows.tolist()
+
+
+def test_the_sample_is_bounded_and_uniform(lexicon, toy, monkeypatch):
+    for name, value in {"_CHUNK": 500, "_MAX_SPELLINGS": 600, "_WINDOWS_PER_CONTEXT": 1}.items():
+        monkeypatch.setattr(sampling, name, value)
+    early, late = toy.stems[:2]
+    sentences = [["zap", early if n < 5000 else late, "the", f"once{n}"] for n in range(10_000)]
+    sample = sampling.sample_contexts(sentences, lexicon, per_word=200, seed=0)
+    windows = sample.contexts(np.array([sample.unknown["zap"]])).windows
+    assert len(sample.pool) < 5000
+    assert len(sample.spellings) < 1200
+    assert sample.spellings["zap"] == 10_000
+    assert len(windows) == 200
+    assert 70 < (windows == lexicon.ids[early]).sum() < 130
+
+
+def test_a_corpus_adds_its_common_unknown_words_from_their_own_sentences(imputer, toy):
+    rng = np.random.default_rng(0)
+    sentences = [toy.sentence(0, rng, "qxjwhy") for _ in range(3)]
+    corpus = Corpus([*sentences, toy.sentence(1, rng, "qxjwhz")])
+    new = corpus_additions(imputer, ["listed"], corpus, min_count=2)
+    assert new.keys == ["listed", "qxjwhy"]
+    np.testing.assert_allclose(new.vectors, imputer.impute(new.keys, [[], sentences]), atol=1e-5)

@@ -1,0 +1,70 @@
+from itertools import combinations
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
+
+from oov_vectors.text.spellings import Spellings
+from oov_vectors.text.typos import Misspeller
+from oov_vectors.text.wordpieces import Wordpieces, learn_wordpieces
+
+quick = settings(max_examples=50, derandomize=True, deadline=None)
+word_lists = st.lists(st.text("abé漢\0", max_size=7), min_size=1, max_size=5)
+
+
+def whole_hashes(words):
+    spellings = Spellings(words)
+    return spellings.hash(spellings.starts + 1, spellings.stops - 1).tolist()
+
+
+@quick
+@given(word_lists)
+def test_ngrams_have_equal_hashes_exactly_when_their_text_is_equal(words):
+    spellings = Spellings(words)
+    spans = spellings.ngrams(2, 4)
+    texts = [spellings.text(*span) for span in zip(*spans, strict=True)]
+    marked = [f"<{word}>" for word in words]
+    assert texts == [m[i : i + n] for m in marked for n in (2, 3, 4) for i in range(len(m) - n + 1)]
+    hashes = spellings.hash(spans.starts, spans.stops).tolist()
+    assert len(set(texts)) == len(set(hashes)) == len(set(zip(texts, hashes, strict=True)))
+
+
+@quick
+@given(word_lists)
+def test_deletions_hash_like_the_shortened_words(words):
+    everyone = np.arange(len(words))
+    owners, hashes = Spellings(words).deletions(once=everyone, twice=everyone)
+    for number, word in enumerate(words):
+        sizes = [size for size in (len(word) - 1, len(word) - 2) if size >= 0]
+        shortened = ["".join(kept) for size in sizes for kept in combinations(word, size)]
+        assert sorted(hashes[owners == number].tolist()) == sorted(whole_hashes(shortened))
+
+
+def test_misspellings_are_close_and_use_the_languages_letters():
+    words = ["молоко", "программа", "дорога"] * 100
+    typos = Misspeller(words).misspell(words, np.random.default_rng(0))
+    distances = list(map(OSA.distance, words, typos))
+    assert set("".join(typos)) <= set("".join(words))
+    assert max(distances) <= 3
+    assert distances.count(1) > 200
+
+
+def test_wordpieces_match_greedily_and_split_at_punctuation():
+    pieces = ["un", "u", "##do", "##d", "##o", "-", "do", "undo"]
+
+    def split(word, split_whole_words=False):
+        numbers = Wordpieces(pieces, split_whole_words=split_whole_words).split(word)
+        return [pieces[number] for number in numbers]
+
+    assert split("undod-do") == ["undo", "##d", "-", "do"]
+    assert split("undo", split_whole_words=True) == ["un", "##do"]
+    assert split("un😀do") == ["un", "##do"]
+
+
+def test_learnt_wordpieces_are_reproducible_and_spell_every_key(toy):
+    pieces = learn_wordpieces(toy.stems, 100)
+    assert pieces == learn_wordpieces(toy.stems, 100)
+    wordpieces = Wordpieces(pieces, split_whole_words=False)
+    for stem in toy.stems:
+        assert "".join(pieces[number].lstrip("#") for number in wordpieces.split(stem)) == stem

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+import torch
+from toy import QUICK_SETTINGS
+
+import oov_vectors
+from oov_vectors.training.devices import to_device
+from oov_vectors.training.loop import Trainer
+
+TRAINED = ["fusion", "grm", "subatt"]
+
+
+class OneDevice(torch.overrides.TorchFunctionMode):
+    """Fails where CUDA would; meta tensors by themselves put up with some CPU arguments."""
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        leaves = torch.utils._pytree.tree_leaves((args, kwargs))
+        devices = {leaf.device.type for leaf in leaves if torch.is_tensor(leaf) and leaf.dim()}
+        assert len(devices) < 2, function
+        return function(*args, **(kwargs or {}))
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_no_tensor_stays_behind_on_the_cpu(toy, monkeypatch, name):
+    lessons, run = [], Trainer.run
+    monkeypatch.setattr(
+        Trainer, "run", lambda self, lesson: run(self, lesson) or lessons.append(lesson)
+    )
+    settings = (
+        QUICK_SETTINGS[name] | {"epochs": 1} | ({"context_epochs": 1} if name == "fusion" else {})
+    )
+    oov_vectors.fit(toy.table, model=name, corpus=toy.corpus, settings=settings, compare=False)
+    assert lessons
+    meta = torch.device("meta")
+    for lesson in lessons:
+        network = lesson.network.to(meta).train()
+        batch = lesson.make_batch(np.arange(8), np.random.default_rng(0))
+        inputs, targets = (to_device(part, meta) for part in batch)
+        with OneDevice():
+            loss = lesson.loss(network(inputs), targets)
+        loss.backward()
+        assert {p.grad.device for p in network.parameters()} == {meta}
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", TRAINED)
+def test_a_model_fitted_on_a_gpu_works_on_a_cpu(toy, tmp_path, name):
+    options = {"corpus": toy.corpus, "settings": QUICK_SETTINGS[name], "device": "cuda"}
+    oov_vectors.fit(toy.table, model=name, **options).save(tmp_path)
+    vectors = oov_vectors.load(tmp_path).impute(toy.unseen)
+    assert toy.cosines(vectors, list(toy.unseen.values())).mean() > 0.65

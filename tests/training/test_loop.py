@@ -1,0 +1,114 @@
+import dataclasses
+
+import numpy as np
+import pytest
+import torch
+from toy import QUICK_SETTINGS
+
+import oov_vectors
+from oov_vectors.errors import TrainingError
+from oov_vectors.training.checkpoints import Checkpoints
+from oov_vectors.training.lesson import Lesson, Schedule
+from oov_vectors.training.loop import Trainer
+from oov_vectors.training.optimiser import Optimiser
+
+
+def make_lesson(interrupt_at=None, **schedule):
+    torch.manual_seed(0)
+    network = torch.nn.Sequential(
+        torch.nn.BatchNorm1d(3), torch.nn.Dropout(), torch.nn.Linear(3, 1)
+    )
+    calls = iter(range(1000))
+
+    def make_batch(numbers, rng):
+        if next(calls) == interrupt_at:
+            raise KeyboardInterrupt
+        inputs = rng.normal(size=(len(numbers), 3)) + numbers[:, None] / 40
+        return inputs, inputs.sum(1, keepdims=True)
+
+    return Lesson(
+        name="line",
+        network=network,
+        n_examples=40,
+        make_batch=make_batch,
+        loss=torch.nn.functional.mse_loss,
+        validate=lambda: -((network[2].weight - 1) ** 2).sum().item(),
+        schedule=Schedule(**{"epochs": 4, "batch_size": 8, "learning_rate": 0.05} | schedule),
+    )
+
+
+@pytest.mark.parametrize("step", [0, 3, 5, 13])
+@pytest.mark.parametrize("accumulate", [1, 2])
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, step, accumulate):
+    checkpoints = Checkpoints(tmp_path, "run", resume=True, seconds_between=0)
+    with pytest.raises(KeyboardInterrupt):
+        Trainer(checkpoints=checkpoints).run(make_lesson(step, accumulate=accumulate))
+    # Had it started afresh, this run would reach its own interruption.
+    resumed = make_lesson(22 - step, accumulate=accumulate)
+    Trainer(checkpoints=checkpoints).run(resumed)
+    Trainer().run(unbroken := make_lesson(accumulate=accumulate))
+    torch.testing.assert_close(
+        resumed.network.state_dict(), unbroken.network.state_dict(), atol=0, rtol=0
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "n_epochs_done"), [("fusion", 1), ("fusion", 3), ("subatt", 3), ("grm", 1)]
+)
+def test_a_resumed_fit_equals_an_unbroken_one(toy, tmp_path, monkeypatch, name, n_epochs_done):
+    extra = {"fusion": {"context_epochs": 2}, "subatt": {"pretraining": "cosine"}, "grm": {}}[name]
+    settings = QUICK_SETTINGS[name] | {"epochs": 2} | extra
+    options = {"model": name, "corpus": toy.corpus[:400], "settings": settings, "compare": False}
+    save, saves = Checkpoints.save, iter(range(1, 100))
+
+    def save_then_interrupt(*arguments):
+        save(*arguments)
+        if next(saves) == n_epochs_done:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Checkpoints, "save", save_then_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        oov_vectors.fit(toy.table, checkpoints=tmp_path, **options)
+    with pytest.raises(TrainingError, match="another table, corpus, seed or settings"):
+        oov_vectors.fit(toy.table, checkpoints=tmp_path, resume=True, seed=1, **options)
+    resumed = oov_vectors.fit(toy.table, checkpoints=tmp_path, resume=True, **options)
+    questions = ["zap", *list(toy.unseen)[:2]], [toy.corpus[:2], [], toy.corpus[:1]]
+    unbroken = oov_vectors.fit(toy.table, **options)
+    np.testing.assert_array_equal(resumed.impute(*questions), unbroken.impute(*questions))
+
+
+def test_training_stops_early_and_keeps_the_best_epoch():
+    lesson, scores, weights = make_lesson(epochs=9, patience=2), iter([1, 3, 2, 2]), []
+
+    def validate():
+        weights.append(lesson.network[2].weight.clone())
+        return next(scores)
+
+    Trainer().run(dataclasses.replace(lesson, validate=validate))
+    assert len(weights) == 4
+    assert torch.equal(lesson.network[2].weight, weights[1])
+
+
+def test_the_rate_halves_on_a_plateau():
+    def first_move(scores):
+        lesson = make_lesson(decay="plateau")
+        bias = lesson.network[2].bias
+        before, bias.grad = bias.item(), torch.ones(1)
+        Optimiser(lesson).update(0, scores)
+        return before - bias.item()
+
+    assert first_move([0.5] * 5) == pytest.approx(0.05)
+    assert first_move([0.5] * 6) == pytest.approx(0.025)
+
+
+def test_a_non_finite_loss_stops_training():
+    with pytest.raises(TrainingError, match=r"loss became (inf|nan).*Lower learning_rate"):
+        Trainer().run(make_lesson(learning_rate=1e30))
+
+
+def test_running_out_of_device_memory_names_the_setting():
+    def exhaust(*_):
+        raise torch.OutOfMemoryError
+
+    with pytest.raises(TrainingError, match="Lower batch_size, now 8"):
+        Trainer().run(dataclasses.replace(make_lesson(), loss=exhaust))

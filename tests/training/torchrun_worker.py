@@ -1,0 +1,29 @@
+"""Runs the real command, and leaves a record of what this process trained on and ended with."""
+
+import os
+import sys
+from pathlib import Path
+
+import torch
+
+from oov_vectors.training.loop import Trainer
+from oov_vectors_cli import main
+
+run = Trainer.run
+
+
+def recorded_run(trainer, lesson):
+    seen, make_batch = [], lesson.make_batch
+
+    def recorded_batch(numbers, rng):
+        seen.extend(numbers.tolist())
+        return make_batch(numbers, rng)
+
+    object.__setattr__(lesson, "make_batch", recorded_batch)
+    run(trainer, lesson)
+    record = {"seen": seen, "of": lesson.n_examples, "weights": lesson.network.state_dict()}
+    torch.save(record, Path(f"{lesson.name}-{os.environ['RANK']}.pt"))
+
+
+Trainer.run = recorded_run
+main(sys.argv[1:])
