@@ -8,7 +8,7 @@ import typer
 
 from oov_vectors import OovVectorsError, __version__
 
-from . import augment, coverage, fit, impute, tagger
+from . import augment, coverage, evaluate, fit, impute, tagger
 from .output import Notices, warn
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(fit.fit)
 app.command()(impute.impute)
 app.command()(augment.augment)
 app.command()(coverage.coverage)
+app.command()(evaluate.evaluate)
 app.add_typer(tagger.app, name="tagger")
 
 

@@ -23,6 +23,7 @@ from .guesses import Guesses, decide
 from .lessons import context_lesson, spelling_lesson
 from .settings import FusionSettings
 from .spelling import SpellingNetwork
+from .tempering import temper
 
 logger = logging.getLogger(__name__)
 
@@ -93,20 +94,10 @@ class Fusion(Model[FusionSettings]):
             revised = infer(self.context, Scene.of(guesses, queries.contexts))
             vectors = np.where(has_context[:, None], revised.vectors, vectors)
             expected = np.where(has_context, revised.expected, expected)
-        vectors = self._temper(vectors, 1 - guesses.corrected)
+        vectors = temper(vectors, guesses.corrected, self.lexicon, self.settings)
         informed = has_context | (guesses.candidates >= 0).any(1)
         signals = np.stack([expected, guesses.corrected, expected * guesses.corrected], 1)
         return Estimates(vectors, signals, informed)
-
-    def _temper(self, vectors: Floats, shares: Floats) -> Floats:
-        """Say less about how common each word is.
-
-        In most tables frequency is the direction of greatest variance. It is easy to predict and
-        no part of meaning, so in full it makes unrelated estimates look alike.
-        """
-        direction = self.lexicon.common_direction
-        excess = self.settings.frequency_damping * shares * (vectors @ direction)
-        return vectors - np.outer(excess, direction)
 
     def _guess(self, queries: Queries) -> tuple[Guesses, Floats]:
         clues = self.index.clues(queries)

@@ -15,7 +15,7 @@ from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ..protocol import Model
 from .likeness import compare
-from .relatives import RelativeIndex
+from .relatives import SOURCES, RelativeIndex
 from .sentences import lean_on_sentences
 
 
@@ -65,19 +65,21 @@ class Neighbours(Model[NeighboursSettings]):
         found = self.index.find(queries.spellings, queries.own_ids, self.settings.n_relatives)
         like = compare(queries.spellings, found.queries, Spellings(self.index.forms[found.ids]))
         dice = 2 * like.common / (like.query_length + like.relative_length)
-        part = found.standings[:, 0] * like.relative_length / like.query_length
-        scores = 2 * dice + 2 * found.overlaps + 1.5 * like.prefix / like.query_length + 1.5 * part
-        # A longish word one edit from a common one is far more often a slip than a new word.
-        commonness = np.clip(np.log(60_000 / (found.ids + 100)), 0, None)
-        slip = (like.edits == 1) * np.clip(like.query_length - 3, 0, 4) / 4
-        scores += slip * (commonness > 0) * (1.5 + 0.6 * commonness)
+        part = found.standings[:, SOURCES.index("part")] * like.relative_length
+        shared = (2.2 * like.prefix + 1.7 * like.suffix + part) / like.query_length
+        # An unseen word is rare, and most like other rare words.
+        scores = 6 * dice + shared + 0.5 * found.overlaps + 0.22 * np.log(found.ids + 100) - 9.6
+        # But a longish word one edit from a common one is more often a slip than a new word.
+        commonness = np.log(min(60_000, len(self.index.lexicon) / 2) / (found.ids + 100))
+        slip = (like.edits == 1) * (commonness > 0) * np.clip(like.query_length - 4, 0, 3) / 3
+        scores += slip * (2 + commonness)
 
         ids = np.zeros((len(queries), self.settings.n_relatives), int)
         weights = np.zeros(ids.shape, np.float32)
         ids[found.queries, found.places] = found.ids
         weights[found.queries, found.places] = np.exp(scores)
-        # The constant keeps the vector short when no relative is a good one.
-        return ids, weights / (weights.sum(1, keepdims=True) + 20)
+        # The 1 keeps the vector short when no relative is a good one.
+        return ids, weights / (weights.sum(1, keepdims=True) + 1)
 
     def _mix(self, ids: Ints, weights: Floats) -> Floats:
         return np.asarray((weights[:, None] @ self.index.lexicon.centred(ids))[:, 0])

@@ -1,0 +1,66 @@
+"""``oov-vectors evaluate``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from oov_vectors.errors import SettingsError
+
+from . import options
+from .output import say, say_json, say_table
+
+
+def evaluate(
+    folder: options.ModelFolder,
+    similarity: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Two words and a rating on each line.")
+    ] = None,
+    analogy: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Four words on each line.")
+    ] = None,
+    crw: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="A Contextual Rare Words folder.")
+    ] = None,
+    impute_all: Annotated[
+        bool, Option("--impute-all", help="Impute known words too, without their own rows.")
+    ] = False,
+    encoding: Annotated[str | None, Option(metavar="NAME", help="Of the files.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score a model on similarity, analogy or rare-word files. Each option can be repeated."""
+    if not (similarity or analogy or crw):
+        raise SettingsError("There is nothing to score. Give --similarity, --analogy or --crw.")
+    import oov_vectors
+    from oov_vectors.evaluation import datasets, tasks
+
+    pairs = {path: datasets.read_pairs(path, encoding=encoding) for path in similarity or ()}
+    questions = {path: datasets.read_analogies(path, encoding=encoding) for path in analogy or ()}
+    rare_words = {path: datasets.read_rare_words(path) for path in crw or ()}
+    imputer = oov_vectors.load(folder)
+    scores = {
+        **{
+            str(p): tasks.score_similarity(imputer, d, impute_all=impute_all)
+            for p, d in pairs.items()
+        },
+        **{
+            str(p): tasks.score_analogies(imputer, d, impute_all=impute_all)
+            for p, d in questions.items()
+        },
+        **{str(p): tasks.score_rare_words(imputer, d) for p, d in rare_words.items()},
+    }
+    if as_json:
+        say_json(scores)
+        return
+    for name, score in scores.items():
+        say(
+            f"{name}: {score['items']:,} items, {score['unknown']:,} of {score['words']:,} words unknown"
+        )
+        if by_count := score.get("spearman_by_contexts"):
+            say_table(
+                [["sentences", *by_count], ["spearman", *(f"{s:.3f}" for s in by_count.values())]]
+            )
+        else:
+            say_table(
+                [[key, f"{score[key]:.3f}"] for key in ("spearman", "accuracy") if key in score]
+            )
