@@ -51,6 +51,8 @@ def read_table(
             table = _read_named(name, chosen, encoding and require_encoding(encoding), limit)
         except InputError as error:
             raise TableError(str(error)) from error
+        except OSError as error:
+            raise TableError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
         except MemoryError:
             raise TableError(
                 f"{name} does not fit in memory. Take its first rows with --limit."
@@ -67,10 +69,10 @@ def read_table(
 
 def _from_object(source: object) -> Table:
     # Whoever holds a library's object has imported that library; nobody else should wait for it.
-    if gensim := sys.modules.get("gensim"):  # noqa: SIM102
-        if isinstance(getattr(source, "wv", source), gensim.models.KeyedVectors):
-            return table_from_gensim(source)
-    if spacy := sys.modules.get("spacy"):
+    gensim, spacy = sys.modules.get("gensim"), sys.modules.get("spacy")
+    if gensim and isinstance(getattr(source, "wv", source), gensim.models.KeyedVectors):
+        return table_from_gensim(source)
+    if spacy:
         vocab = source.vocab if isinstance(source, spacy.Language) else source
         if isinstance(vocab, spacy.Vocab):
             return table_from_vocab(vocab)

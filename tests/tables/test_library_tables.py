@@ -163,6 +163,11 @@ def test_pipelines_without_rows_for_words_are_refused():
         read_table(nlp)
 
 
+def test_a_path_that_the_system_refuses_is_a_table_error():
+    with pytest.raises(TableError):
+        read_table("x" * 5000 + ".txt")
+
+
 @pytest.mark.parametrize("source", ["missing.txt", "xx_not_installed", "json", ".", VECTORS, None])
 def test_what_is_no_table_is_refused(tmp_path, monkeypatch, source):
     monkeypatch.chdir(tmp_path)

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from oov_vectors.errors import InputError, OutputError, SettingsError
+from oov_vectors.errors import InputError, OutputError, SettingsError, TableError
 from oov_vectors.tables.read import read_table
 from oov_vectors.tables.table import Table
 from oov_vectors.tables.write import write_table
@@ -54,6 +54,22 @@ def test_any_table_survives_a_round_trip(tmp_path_factory, name, table):
     copy = read_table(path)
     assert copy.keys == table.keys
     np.testing.assert_array_equal(copy.vectors, table.vectors, strict=True)
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize("name", ["out.txt", "out.bin", "out.glove.gz"])
+def test_damage_anywhere_gives_a_table_or_a_one_line_refusal(tmp_path, name):
+    write_table(TABLE, tmp_path / name)
+    whole, refusals = (tmp_path / name).read_bytes(), []
+    for position in range(len(whole)):
+        for ending in (b"", b"\xff" + whole[position + 1 :], b" " + whole[position:]):
+            (tmp_path / name).write_bytes(whole[:position] + ending)
+            try:
+                read_table(tmp_path / name)
+            except TableError as error:
+                refusals.append(str(error))
+    assert len(refusals) > len(whole)
+    assert all(name in refusal and "\n" not in refusal for refusal in refusals)
 
 
 @pytest.mark.parametrize("name", GENSIM_READERS)
