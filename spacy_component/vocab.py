@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from spacy.strings import get_string_id
 from spacy.util import OOV_RANK
-from spacy.vectors import Vectors  # type: ignore[import-not-found]
+from spacy.vectors import Vectors
 from spacy.vocab import Vocab
 from thinc.api import get_current_ops, to_numpy
 

@@ -47,6 +47,8 @@ def labelled_corpora(
         if path is None:
             raise SettingsError("No training data is set. Pass --paths.train FILE.")
         docs = read_docs(Path(path), Task(task), nlp, layout)
+        if path == train and task == Task.CLASSES and len(docs[0].cats) == 1:
+            raise InputError(f"{path} has only one class. Check its label column.")
         return [Example(unlabelled(doc), doc) for doc in docs]
 
     def split(nlp: Language) -> tuple[list[Example], list[Example]]:

@@ -125,8 +125,9 @@ def _sentences(lines: list[Line]) -> list[list[Row]]:
     width = usual_width([split(line) for line in plain[:1000]]) if plain else 0
 
     def is_comment(line: Line) -> bool:  # tokens can begin with # too
-        is_prose = " " in line.text and len(split(line).fields) != width
-        return line.text.startswith("#") and (is_prose or bool(_METADATA.match(line.text)))
+        if not (line.text.startswith("#") and " " in line.text):
+            return False
+        return len(split(line).fields) != width or bool(_METADATA.match(line.text))
 
     sentences = ([split(line) for line in block if not is_comment(line)] for block in blocks)
     return [sentence for sentence in sentences if sentence]

@@ -16,6 +16,7 @@ from thinc.api import (
     concatenate,
     list2ragged,
     ragged2list,
+    residual,
     with_array,
 )
 from thinc.types import Floats2d, Ragged
@@ -51,14 +52,15 @@ def imputed_embed(width: int, include_shape: bool = False) -> Tok2Vec:
 
 
 def bilstm_encoder(width: int, depth: int) -> Encoder:
-    """Stacked bidirectional LSTMs with ``width`` inputs and outputs, half in each direction."""
+    """Stacked bidirectional LSTMs, each added to its input. A direction has half the ``width``."""
     if width < 2 or width % 2 or depth < 1:
         raise SettingsError(
             f"A BiLSTM needs an even width and a depth of at least 1, not {width} and {depth}."
         )
     layers: list[Any] = []
     for _ in range(depth):
-        layers += [Model("bilstm", _encode, layers=[PyTorchWrapper(BiLstm(width))]), Dropout()]
+        lstm: Encoder = Model("bilstm", _encode, layers=[PyTorchWrapper(BiLstm(width))])
+        layers += [residual(lstm), Dropout()]
     model: Encoder = chain(*layers)
     model.set_dim("nO", width)
     return model

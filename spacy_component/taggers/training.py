@@ -1,17 +1,19 @@
 """The shipped configs, and training from one."""
 
+import configparser
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import spacy
+from catalogue import RegistryError  # type: ignore[import-untyped]
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.schemas import ConfigSchemaTraining
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
-from spacy.util import load_config, registry, resolve_dot_names
+from spacy.util import get_model_meta, load_config, registry, resolve_dot_names
 from thinc.api import Config, ConfigValidationError
 
 from oov_vectors.errors import ModelError, SettingsError, TableError
@@ -37,9 +39,15 @@ def find_config(name: str) -> Path:
 
 
 def read_config(name: str, overrides: Mapping[str, Any]) -> Config:
-    """A config over spaCy's defaults, with values such as ``{"training.dropout": 0.5}`` set."""
+    """A config, with values such as ``{"training.dropout": 0.5}`` set."""
+    path = find_config(name)
     with _config_errors():
-        return load_config(find_config(name), overrides=dict(overrides))
+        known = Language.default_config.merge(load_config(path))
+        for key in overrides:  # spaCy checks a function's arguments, but ignores other strays
+            section, _, rest = key.partition(".")
+            if rest.partition(".")[0] not in known.get(section, ()):
+                raise SettingsError(f"{name} has no setting {key}. Check its spelling.")
+        return load_config(path, overrides=dict(overrides))
 
 
 def train(config: Config, report: Callable[[Checkpoint], None] | None = None) -> Language:
@@ -48,12 +56,7 @@ def train(config: Config, report: Callable[[Checkpoint], None] | None = None) ->
     That command writes the whole table twice at each evaluation. This keeps the weights in memory.
     """
     with _config_errors():
-        vectors = config.interpolate().get("initialize", {}).get("vectors")
-        if vectors is not None and find_pipeline(vectors) is None:
-            raise TableError(
-                f"{vectors} is not a spaCy pipeline. For any other table, run `oov-vectors fit` "
-                "on it and pass the result as --imputer."
-            )
+        _require_table(config.get("paths", {}), config.get("nlp", {}).get("lang"))
         nlp = init_nlp(config)
     trained = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, TrainablePipe)]
     best_score, best_weights = float("-inf"), []
@@ -78,6 +81,24 @@ def load_pipeline(path: Path) -> Language:
 def is_pipeline(path: Path) -> bool:
     """Whether spaCy saved a pipeline in this folder."""
     return (path / "config.cfg").is_file() and (path / "meta.json").is_file()
+
+
+def _require_table(paths: Mapping[str, Any], lang: str | None) -> None:
+    imputer, vectors = paths.get("imputer", ""), paths.get("vectors")
+    if imputer is None and vectors is None:
+        raise SettingsError(
+            "There are no vectors to train on. Pass --imputer with a folder from `oov-vectors "
+            "fit`, or --vectors with a spaCy pipeline."
+        )
+    if vectors is None:
+        return
+    if (folder := find_pipeline(vectors)) is None:
+        raise TableError(
+            f"{vectors} is not a spaCy pipeline. For any other table, run `oov-vectors fit` on it "
+            "and pass the result as --imputer."
+        )
+    if (theirs := get_model_meta(folder)["lang"]) != lang:
+        raise SettingsError(f"{vectors} is in another language than {lang}. Pass --lang {theirs}.")
 
 
 def _checkpoints(nlp: Language) -> Iterator[Checkpoint]:
@@ -111,6 +132,6 @@ def _checkpoints(nlp: Language) -> Iterator[Checkpoint]:
 def _config_errors() -> Iterator[None]:
     try:
         yield
-    except ConfigValidationError as error:
+    except (ConfigValidationError, configparser.Error, RegistryError, ImportError) as error:
         cause = " ".join(str(error).split())[:300]
         raise SettingsError(f"The config is not valid: {cause}. Correct that setting.") from error

@@ -1,0 +1,126 @@
+import json
+import shutil
+
+import pytest
+import spacy
+from spacy.cli.train import train as spacy_train
+
+from oov_vectors_cli import main
+from oov_vectors_spacy.export import write_pipeline
+from oov_vectors_spacy.taggers.training import SHIPPED, read_config, train
+
+QUICK = {
+    "nlp.lang": "xx",
+    "training.max_steps": 45,
+    "training.eval_frequency": 40,
+    "training.batcher.size": 60,
+}
+QUICK_OPTIONS = " ".join(f"--set {key}={value}" for key, value in QUICK.items())
+TASKS = {
+    "bilstm-crf": ("entities", "the\tO\n{word}\t{entity}\n.\tO\n\n", "entity_f1"),
+    "lstm-tagger": ("tags", "the\t!\n{word}\t{topic}\n\n", "accuracy"),
+    "cnn-tagger": ("tags", "the\t!\n{word}\t{topic}\n\n", "accuracy"),
+    "cnn-classifier": ("classes", "the {word} .\t{topic}\n", "accuracy"),
+}
+
+
+@pytest.fixture(autouse=True)
+def workspace(toy, model_folder, tmp_path, monkeypatch):
+    """A model, and for each task files whose label is a word's topic. Test words are unseen."""
+    shutil.copytree(model_folder, tmp_path / "model")
+    monkeypatch.chdir(tmp_path)
+    topics = {stem: number % 4 for number, stem in enumerate(toy.stems)}
+    for task, template, _ in TASKS.values():
+        for split, words in {"train": toy.stems, "test": list(toy.unseen)[::4]}.items():
+            rows = ((word, topics[word[:6]]) for word in words)
+            lines = [
+                template.format(word=w, topic=t, entity=f"B-T{t}" if t else "O") for w, t in rows
+            ]
+            (tmp_path / f"{task}.{split}").write_text("".join(lines))
+
+
+@pytest.fixture
+def tagger(capsys):
+    """Run the command, and return its exit status, stdout and stderr."""
+
+    def run(arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ending:
+            main(["tagger", *arguments.split()])
+        return ending.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_each_config_trains_with_spacy_and_labels_unseen_words(tagger, name):
+    task, _, measure = TASKS[name]
+    assert tagger(f"config {name} --out my.cfg")[0] == 0
+    paths = {"paths.train": f"{task}.train", "paths.imputer": "model"}
+    spacy_train("my.cfg", "out", overrides=QUICK | paths)
+    shutil.rmtree("model")
+    status, printed, _ = tagger(f"score out/model-last {task}.test --json")
+    unknown = json.loads(printed)["unknown"]
+    assert (status, unknown["count"]) == (0, 40)
+    assert unknown[measure] > 70  # chance is 25
+
+
+def test_training_and_scoring(tagger, imputer, toy, tmp_path):
+    write_pipeline(imputer, tmp_path / "table")
+    command = f"train cnn-tagger tags.train --vectors table --out out {QUICK_OPTIONS}"
+    assert "Pass --lang en" in tagger(command)[2]
+    command += " --set nlp.lang=en"
+    status, printed, progress = tagger(command)
+    assert (status, printed) == (0, "Wrote out. Open it with spacy.load('out').\n")
+    assert "Step 45" in progress  # the last one, though it is not at a round number
+    doc = spacy.load("out")(f"the {next(iter(toy.unseen))}")
+    assert (doc[0].tag_, doc[1]._.is_imputed) == ("!", True)
+    header, everything, unknown = map(str.split, tagger("score out tags.test")[1].splitlines())
+    assert header == ["count", "accuracy", "macro", "F1"]
+    assert (everything[:2], unknown[:2]) == (["all", "80"], ["unknown", "40"])
+
+    assert "--overwrite" in tagger(command)[2]
+    assert tagger(f"{command} --overwrite --set training.max_steps=1")[0] == 0
+
+
+def test_the_best_step_is_kept(tmp_path):
+    """Training moves away from these development labels, so the best step is an early one."""
+    (tmp_path / "dev").write_text("the\t0\n\n" * 3 + "apple\t!\n")
+    paths = {"paths.train": "tags.train", "paths.dev": "dev", "paths.imputer": "model"}
+    checkpoints = []
+    nlp = train(read_config("lstm-tagger", QUICK | paths), checkpoints.append)
+    scores = [checkpoint.score for checkpoint in checkpoints]
+    assert scores[-1] < max(scores)
+    hits = 3 * (nlp("the")[0].tag_ == "0") + (nlp("apple")[0].tag_ == "!")
+    assert 25 * hits == max(scores)
+
+
+def test_a_config_is_printed(tagger):
+    assert tagger("config bilstm-crf")[1] == SHIPPED["bilstm-crf"].read_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("config bert", "There is no config bert. Give a file, or bilstm-crf"),
+        ("config cnn-tagger --out tags.train", "tags.train exists"),
+        ("score model tags.test", "model is not a spaCy pipeline"),
+        ("train cnn-tagger tags.train --out model --overwrite", "so it is kept"),
+        ("train cnn-tagger tags.train --out out", "--imputer"),
+        ("train cnn-tagger tags.train --out out --vectors tags.test", "not a spaCy pipeline"),
+        ("train cnn-tagger tags.train --out out --imputer nowhere", "nowhere does not exist"),
+        ("train cnn-tagger nowhere --out out --imputer model", "Cannot read nowhere"),
+        ("train bilstm-crf tags.train --out out --imputer model", "not an entity tag"),
+        ("train cnn-classifier one --out out --imputer model", "only one class"),
+        ("train tags.train tags.train --out out --imputer model", "config is not valid"),
+        ("train cnn-tagger tags.train --out out --imputer model --lang qq", "language qq"),
+        ("train cnn-tagger tags.train --out out --set dropout", "SECTION.KEY=VALUE"),
+        ("train cnn-tagger tags.train --out out --set training.drop=1", "no setting training.drop"),
+    ],
+)
+def test_a_fault_is_one_line(tagger, tmp_path, arguments, message):
+    (tmp_path / "one").write_text("".join(f"text {number}\tyes\n" for number in range(20)))
+    status, printed, complaint = tagger(arguments)
+    assert (status, printed, complaint.count("\n")) == (1, "", 1)
+    assert message in complaint
+    assert not (tmp_path / "out").exists()
