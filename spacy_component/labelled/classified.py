@@ -1,5 +1,7 @@
 """Texts with one class each: a tab-separated file, or a folder with a file for each class."""
 
+import logging
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,9 @@ from .rows import (
     usual_width,
 )
 
+logger = logging.getLogger(__name__)
+
+_TEXTS_PER_CLASS = 5  # on average; from here on, a class of one is suspect
 _NOTICES = {"readme", "license", "licence"}
 _SPLITS = {"train", "dev", "valid", "test"}
 
@@ -27,7 +32,16 @@ class Classified(NamedTuple):
 
 def read_classified(path: Path, layout: Layout) -> list[Classified]:
     """The texts of a file or a folder."""
-    return _read_folder(path, layout) if path.is_dir() else _read_columns(path, layout)
+    texts = _read_folder(path, layout) if path.is_dir() else _read_columns(path, layout)
+    sizes = Counter(label for _, label in texts)
+    strays = [label for label, size in sizes.items() if size == 1]
+    if strays and len(texts) >= _TEXTS_PER_CLASS * len(sizes):
+        logger.warning(
+            "%s: only one text has the label %s. Check for a typo, a heading or a total.",
+            path,
+            listed(strays),
+        )
+    return texts
 
 
 def _read_columns(path: Path, layout: Layout) -> list[Classified]:

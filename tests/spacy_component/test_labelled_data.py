@@ -95,6 +95,11 @@ def test_classified_texts(read, content, layout):
     ]
 
 
+def test_a_stray_label_is_reported(read, caplog):
+    read("fine\t1\ndull\t0\n" * 10 + "Total\t10\n", Task.CLASSES)
+    assert "only one text has the label '10'" in caplog.text
+
+
 def test_a_folder_has_a_file_for_each_class(nlp, tmp_path):
     (tmp_path / "reviews.neg.txt").write_bytes("dull… très\n\nbad\n".encode("cp1252"))
     (tmp_path / "reviews.pos.txt").write_text("fine\n")
