@@ -18,6 +18,8 @@ def as_words(words: Iterable[str]) -> list[str]:
 
 
 def as_sentences(words: list[str], contexts: Iterable[Iterable[Sentence]]) -> list[list[Sentence]]:
+    if isinstance(contexts, Mapping):
+        raise InputError("contexts cannot be a mapping. Pass [contexts[word] for word in words].")
     groups = _as_list(contexts, "contexts must hold a list of sentences for each word")
     if len(groups) != len(words):
         raise InputError(
@@ -58,6 +60,6 @@ def _are_tokens(sentences: list[Any], form: str) -> bool:
 
 
 def _as_list(items: Any, rule: str) -> list[Any]:
-    if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
         raise InputError(f"{rule}, not {type(items).__name__}.")
     return list(items)

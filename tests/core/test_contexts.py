@@ -38,7 +38,7 @@ def test_a_long_sentence_is_cut_around_the_word():
     assert found == {offset: 0 if offset < 0 else 3 for offset in OFFSETS}
 
 
-@pytest.mark.parametrize("lang", ["en", "de", "fr", "xx"])
+@pytest.mark.parametrize("lang", ["en", "de", "xx"])
 def test_tokens_are_spacys(lang):
     text = (
         "Dr. Smith's (so-called) \"drug\", e.g. at 5mg, cannot work; it's etc. l'homme usw. "

@@ -85,7 +85,7 @@ def test_a_useless_corpus_is_refused(lexicon, source, message):
 
 def test_fitting_and_imputing_see_the_same_window(lexicon, toy):
     sentence = f"The {toy.stems[0]}, zap of {toy.stems[1]}'s zap (apple)."
-    sample = Corpus([f"Of a. {sentence} And is."]).sample(lexicon, lang="en", per_word=4)
+    sample = Corpus([f"Of the. {sentence} And is."]).sample(lexicon, lang="en", per_word=4)
     sampled = sample.contexts(np.array([sample.unknown["zap"]]))
     given = Contexts.of(["zap"], [[sentence]], ids=lexicon.ids, lang="en")
     assert given.windows[0].tolist() in sampled.windows.tolist()

@@ -177,8 +177,13 @@ def _sample(sizes: Ints, count: int, seeds: Ints) -> tuple[Ints, Ints]:
     chosen = np.empty((len(sizes), count), int)
     for turn in range(count):
         last = sizes - n_drawn + turn
-        draws = (scramble(seeds, turn) >> np.uint64(32)).astype(int) % (last + 1)
+        draws = _random(seeds, turn) % (last + 1)
         chosen[:, turn] = np.where((chosen[:, :turn] == draws[:, None]).any(1), last, draws)
     groups, turns = expand(n_drawn)
-    rotation = (scramble(seeds, count) >> np.uint64(32)).astype(int)
+    rotation = _random(seeds, count)
     return groups, chosen[groups, (turns + rotation[groups]) % n_drawn[groups]]
+
+
+def _random(seeds: Ints, turn: int) -> Ints:
+    """The ``turn``-th 32-bit number of each seed's own random stream."""
+    return (scramble(scramble(seeds, turn)) >> np.uint64(32)).astype(int)
