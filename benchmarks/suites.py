@@ -84,15 +84,21 @@ def write_tables(source: str, work: Path, material: Material) -> None:
 def score(imputer: oov_vectors.Imputer, full: Table, material: Material) -> dict[str, Any]:
     """The suites whose words the model's table lacks."""
     words, sets = material.test_words(full), material.similarity_sets()
-    if not any(word.lower() in imputer for pairs in sets.values() for pair in pairs for word in pair[:2]):
-        found = {n: score_similarity(imputer, p, impute_all=False)["spearman"] for n, p in sets.items()}
+    if not any(
+        word.lower() in imputer for pairs in sets.values() for pair in pairs for word in pair[:2]
+    ):
+        found = {
+            n: score_similarity(imputer, p, impute_all=False)["spearman"] for n, p in sets.items()
+        }
         return {"similarity": found | {"mean": np.mean(list(found.values()))}}
     if any(word in imputer for word in words):
         raise SystemExit("The model knows test words. Fit it on heldout.kv or nobench.kv.")
     lexicon: Lexicon = imputer.parts.lexicon
 
     def fits(words: list[str], contexts: Any = None) -> Floats:
-        return cosines(imputer.impute(words, contexts) - lexicon.mean, full.lookup(words) - lexicon.mean)
+        return cosines(
+            imputer.impute(words, contexts) - lexicon.mean, full.lookup(words) - lexicon.mean
+        )
 
     real, claimed = fits(words), imputer.confidence(words)
     gaps = [abs((claimed - real)[tenth].mean()) for tenth in np.array_split(claimed.argsort(), 10)]
@@ -119,7 +125,9 @@ def score(imputer: oov_vectors.Imputer, full: Table, material: Material) -> dict
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("command", choices=["tables", "score"])
     parser.add_argument("first", metavar="TABLE|WORK")
     parser.add_argument("second", metavar="WORK|MODEL", type=Path)
@@ -130,7 +138,9 @@ def main() -> None:
     if arguments.command == "tables":
         write_tables(arguments.first, arguments.second, material)
         return
-    scores = score(oov_vectors.load(arguments.second), read_table(Path(arguments.first, "full.kv")), material)
+    scores = score(
+        oov_vectors.load(arguments.second), read_table(Path(arguments.first, "full.kv")), material
+    )
     print(json.dumps(scores, indent=1, default=float))
 
 

@@ -54,7 +54,8 @@ def evaluate(
         return
     for name, score in scores.items():
         say(
-            f"{name}: {score['items']:,} items, {score['unknown']:,} of {score['words']:,} words unknown"
+            f"{name}: {score['items']:,} items, "
+            f"{score['unknown']:,} of {score['words']:,} words unknown"
         )
         if by_count := score.get("spearman_by_contexts"):
             say_table(

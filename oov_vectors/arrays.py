@@ -17,13 +17,16 @@ def expand(sizes: Ints) -> tuple[Ints, Ints]:
     :returns: Each member's group and its place there: ``[2, 1]`` gives ``[0, 0, 1], [0, 1, 0]``.
     """
     groups = np.arange(len(sizes)).repeat(sizes)
-    return groups, np.arange(len(groups)) - (sizes.cumsum() - sizes).take(groups)
+    return groups, _places(groups, sizes)
 
 
 def places(groups: Ints) -> Ints:
     """Each member's place in its group, given the members' groups in ascending order."""
-    sizes = np.bincount(groups)
-    return np.arange(len(groups)) - (sizes.cumsum() - sizes).take(groups)
+    return _places(groups, np.bincount(groups))
+
+
+def _places(groups: Ints, sizes: Ints) -> Ints:
+    return np.asarray(np.arange(len(groups)) - (sizes.cumsum() - sizes).take(groups))
 
 
 def boundaries(sizes: Ints) -> Ints:

@@ -99,7 +99,7 @@ class Lexicon:
 
     @cached_property
     def common_direction(self) -> Floats:
-        """The way that the commonest twentieth of the words lie from the mean. Shape ``(width,)``."""
+        """Where the commonest twentieth of the words lie from the mean. Shape ``(width,)``."""
         n_common = len(self) // 20 + 1
         return unit(self.centred(np.arange(0, n_common, n_common // 2000 + 1)).mean(0))
 

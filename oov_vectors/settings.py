@@ -38,7 +38,8 @@ class Settings:
             if get_origin(spec.type) is Literal:
                 if value not in kinds:
                     raise SettingsError(
-                        f"The setting {spec.name} cannot be {value!r}. Choose from {', '.join(kinds)}."
+                        f"The setting {spec.name} cannot be {value!r}. "
+                        f"Choose from {', '.join(kinds)}."
                     )
             elif type(value) not in kinds and not (type(value) is int and float in kinds):
                 kind = getattr(kinds[0], "__name__", kinds[0])

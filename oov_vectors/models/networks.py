@@ -39,15 +39,12 @@ class Rows(nn.Module):
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__()
         self.scale = lexicon.scale
-        self.register_buffer("table", shared_tensor(lexicon.table.vectors), persistent=False)
+        table = shared_tensor(lexicon.table.vectors)
+        if table.dtype == torch.float64 and torch.backends.mps.is_available():
+            table = table.float()  # MPS has no float64
+        self.register_buffer("table", table, persistent=False)
         self.register_buffer("rows", shared_tensor(lexicon.rows), persistent=False)
         self.register_buffer("mean", shared_tensor(lexicon.mean), persistent=False)
-
-    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> "Rows":
-        if self.table.dtype == torch.float64 and fn(self.mean).device.type != "cpu":
-            self.table = self.table.float()  # MPS has no float64
-        super()._apply(fn, recurse)
-        return self
 
     def forward(self, ids: Tensor) -> Tensor:
         """:returns: Shape ``(*ids.shape, width)``. An id of -1 gives some row: mask it."""

@@ -61,7 +61,8 @@ class Tokeniser(dict[str, tuple[str, ...]]):
                 f"spaCy cannot tokenise the language {self._lang!r}. Give a code such as en or de, "
                 f"or xx for any language. ({' '.join(str(error).split())})"
             ) from error
-        nlp.vocab.lex_attr_getters = {}  # most of the time goes on attributes that are not needed
+        # Most of the time would go on lexical attributes, which are not needed.
+        nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
         self._spacy = nlp.tokenizer
         # Segmenters for languages written without spaces have no rules, and must see every chunk.
         self._special_cases = getattr(nlp.tokenizer, "rules", None)

@@ -42,7 +42,7 @@ class _Record:
 class Trainer:
     """Runs lessons. Every step is seeded by its number, so a resumed run repeats an unbroken one.
 
-    :ivar history: For each lesson run, its loss curve, each epoch's validation score, and its speed.
+    :ivar history: Each lesson's loss curve, validation scores by epoch, and speed.
     """
 
     seed: int = 0

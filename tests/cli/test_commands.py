@@ -121,7 +121,9 @@ def test_impute_shows_neighbours_and_reasons(run, model_folder, toy):
     assert f"words weighed: {toy.stems[0]}" in out
     assert "differs from Apple only by case" in out
     assert "😀: no vector" in out
-    [answer] = json.loads(run("impute --json --explain", model_folder, word, "--context", sentence)[1])
+    [answer] = json.loads(
+        run("impute --json --explain", model_folder, word, "--context", sentence)[1]
+    )
     assert answer["neighbours"][0]["text"].startswith(toy.stems[0])
     assert answer["explanation"]["sentences"][0]["text"] == sentence
     assert len(answer["vector"]) == toy.table.width

@@ -11,8 +11,8 @@ from ...arrays import Floats, Ints, boundaries, expand
 from ...lexicon import Lexicon
 from ...text.contexts import OFFSETS, Contexts
 from ..networks import Dropout, Rows
-from .settings import FusionSettings
 from .guesses import N_CANDIDATES, Guesses
+from .settings import FusionSettings
 
 _BLOCK = 16
 _N_COMMON = 60
@@ -74,7 +74,8 @@ class Scene(NamedTuple):
 
     def sentence_shares(self, weights: Floats) -> Floats:
         """From a weight for each token to one for each sentence."""
-        return np.bincount(self.sentences.ravel(), weights.ravel(), self.n_sentences.sum())
+        shares = np.bincount(self.sentences.ravel(), weights.ravel(), self.n_sentences.sum())
+        return np.asarray(shares, float)
 
 
 class ContextNetwork(nn.Module):
@@ -180,7 +181,7 @@ class ContextNetwork(nn.Module):
             3 * directions @ guesses.vectors[:, :, None],
         ]
         changes = self.weigh_candidate(torch.cat(features, 2)) * shares.sqrt() / 4
-        return (changes.mT @ candidates)[:, 0]
+        return torch.bmm(changes.mT, candidates)[:, 0]
 
 
 def _per_word(blocks: Tensor, owners: Tensor, n_words: int) -> Tensor:

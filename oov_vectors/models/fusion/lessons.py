@@ -104,8 +104,8 @@ def context_lesson(
     seed: int,
 ) -> Lesson:
     """The spelling network is fixed by now, so each example's guess is made only once."""
-    ids = np.sort(np.argsort(-sample.sizes, kind="stable")[:_MAX_CONTEXT_WORDS])
-    examples = Examples(lexicon, ids[sample.sizes[ids] > 1], settings.typo_share)
+    attested = np.sort(np.argsort(-sample.sizes, kind="stable")[:_MAX_CONTEXT_WORDS])
+    examples = Examples(lexicon, attested[sample.sizes[attested] > 1], settings.typo_share)
     queries, ids = examples.draw(np.arange(len(examples)), np.random.default_rng(seed))
     guesses = Guesses(*map(np.concatenate, zip(*map(guess, queries.batches()), strict=True)))
 

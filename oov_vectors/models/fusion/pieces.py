@@ -6,6 +6,7 @@ can then be a training example that looks just as an unseen word would.
 
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -66,8 +67,9 @@ class PieceIndex:
             hashes[keep], counts.astype(np.int32), QuantisedVectors.of(means), lexicon.is_cased
         )
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "_min_count", int(self.counts.min()))
+    @cached_property
+    def _min_count(self) -> int:
+        return int(self.counts.min())
 
     def find(self, spellings: Spellings, words: list[str], is_known: Ints, count: int) -> Pieces:
         """Up to ``count`` pieces of each word. A known word does not count towards its own."""

@@ -29,7 +29,7 @@ class Graphs(NamedTuple):
     :param own_shares: That target's share in the piece's vector.
     :param related: Each word node's id in the lexicon. Shape ``(n_word_nodes,)``.
     :param related_targets: The target that it belongs to.
-    :param edges: Source and destination nodes, both ways and with self-loops. Shape ``(2, n_edges)``.
+    :param edges: Sources and destinations, both ways and with self-loops. Shape ``(2, n_edges)``.
     :param positions: Shape ``(n_edges,)``.
     """
 

@@ -93,7 +93,8 @@ class RelativeIndex:
         )
         # Each source's finds for a query make a list, and all the lists are ranked at once.
         lists = [found.queries * len(SOURCES) + number for number, found in enumerate(sources)]
-        _, ids, scores = (np.concatenate(column) for column in zip(*sources, strict=True))
+        ids = np.concatenate([found.ids for found in sources])
+        scores = np.concatenate([found.scores for found in sources])
         ranked = _ranked(_Found(np.concatenate(lists), ids, scores))
         if own_ids.max(initial=-1) >= 0:
             own_rows = np.where(own_ids >= 0, self.lexicon.rows[own_ids], -1)
@@ -208,12 +209,12 @@ def _unpack(packed: Ints, low_bits: int) -> tuple[Ints, Ints]:
 
 def _select(found: _Found, keep: NDArray[Any]) -> _Found:
     kept = keep.nonzero()[0]
-    return _Found(*(column.take(kept) for column in found))
+    return _Found(found.queries.take(kept), found.ids.take(kept), found.scores.take(kept))
 
 
 def _ranked(found: _Found) -> _Found:
     """Each list's best distinct words, best first. Packed into integers, they sort fastest."""
-    penalties = ((128 - found.scores) * 4096).astype(np.int64)
+    penalties: Ints = ((128 - found.scores) * 4096).astype(np.int64)
     by_word = np.sort((found.queries << ID_BITS | found.ids) << 20 | penalties)
     pairs, penalties = _unpack(by_word[run_starts(by_word >> 20)], 20)
     by_score = np.sort((pairs >> ID_BITS << 20 | penalties) << ID_BITS | pairs & ID_MASK)

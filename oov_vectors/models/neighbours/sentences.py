@@ -35,4 +35,4 @@ def lean_on_sentences(
     moves[present] = np.add.reduceat(tokens * weights[:, None].astype(np.float32), firsts)
     unsure = np.maximum(1 - np.linalg.norm(vectors, axis=1), 0)
     moves *= (_STRENGTH * unsure / (totals + _DOUBT))[:, None]
-    return vectors + moves, np.bincount(sentences, weights / totals[owners])
+    return vectors + moves, np.asarray(np.bincount(sentences, weights / totals[owners]), float)

@@ -41,7 +41,7 @@ _LONG_FIT = 3600
 
 @dataclass(eq=False)
 class SubAtt(Model[SubAttSettings]):
-    """:param scale: From the network's output, whose length the loss ignores, to centred vectors."""
+    """:param scale: From the output, whose length the loss ignores, to centred vectors."""
 
     name: ClassVar[str] = "subatt"
     settings_class: ClassVar[type[Settings]] = SubAttSettings
