@@ -157,12 +157,14 @@ class ContextNetwork(nn.Module):
         scale = guess.shape[1] ** 0.5
         hidden = relu(self.hidden(torch.cat([scale * guess, scale * indirect / 2, summary], 1)))
         keep, trust, amend = 2 * gates.T[:, :, None]
-        estimate = (
+        revised = (
             keep * guess
             + trust * self.translate(direct) / 8
             + amend * self.correction(self.dropout(hidden)) / (2 * scale)
-            + self._recall(scene.guesses, heads, head_fit, gates)
         )
+        # A misspelling's vector is right already: context may only choose among its sources.
+        estimate = revised + scene.guesses.corrected[:, None] * (guess - revised)
+        estimate = estimate + self._recall(scene.guesses, heads, head_fit, gates)
 
         sizes = torch.stack([estimate.norm(dim=1), (estimate * direction).sum(1)], 1)
         expected = self.expect(torch.cat([summary, 3 * sizes], 1).detach())[:, 0]

@@ -22,6 +22,7 @@ from .spelling import Reading, SpellingNetwork
 
 _SPELLING_BUDGET = 400_000
 _CONTEXT_BUDGET = 300_000
+_MAX_WORDS = 350_000
 _MAX_CONTEXT_WORDS = 200_000
 _MISSPELT_WORDS = 40_000
 _COMMON_SHARE = 0.15
@@ -40,15 +41,17 @@ class _Truth(NamedTuple):
 class Examples:
     """Some known words, the commoner of them again, and then misspellings of those."""
 
-    def __init__(self, lexicon: Lexicon, ids: Ints, typo_share: float) -> None:
-        self._lexicon, self._ids = lexicon, ids
-        common = ids[: min(_MISSPELT_WORDS, len(ids) // 3 + 1)]
+    def __init__(self, lexicon: Lexicon, attested: Ints, typo_share: float) -> None:
+        # More words than these add little, and all of them still serve as clues.
+        steps = np.linspace(0, len(attested) - 1, min(len(attested), _MAX_WORDS)).round()
+        self._lexicon, self._ids = lexicon, attested[steps.astype(int)]
+        common = attested[: min(_MISSPELT_WORDS, len(attested) // 3 + 1)]
         is_plain = [
             lexicon.forms[word].isalpha() and len(lexicon.forms[word]) > 3 for word in common
         ]
         self._common, self._misspelt = common, common[is_plain]
         self._misspeller = Misspeller([lexicon.forms[word] for word in self._misspelt[:3000]])
-        self._n_clean = round(len(ids) * (1 + _COMMON_SHARE))
+        self._n_clean = round(len(self._ids) * (1 + _COMMON_SHARE))
         self._size = round(self._n_clean / (1 - typo_share * any(is_plain)))
 
     def __len__(self) -> int:
@@ -56,8 +59,9 @@ class Examples:
 
     def draw(self, numbers: Ints, rng: np.random.Generator) -> tuple[Queries, Ints]:
         """Queries, and the words whose vectors they should get."""
-        ids, draws = self._ids.take(numbers, mode="clip"), rng.random(len(numbers)) ** 2
+        ids, draws = self._ids.take(numbers, mode="clip"), rng.random(len(numbers))
         is_typo = numbers >= self._n_clean
+        draws **= np.where(is_typo, 3, 2)  # most misspellings in a text are of its commonest words
         for chosen, pool in ((numbers >= len(self._ids), self._common), (is_typo, self._misspelt)):
             ids[chosen] = pool[(draws[chosen] * len(pool)).astype(int)]
         words, own_ids = [self._lexicon.words[word] for word in ids.tolist()], ids.copy()

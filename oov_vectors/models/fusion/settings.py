@@ -25,7 +25,7 @@ class FusionSettings(Settings):
     clue_width: int = setting(32, low=1)
     hidden_width: int = setting(320, low=1)
     typo_share: float = setting(0.2, high=0.9)
-    typo_odds: float = setting(4.0, high=1e6)
+    typo_odds: float = setting(5.0, high=1e6)
     frequency_damping: float = setting(0.4, high=1)
     stretch: float = setting(0.45)
     epochs: int | None = setting(None, low=1)
