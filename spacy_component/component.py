@@ -152,12 +152,17 @@ class OovImputer(Pipe):
         return "vocab" in exclude and vocab.holds_table(self._nlp.vocab, self.imputer.table)
 
     def _set_up(self) -> Imputer:
+        if self._imputer is not None and not self._must_feed():
+            return self._imputer  # without the lock, which a forked worker may inherit held
         with _SETTING_UP:
             imputer = self.imputer
-            if self.feed_models and self._fed != self._nlp.components:
+            if self._must_feed():
                 feeding.feed_models(self._nlp, self.name)
                 self._fed = list(self._nlp.components)
             return imputer
+
+    def _must_feed(self) -> bool:
+        return self.feed_models and self._fed != self._nlp.components
 
     def _neighbours(self) -> Imputer:
         vocab.require_table(self._nlp.vocab)
