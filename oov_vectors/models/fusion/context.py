@@ -144,6 +144,8 @@ class ContextNetwork(nn.Module):
         agreement = 5 * ((heads[owners] @ vectors.mT).mT / lengths - attention * lengths)
         states = relu(self.reconsider(torch.cat([states, agreement, 3 * attention], 2)))
         attention, mass = _attend(self.second_scores(states), is_token, owners, len(guess))
+        # Per sentence, so that a hundred sentences look like the most that training had.
+        mass = (mass - (n_sentences[:, None] + 1).log()) / 3
         heads = _per_word(attention.mT @ vectors, owners, len(guess))
         head_fit = 5 * (heads @ direction[:, :, None])
         head_lengths = 3 * (heads.square().sum(2, keepdim=True) + 1e-6).sqrt()
@@ -201,4 +203,4 @@ def _attend(
     """
     weights = (8 * (scores.float() / 4).tanh()).exp() * is_token
     totals = _per_word(weights.sum(1), owners, n_words) + 1
-    return weights / totals[owners, None], totals.log() / 3
+    return weights / totals[owners, None], totals.log()

@@ -27,7 +27,7 @@ _MAX_CONTEXT_WORDS = 200_000
 _MISSPELT_WORDS = 40_000
 _COMMON_SHARE = 0.15
 _TYPO_WEIGHT = 0.5
-_SENTENCE_COUNTS = (1, 1, 1, 2, 2, 3, 4, 6, 8, 16)
+_SENTENCE_COUNTS = (1, 1, 1, 1, 2, 2, 3, 4, 6, 8, 12, 32)
 
 
 class _Truth(NamedTuple):

@@ -10,6 +10,9 @@ from torch.nn.functional import scaled_dot_product_attention
 from ...arrays import Ints, expand
 from ..networks import Dropout
 
+_ANCHOR = 1.0
+_MIN_ANCHORED_WIDTH = 16
+
 
 class Packing(NamedTuple):
     """How items, laid end to end, make up sequences. Only attention itself needs the padded grid.
@@ -103,6 +106,23 @@ class Encoder(nn.Module):
     def __init__(self, n_layers: int, width: int, **layer_options: Any) -> None:
         super().__init__()
         self.layers = nn.ModuleList(EncoderLayer(width, **layer_options) for _ in range(n_layers))
+
+    @torch.no_grad()
+    def start_as_mean(self) -> None:
+        """Set the weights so that the stack begins as the plain mean of its input.
+
+        Layer normalisation gives all items one length, and so forgets which of them matter. A large
+        constant in two dimensions makes it nearly linear, and gives the layers a handle by which to
+        weigh each item. The last layer takes the constant out again.
+        """
+        layers = [layer for layer in self.layers if isinstance(layer, EncoderLayer)]
+        for layer in layers:
+            for block in (layer.merge, layer.feed_forward[-1]):
+                for parameter in block.parameters():
+                    parameter.zero_()
+        if layers and (width := layers[0].merge.out_features) >= _MIN_ANCHORED_WIDTH:
+            layers[0].merge.bias[:2] = torch.tensor([1.0, -1.0]) * _ANCHOR * width**0.5
+            layers[-1].second_norm.weight.fill_((1 + 2 * _ANCHOR**2) ** 0.5)[:2] = 0
 
     def forward(self, states: Tensor, packing: Packing) -> Tensor:
         """From ``(n_items, width)`` to ``(n_sequences, width)``."""

@@ -1,6 +1,7 @@
 """The SubAtt model."""
 
 import logging
+import math
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -31,7 +32,7 @@ from .settings import SubAttSettings
 
 logger = logging.getLogger(__name__)
 
-_BUDGET = 250_000
+_BUDGET = 160_000
 _MIN_TARGETS = 50
 _MAX_RESERVED = 40_000
 _MAX_REPEATS = 5
@@ -76,9 +77,18 @@ class SubAtt(Model[SubAttSettings]):
             settings, data.lexicon, vocabulary, SubAttNetwork(settings, data.lexicon, vectors)
         )
         trainer.run(model.lesson(data, targets))
-        outputs = estimate_all(model, (words := _validation(data)).queries).vectors
-        model.scale = float((outputs * words.targets).sum() / max((outputs**2).sum(), 1e-12))
+        model.scale = model._fitting_scale(_validation(data))
         return model
+
+    def _fitting_scale(self, words: HeldOut) -> float:
+        """Midway between the scale with the least error and that of a typical row.
+
+        At the former, estimates lie so near the mean that they all look alike.
+        """
+        outputs = estimate_all(self, words.queries).vectors
+        power = max(float((outputs**2).sum(1).mean()), 1e-12)
+        least_squares = max(float((outputs * words.targets).sum(1).mean()) / power, 0)
+        return math.sqrt(least_squares / math.sqrt(power))
 
     @classmethod
     def _say_how_long(

@@ -86,6 +86,9 @@ class SubAttNetwork(nn.Module):
         self.context_encoder = Encoder(settings.context_layers, width, **options)
         self.subword_encoder = Encoder(settings.subword_layers, width, **options)
         self.gate = nn.Linear(2 * width, 1)
+        if settings.start_as_mean:
+            for encoder in (self.token_encoder, self.context_encoder, self.subword_encoder):
+                encoder.start_as_mean()
 
     def forward(self, inputs: Inputs) -> Output:
         from_spelling = self.subword_encoder(

@@ -14,6 +14,7 @@ class SubAttSettings(Settings):
     :param subword_layers: 0 is the paper's *No Att* ablation.
     :param inner_width: Of attention, and half that of the feed-forward blocks; 0 for the table's.
     :param max_heads: The heads are the largest divisor of the inner width up to this.
+    :param start_as_mean: Whether each stack begins as a plain mean, and not at random.
     :param reach: Tokens read on either side of the word.
     :param max_contexts: The most sentences in one training example.
     :param min_occurrences: How often a word must occur in the corpus to be trained on.
@@ -29,6 +30,7 @@ class SubAttSettings(Settings):
         "subword_layers": 8,
         "inner_width": 0,
         "max_heads": 10,
+        "start_as_mean": False,
         "reach": 25,
         "max_contexts": 64,
         "min_occurrences": 100,
@@ -51,6 +53,7 @@ class SubAttSettings(Settings):
     subword_layers: int = setting(1)
     inner_width: int = setting(64)
     max_heads: int = setting(4, low=1)
+    start_as_mean: bool = True
     reach: int = setting(12, low=1, high=25)
     max_contexts: int = setting(8, low=1, high=1000)
     min_occurrences: int = setting(3, low=1)

@@ -21,7 +21,7 @@ from ..ngram.vocabulary import Bags, NgramVocabulary
 from ..quantised import QuantisedVectors
 from .settings import SubAttSettings
 
-_RIDGE_GAIN = 12  # with √width, brings the entries of a ridge n-gram vector to about 1
+_RIDGE_GAIN = 3  # with √width, brings the entries of a ridge n-gram vector to about 1
 
 
 def learn_vocabulary(lexicon: Lexicon, settings: SubAttSettings) -> tuple[NgramVocabulary, Bags]:
