@@ -64,6 +64,8 @@ def fit(
             f"An interrupted fit left {checkpoints}. "
             "Add --resume to go on with it, or --overwrite to start afresh."
         )
+    if words and no_gensim:
+        warn("Note: --words has no effect with --no-gensim, since the words go into vectors.kv.")
     settings = read_settings(config) if config else None
     text_encoding = text_encoding or encoding
     listed = read_words(words, encoding=text_encoding) if words else []
@@ -128,7 +130,7 @@ def _say_usage(out: Path, n_added: int | None, had_words: bool, has_pipeline: bo
         )
         say(f"No rows were added to vectors.kv: {reason}. To add some:")
         folder, target = shlex.quote(str(out)), shlex.quote(str(out / "vectors.kv"))
-        say(f"  oov-vectors augment {folder} --words FILE --out {target} --overwrite")
+        say(f"  oov-vectors augment {folder} --words FILE --out {target}")
     say("In Python:")
     say(f"  oov_vectors.load({path()}).impute(['anyword'])")
     if n_added is not None:

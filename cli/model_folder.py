@@ -5,13 +5,14 @@ from pathlib import Path
 
 from oov_vectors import Imputer, storage
 from oov_vectors.additions import Additions
-from oov_vectors.atomic import require_writable, staged
+from oov_vectors.atomic import STAGE_PREFIX, require_writable, staged
 from oov_vectors.errors import OutputError
 from oov_vectors.evaluation.page import render_report
 from oov_vectors.tables.write import write_table
 from oov_vectors_spacy.export import write_pipeline
 
 _OURS = (storage.FOLDER, "pipeline", "report.json", "report.html", "vectors.kv", ".DS_Store")
+_OUR_PREFIXES = ("vectors.kv.", STAGE_PREFIX)
 
 
 def require_replaceable(folder: Path, *, overwrite: bool) -> None:
@@ -23,7 +24,7 @@ def require_replaceable(folder: Path, *, overwrite: bool) -> None:
             raise OutputError(f"{folder} exists and is not a model. Give --out a new folder.")
         if not overwrite:
             raise OutputError(f"{folder} exists. Add --overwrite, or give --out a new folder.")
-        if others := [n for n in names if n not in _OURS and not n.startswith("vectors.kv.")]:
+        if others := [n for n in names if n not in _OURS and not n.startswith(_OUR_PREFIXES)]:
             raise OutputError(
                 f"{folder} holds {others[0]!r}, which --overwrite would delete. "
                 "Move it, or give --out a new folder."

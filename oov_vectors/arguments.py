@@ -41,14 +41,17 @@ def _sentences_of(word: str, group: Any) -> list[Sentence]:
             f"The contexts of {word[:50]!r} are single tokens, where sentences belong. "
             "Put each sentence's tokens in a list of their own."
         )
-    return [s if isinstance(s, str) else _tokens_of(s) for s in sentences]
+    return [sentence for item in sentences for sentence in _sentences_in(item)]
 
 
-def _tokens_of(sentence: Any) -> list[str]:
-    tokens = _as_list(sentence, "A sentence must be a string or a list of strings")
+def _sentences_in(item: Any) -> list[Sentence]:
+    """One sentence, unless its "tokens" are plainly sentences in one list too many."""
+    if isinstance(item, str):
+        return [item]
+    tokens = _as_list(item, "A sentence must be a string or a list of strings")
     if not all(isinstance(token, str) for token in tokens):
         raise InputError("A sentence's tokens must be strings. For spaCy's, pass token.text.")
-    return tokens
+    return tokens if tokens and all(len(token.split()) > 2 for token in tokens) else [tokens]
 
 
 def _are_tokens(sentences: list[Any], form: str) -> bool:

@@ -14,7 +14,7 @@ from .errors import OutputError
 if sys.platform != "win32":
     import fcntl
 
-_STAGE_PREFIX = ".oov-vectors-partial-"
+STAGE_PREFIX = ".oov-vectors-partial-"
 _AT_FDCWD = -100
 _SWAP = 2  # Linux's RENAME_EXCHANGE and macOS's RENAME_SWAP
 
@@ -52,7 +52,7 @@ def require_writable(target: Path) -> None:
     """Fail now, rather than after the work, if ``target`` cannot be written."""
     with _reporting(target):
         folder = next(parent for parent in _checked(target).parents if parent.exists())
-        Path(tempfile.mkdtemp(prefix=_STAGE_PREFIX, dir=folder)).rmdir()
+        Path(tempfile.mkdtemp(prefix=STAGE_PREFIX, dir=folder)).rmdir()
 
 
 @contextmanager
@@ -83,13 +83,13 @@ def _checked(target: Path) -> Path:
 @contextmanager
 def _stage(folder: Path) -> Iterator[Path]:
     """A hidden folder to write in. Those that killed processes left behind are cleared first."""
-    for leftover in folder.glob(f"{_STAGE_PREFIX}*"):
+    for leftover in folder.glob(f"{STAGE_PREFIX}*"):
         # An empty one may be so new that its owner has yet to lock it.
         with suppress(OSError), ExitStack() as stack:
             if any(leftover.iterdir()) and _lock(leftover, stack):
                 shutil.rmtree(leftover)
     with ExitStack() as stack:
-        stage = Path(tempfile.mkdtemp(prefix=_STAGE_PREFIX, dir=folder))
+        stage = Path(tempfile.mkdtemp(prefix=STAGE_PREFIX, dir=folder))
         stack.callback(shutil.rmtree, stage, ignore_errors=True)
         _lock(stage, stack)
         yield stage

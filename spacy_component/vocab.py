@@ -12,11 +12,9 @@ from thinc.api import get_current_ops, to_numpy
 
 from oov_vectors.arrays import Floats, Ints
 from oov_vectors.errors import ModelError, TableError
+from oov_vectors.tables.space import MIN_AGREEMENT, SAMPLE_SIZE, agreement
 from oov_vectors.tables.table import Table
 
-_SAMPLE_SIZE = 2000
-_TOLERANCE = 0.02  # of a row's length: room for float16, or for a text file with few decimals
-_MIN_AGREEMENT = 0.9  # a lower-cased copy gives a few keys their capitalised twins' rows
 _BLOCK = 16_384
 
 
@@ -52,14 +50,12 @@ def require_same_space(vocab: Vocab, table: Table) -> None:
     shared = np.flatnonzero(rows >= 0)
     if not len(shared):
         raise ModelError(f"The model's table shares no key with this pipeline's. {remedy}")
-    sample = shared[:: len(shared) // _SAMPLE_SIZE + 1]
+    sample = shared[:: len(shared) // SAMPLE_SIZE + 1]
     ours = table.vectors[table.key_rows[sample]].astype(np.float32)
-    distances = np.linalg.norm(ours - to_numpy(vocab.vectors.data[rows[sample]]), axis=1)
-    agreement = np.mean(distances <= _TOLERANCE * np.linalg.norm(ours, axis=1))
-    if agreement < _MIN_AGREEMENT:
+    if (share := agreement(ours, to_numpy(vocab.vectors.data[rows[sample]]))) < MIN_AGREEMENT:
         raise ModelError(
             f"The model was fitted in another vector space: its table and this pipeline's agree "
-            f"on only {agreement:.0%} of the words that both have. {remedy}"
+            f"on only {share:.0%} of the words that both have. {remedy}"
         )
 
 

@@ -17,6 +17,7 @@ from .forms import fold
 _CHUNK = 100_000  # tokens handled at a time
 _MAX_SPELLINGS = 600_000  # beyond this many, the rarer half is forgotten
 _WINDOWS_PER_CONTEXT = 48_000  # the whole sample holds this many windows per context of a word
+_MAX_WINDOWS = 10_000_000
 _MIN_KNOWN_SHARE = 0.2
 
 
@@ -105,7 +106,7 @@ class _Sampler:
     def __init__(self, lexicon: Lexicon, per_word: int, seed: int) -> None:
         self.lexicon, self.per_word, self.rng = lexicon, per_word, np.random.default_rng(seed)
         n_owners = len(lexicon) + _MAX_SPELLINGS + _CHUNK
-        self.budget = max(per_word * _WINDOWS_PER_CONTEXT, n_owners)
+        self.budget = max(min(per_word * _WINDOWS_PER_CONTEXT, _MAX_WINDOWS), n_owners)
         capacity = self.budget + 3 * _CHUNK
         self.pool = np.empty((capacity, 2 * REACH), np.int32)  # costs memory only once written
         self.slot_owners = np.full(capacity, -1, np.int32)

@@ -32,3 +32,10 @@ def test_any_iterables_will_do(imputer, toy):
     lazily = imputer.impute(iter([word]), iter([iter([tuple(sentence)])]))
     np.testing.assert_array_equal(lazily, imputer.impute(np.array([word]), [[sentence]]))
     assert imputer.impute([]).shape == (0, imputer.width)
+
+
+def test_sentences_in_one_list_too_many_are_still_read(imputer, toy):
+    sentences = [" ".join(sentence) for sentence in toy.corpus[:2]]
+    explanation = imputer.explain("zap", [sentences])
+    assert explanation == imputer.explain("zap", sentences)
+    assert len(explanation.sentences) == 2
