@@ -34,6 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--transformer", default="hf:google-bert/bert-base-uncased")
     parser.add_argument("--models", nargs="+", default=["grm", "fusion"])
+    parser.add_argument("--epochs", type=int, help="in place of each model's own number")
     options = parser.parse_args()
 
     table = read_table(options.transformer)
@@ -52,7 +53,7 @@ def main() -> None:
     report("mean of the word's pieces", mean_of_pieces(visible.pieces, words))
     for model in options.models:
         began = time.process_time()
-        imputer = oov_vectors.fit(visible, model=model, compare=False)
+        imputer = oov_vectors.fit(visible, model=model, epochs=arguments.epochs, compare=False)
         seconds = time.process_time() - began
         report(model, imputer.impute(words), seconds)
 

@@ -19,12 +19,21 @@ folder = Path(__file__).with_name(str(FORMAT))
 folder.mkdir()
 toy = Toy(n_stems=64, width=8)
 stem = toy.stems[0]
-words = [*list(toy.unseen)[:2], stem[:2] + stem[3:], f"{stem}-{toy.stems[1]}2", "qxjwhy", "APPLE", "😀"]
+words = [
+    *list(toy.unseen)[:2],
+    stem[:2] + stem[3:],
+    f"{stem}-{toy.stems[1]}2",
+    "qxjwhy",
+    "APPLE",
+    "😀",
+]
 contexts = [[], toy.corpus[:1], [f"The {words[2]} of {stem}."], [], toy.corpus[1:3], [], []]
 answers = {"words": words, "contexts": contexts}
 for name, settings in QUICK_SETTINGS.items():
     settings = settings | SMALLER.get(name, {})
-    imputer = oov_vectors.fit(toy.table, model=name, corpus=toy.corpus, settings=settings, compare=False)
+    imputer = oov_vectors.fit(
+        toy.table, model=name, corpus=toy.corpus, settings=settings, compare=False
+    )
     imputer.save(folder / name)
     prediction = imputer.predict(words, contexts)
     answers[name] = {
