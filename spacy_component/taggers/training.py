@@ -18,6 +18,7 @@ from thinc.api import Config, ConfigValidationError
 
 from oov_vectors.errors import ModelError, SettingsError, TableError
 from oov_vectors.tables.spacy import find_pipeline
+from oov_vectors.text.tokens import tokeniser
 
 SHIPPED = {file.stem: file for file in sorted(Path(__file__).parents[1].glob("configs/*.cfg"))}
 
@@ -55,8 +56,10 @@ def train(config: Config, report: Callable[[Checkpoint], None] | None = None) ->
 
     That command writes the whole table twice at each evaluation. This keeps the weights in memory.
     """
+    lang = config.get("nlp", {}).get("lang") or ""
+    tokeniser(lang)  # refuses a language that spaCy lacks
+    _require_table(config.get("paths", {}), lang)
     with _config_errors():
-        _require_table(config.get("paths", {}), config.get("nlp", {}).get("lang"))
         nlp = init_nlp(config)
     trained = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, TrainablePipe)]
     best_score, best_weights = float("-inf"), []
@@ -83,7 +86,7 @@ def is_pipeline(path: Path) -> bool:
     return (path / "config.cfg").is_file() and (path / "meta.json").is_file()
 
 
-def _require_table(paths: Mapping[str, Any], lang: str | None) -> None:
+def _require_table(paths: Mapping[str, Any], lang: str) -> None:
     imputer, vectors = paths.get("imputer", ""), paths.get("vectors")
     if imputer is None and vectors is None:
         raise SettingsError(
@@ -132,6 +135,6 @@ def _checkpoints(nlp: Language) -> Iterator[Checkpoint]:
 def _config_errors() -> Iterator[None]:
     try:
         yield
-    except (ConfigValidationError, configparser.Error, RegistryError, ImportError) as error:
+    except (ConfigValidationError, configparser.Error, RegistryError) as error:
         cause = " ".join(str(error).split())[:300]
         raise SettingsError(f"The config is not valid: {cause}. Correct that setting.") from error

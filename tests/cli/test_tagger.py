@@ -113,7 +113,7 @@ def test_a_config_is_printed(tagger):
         ("train bilstm-crf tags.train --out out --imputer model", "not an entity tag"),
         ("train cnn-classifier one --out out --imputer model", "only one class"),
         ("train tags.train tags.train --out out --imputer model", "config is not valid"),
-        ("train cnn-tagger tags.train --out out --imputer model --lang qq", "language qq"),
+        ("train cnn-tagger tags.train --out out --imputer model --lang qq", "language 'qq'"),
         ("train cnn-tagger tags.train --out out --set dropout", "SECTION.KEY=VALUE"),
         ("train cnn-tagger tags.train --out out --set training.drop=1", "no setting training.drop"),
     ],
