@@ -53,7 +53,7 @@ def main() -> None:
     report("mean of the word's pieces", mean_of_pieces(visible.pieces, words))
     for model in options.models:
         began = time.process_time()
-        imputer = oov_vectors.fit(visible, model=model, epochs=arguments.epochs, compare=False)
+        imputer = oov_vectors.fit(visible, model=model, epochs=options.epochs, compare=False)
         seconds = time.process_time() - began
         report(model, imputer.impute(words), seconds)
 
