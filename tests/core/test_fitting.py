@@ -103,6 +103,14 @@ def test_the_commonest_variant_follows_the_tables_counts(toy):
     assert imputer.explain("APPLE").words[0].text == "apple"
 
 
+def test_fusion_eases_off_in_a_table_that_spelling_predicts(fitted, toy):
+    shuffled = Table.of(toy.table.keys, np.random.default_rng(0).permutation(toy.table.vectors))
+    settings = QUICK_SETTINGS["fusion"] | {"epochs": 1}
+    unpredictable = oov_vectors.fit(shuffled, settings=settings, compare=False)
+    assert unpredictable.parts.model.settings.frequency_damping > 0
+    assert fitted("fusion").parts.model.settings.frequency_damping == 0
+
+
 def test_the_report_sets_the_model_beside_the_baselines(fitted):
     report = fitted("fusion").report
     assert list(report["cosine"]) == ["fusion", "mean vector", "nearest spelling", "n-grams"]

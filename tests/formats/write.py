@@ -11,7 +11,13 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 from toy import QUICK_SETTINGS, Toy
 
 SMALLER = {
-    "fusion": {"clue_width": 2, "hidden_width": 8, "context_epochs": 30, "learning_rate": 0.02},
+    "fusion": {
+        "clue_width": 2,
+        "hidden_width": 8,
+        "context_epochs": 30,
+        "learning_rate": 0.02,
+        "adapt": False,
+    },
     "subatt": {"inner_width": 8},
 }
 

@@ -1,7 +1,7 @@
 """The fusion model."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -28,6 +28,7 @@ from .tempering import temper
 logger = logging.getLogger(__name__)
 
 _MIN_CONTEXT_WORDS = 300
+_SUBWORD_TABLE = 0.75  # spelling predicts rows this well only if they were made from it
 
 
 @dataclass(eq=False)
@@ -50,6 +51,10 @@ class Fusion(Model[FusionSettings]):
         model = cls(settings, index, SpellingNetwork(settings, data.lexicon, index.pieces.means))
         alone = data.validation.without_contexts()
         trainer.run(spelling_lesson(model.spelling, index, lambda: alone.score(model.estimate)))
+        if settings.adapt and alone.score(model.estimate) > _SUBWORD_TABLE:
+            # Such a table would give a typo a good row by itself, and hardly encodes frequency.
+            odds = min(settings.typo_odds, 1.0)
+            model.settings = replace(settings, typo_odds=odds, frequency_damping=0.0)
         model._learn_context(data, trainer)
         return model
 

@@ -14,6 +14,7 @@ class FusionSettings(Settings):
     :param typo_odds: Multiplies the odds that a word is a misspelling; 0 never corrects one.
     :param frequency_damping: The share taken off an estimate along the direction of frequency.
     :param stretch: The share by which an estimate is then lengthened.
+    :param adapt: Whether to ease off correcting and damping in a table made from subwords.
     :param epochs: For spelling; by default, more on a smaller table.
     :param context_epochs: For context, likewise.
     """
@@ -28,6 +29,7 @@ class FusionSettings(Settings):
     typo_odds: float = setting(5.0, high=1e6)
     frequency_damping: float = setting(0.4, high=1)
     stretch: float = setting(0.45)
+    adapt: bool = True
     epochs: int | None = setting(None, low=1)
     context_epochs: int | None = setting(None, low=1)
     batch_size: int = setting(256, low=2)

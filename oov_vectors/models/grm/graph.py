@@ -186,4 +186,5 @@ def _sample(sizes: Ints, count: int, seeds: Ints) -> tuple[Ints, Ints]:
 
 def _random(seeds: Ints, turn: int) -> Ints:
     """The ``turn``-th 32-bit number of each seed's own random stream."""
-    return (scramble(scramble(seeds, turn)) >> np.uint64(32)).astype(int)
+    # Without the shift between them, the second scramble would undo the first.
+    return (scramble(scramble(seeds, turn) >> np.uint64(1)) >> np.uint64(32)).astype(int)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
+from torch import Tensor
 
 from ...arrays import Arrays, Floats, Ints, under_prefix, with_prefix
 from ...lexicon import Lexicon
@@ -16,10 +17,10 @@ from ...text.synonyms import synonym_sets
 from ...training.lesson import Lesson, Schedule, epochs_for
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
-from ..networks import infer, restored, weights_of
+from ..networks import cosine_loss, infer, restored, weights_of
 from ..protocol import Model
 from .graph import Graphs, PieceGraph
-from .network import GrmNetwork, nt_xent
+from .network import GrmNetwork, Output, nt_xent
 from .positives import Positives
 from .settings import GrmSettings
 
@@ -64,15 +65,19 @@ class Grm(Model[GrmSettings]):
             graphs = self.graph.draw(self._known(ids), settings.n_related, rng)
             return graphs, lexicon.centred(positives.draw(ids, graphs, rng))
 
+        def loss(output: Output, targets: Tensor) -> Tensor:
+            contrast = nt_xent(output.vectors, targets, settings.temperature)
+            return contrast + settings.cosine_weight * cosine_loss(output.vectors, targets)
+
         return Lesson(
             name="graph",
             network=self.network,
             n_examples=len(lexicon),
             make_batch=make_batch,
-            loss=lambda output, targets: nt_xent(output.vectors, targets, settings.temperature),
+            loss=loss,
             validate=validate,
             schedule=Schedule(
-                epochs=settings.epochs or epochs_for(len(lexicon), budget=_BUDGET, at_most=8),
+                epochs=settings.epochs or epochs_for(len(lexicon), budget=_BUDGET, at_most=4),
                 batch_size=settings.batch_size,
                 learning_rate=settings.learning_rate,
                 decay=settings.decay,

@@ -11,6 +11,7 @@ from ...settings import Decay, Settings, setting
 class GrmSettings(Settings):
     """:param n_pieces: Wordpieces to learn, where the table brings none.
     :param n_related: The paper's δ: known words linked to each piece. 0 is its ablation.
+    :param cosine_weight: Of a cosine loss beside NT-Xent, which alone ignores what words share.
     :param related_positives: With the next two, the odds of each kind of positive.
     :param readout: This and the switches after it are the paper's other ablations.
     """
@@ -19,6 +20,9 @@ class GrmSettings(Settings):
         "n_pieces": 21_257,
         "attention_dropout": 0.6,
         "dropout": 0.1,
+        "n_related": 10,
+        "cosine_weight": 0.0,
+        "learning_rate": 0.001,
         "related_positives": 0.7,
         "synonym_positives": 0.2,
         "self_positives": 0.2,
@@ -28,17 +32,18 @@ class GrmSettings(Settings):
     }
 
     n_pieces: int = setting(40_000, low=1)
-    n_related: int = setting(10, high=1000)
+    n_related: int = setting(6, high=1000)
     attention_dropout: float = setting(0.0, high=0.99)
     dropout: float = setting(0.0, high=0.99)
     temperature: float = setting(0.07, low=1e-4)
+    cosine_weight: float = setting(20.0)
     related_positives: float = setting(0.0)
     synonym_positives: float = setting(0.02)
     self_positives: float = setting(1.0, low=1e-9)
     epochs: int | None = setting(None, low=1)
     batch_size: int = setting(256, low=2)
     accumulate: int = setting(1, low=1)
-    learning_rate: float = setting(0.001)
+    learning_rate: float = setting(0.002)
     decay: Decay = "linear"
     readout: bool = True
     mask: bool = True
