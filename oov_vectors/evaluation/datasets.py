@@ -1,6 +1,7 @@
 """Readers for word-similarity, analogy and Contextual Rare Words files."""
 
 import csv
+import logging
 import math
 import tarfile
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..text.files import read_lines
 from ..wording import quoted
+
+logger = logging.getLogger(__name__)
 
 
 class RatedPair(NamedTuple):
@@ -28,7 +31,7 @@ class RareWords(NamedTuple):
 def read_pairs(path: Path, *, encoding: str | None = None) -> list[RatedPair]:
     """Lines of two words and then, in the first column that holds a number, their rating.
 
-    The first line may be a header.
+    A first line with no rating is taken for a header, with a notice.
     """
     pairs: list[RatedPair] = []
     column = None
@@ -37,6 +40,7 @@ def read_pairs(path: Path, *, encoding: str | None = None) -> list[RatedPair]:
             n: v for n, field in enumerate(fields) if n > 1 and (v := _number(field)) is not None
         }
         if count == 0 and not numbers:
+            logger.warning("%s: taking %s for a header.", path, quoted(" ".join(fields)))
             continue
         column = column or min(numbers, default=2)
         if column not in numbers or not all(fields[:2]):

@@ -41,6 +41,12 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, reader, text, message):
         reader(path)
 
 
+def test_a_first_line_without_a_rating_is_not_dropped_silently(tmp_path, caplog):
+    (path := tmp_path / "pairs.txt").write_text("x y n/a\na b 1\nc d 2\n")
+    assert len(read_pairs(path)) == 2
+    assert "'x y n/a' for a header" in caplog.text
+
+
 def test_evaluate_scores_similarity_and_analogies(model_folder, toy, tmp_path, capsys):
     vectors = {word: toy.table.lookup([word])[0] for word in toy.stems[:20]}
     vectors |= dict(list(toy.unseen.items())[:2])
