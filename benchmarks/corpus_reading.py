@@ -1,4 +1,4 @@
-"""Tokens per second and peak memory when sampling contexts from a corpus.
+"""Tokens per CPU second and peak memory when sampling contexts from a corpus.
 
     python benchmarks/corpus_reading.py TABLE CORPUS --copies 10
 
@@ -36,9 +36,9 @@ def main() -> None:
                     sentence[0] = f"{sentence[len(sentence) // 2]}{copy}"
                 yield sentence
 
-    began = time.perf_counter()
+    began = time.process_time()
     sample_contexts(sentences(), lexicon, per_word=Settings().contexts_per_word, seed=0)
-    speed = round(n_tokens / (time.perf_counter() - began))
+    speed = round(n_tokens / (time.process_time() - began))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     print(json.dumps({"tokens": n_tokens, "tokens_per_second": speed, "peak_mib": peak}))
 
