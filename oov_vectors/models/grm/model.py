@@ -19,6 +19,7 @@ from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ..networks import cosine_loss, infer, restored, weights_of
 from ..protocol import Model
+from ..scale import fitting_scale
 from .graph import Graphs, PieceGraph
 from .network import GrmNetwork, Output, nt_xent
 from .positives import Positives
@@ -89,13 +90,12 @@ class Grm(Model[GrmSettings]):
         return Queries.of([self.graph.lexicon.forms[word] for word in ids.tolist()], ids)
 
     def _align(self, rng: np.random.Generator) -> None:
-        """Set the scale and the offset by least squares."""
+        """Set the scale and the offset, from a sample of the training words."""
         lexicon = self.graph.lexicon
         ids = rng.permutation(len(lexicon))[:_ALIGNMENT_WORDS]
         outputs = np.concatenate([self.estimate(b).vectors for b in self._known(ids).batches()])
         self.offset = outputs.mean(0)
-        outputs -= self.offset
-        self.scale = float((outputs * lexicon.centred(ids)).sum() / max((outputs**2).sum(), 1e-12))
+        self.scale = fitting_scale(outputs - self.offset, lexicon.centred(ids))
 
     def refit(self, lexicon: Lexicon) -> Self:
         graph = PieceGraph.link(lexicon, self.graph.wordpieces.pieces, self.graph.alphabet)

@@ -1,7 +1,6 @@
 """The SubAtt model."""
 
 import logging
-import math
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -26,6 +25,7 @@ from ..ngram.model import coverage_signals
 from ..ngram.vocabulary import NgramVocabulary
 from ..protocol import Model, estimate_all
 from ..quantised import QuantisedVectors
+from ..scale import fitting_scale
 from . import subwords
 from .network import Inputs, SubAttNetwork
 from .settings import SubAttSettings
@@ -77,18 +77,9 @@ class SubAtt(Model[SubAttSettings]):
             settings, data.lexicon, vocabulary, SubAttNetwork(settings, data.lexicon, vectors)
         )
         trainer.run(model.lesson(data, targets))
-        model.scale = model._fitting_scale(_validation(data))
+        words = _validation(data)
+        model.scale = fitting_scale(estimate_all(model, words.queries).vectors, words.targets)
         return model
-
-    def _fitting_scale(self, words: HeldOut) -> float:
-        """Midway between the scale with the least error and that of a typical row.
-
-        At the former, estimates lie so near the mean that they all look alike.
-        """
-        outputs = estimate_all(self, words.queries).vectors
-        power = max(float((outputs**2).sum(1).mean()), 1e-12)
-        least_squares = max(float((outputs * words.targets).sum(1).mean()) / power, 0)
-        return math.sqrt(least_squares / math.sqrt(power))
 
     @classmethod
     def _say_how_long(
