@@ -1,0 +1,5 @@
+"""The experiments. Each module lists its jobs."""
+
+from . import fits, tables
+
+JOBS = [*tables.JOBS, *fits.JOBS]
