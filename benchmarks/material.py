@@ -1,5 +1,6 @@
 """The test words and data sets of the test split, or of the tuning split."""
 
+import pickle
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
@@ -52,6 +53,11 @@ class Material:
         lines = read_lines(self._data / "misspellings/wikipedia.dat")
         pairs = (line.lower().split("->") for line in lines if line)
         return {typo: word for typo, word in pairs if zlib.crc32(word.encode()) % 2 == self._dev}
+
+    @cached_property
+    def drawn_sentences(self) -> dict[str, list[list[str]]]:
+        """What :meth:`draw_sentences` gave for the test words."""
+        return pickle.loads(self._workspace.contexts("test-words").read_bytes())
 
     def draw_sentences(self, words: list[str]) -> dict[str, list[list[str]]]:
         """A random few from the corpus, for each word that has enough."""

@@ -29,6 +29,10 @@ class Workspace:
     def table(self, name: str) -> Path:
         return self.folder / "tables" / f"{name}.kv"
 
+    def contexts(self, name: str) -> Path:
+        """What was drawn from the corpus for a table, or for the test words."""
+        return self.folder / "contexts" / f"{name}.pickle"
+
     def model(self, name: str) -> Path:
         return self.folder / "models" / name
 

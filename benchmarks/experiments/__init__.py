@@ -1,5 +1,5 @@
 """The experiments. Each module lists its jobs."""
 
-from . import fits, tables
+from . import contexts, fits, tables
 
-JOBS = [*tables.JOBS, *fits.JOBS]
+JOBS = [*tables.JOBS, *contexts.JOBS, *fits.JOBS]

@@ -21,6 +21,7 @@ from ..text.sampling import ContextSample
 Method: TypeAlias = Callable[[Queries], Floats]
 
 _DISTANCES_AT_A_TIME = 200_000_000
+_FAR = 100
 _A_LA_CARTE_WORDS = 20_000
 _WORDS_AT_A_TIME = 200
 
@@ -30,21 +31,23 @@ def mean_vector(lexicon: Lexicon) -> Method:
 
 
 def nearest_spelling(lexicon: Lexicon) -> Method:
-    """The commonest of the known words that are fewest edits away."""
+    """The commonest of the other known words that are fewest edits away."""
 
     def estimate(queries: Queries) -> Floats:
         forms, step = queries.spellings.words, max(_DISTANCES_AT_A_TIME // len(lexicon), 1)
-        nearest = [
-            process.cdist(
+        nearest = []
+        for start in range(0, len(forms), step):
+            distances = process.cdist(
                 forms[start : start + step],
                 lexicon.forms,
                 scorer=Levenshtein.distance,
-                score_cutoff=100,
+                score_cutoff=_FAR,
                 dtype=np.uint8,
                 workers=torch.get_num_threads(),
-            ).argmin(1)
-            for start in range(0, len(forms), step)
-        ]
+            )
+            own_ids = queries.own_ids[start : start + step]
+            distances[own_ids >= 0, own_ids[own_ids >= 0]] = _FAR
+            nearest.append(distances.argmin(1))
         return lexicon.centred(np.concatenate(nearest))
 
     return estimate

@@ -1,0 +1,35 @@
+"""The mean of a word's learnt n-gram vectors."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from torch import Tensor, nn
+
+from oov_vectors.arrays import boundaries
+from oov_vectors.models.ngram.vocabulary import Bags
+from oov_vectors.models.subatt.subwords import drop_subwords
+
+
+class Subwords(NamedTuple):
+    """:param ngrams: Word after word. Shape ``(n_entries,)``.
+    :param starts: Shape ``(n_words,)``.
+    """
+
+    ngrams: Any
+    starts: Any
+
+    @classmethod
+    def of(cls, bags: Bags, dropout: float, rng: np.random.Generator | None) -> Self:
+        if rng is not None and dropout:
+            bags = drop_subwords(bags, dropout, rng)
+        return cls(bags.ngrams, boundaries(bags.sizes)[:-1])
+
+
+class SubwordMean(nn.Module):
+    def __init__(self, n_ngrams: int, width: int) -> None:
+        super().__init__()
+        self.vectors = nn.EmbeddingBag(n_ngrams, width, sparse=True)
+        nn.init.zeros_(self.vectors.weight)
+
+    def forward(self, subwords: Subwords) -> Tensor:
+        return self.vectors(*subwords)

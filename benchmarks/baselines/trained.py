@@ -1,0 +1,103 @@
+"""What the baselines that learn by gradient descent share."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from oov_vectors.arrays import Ints
+from oov_vectors.lexicon import Lexicon
+from oov_vectors.models.networks import Rows
+from oov_vectors.models.protocol import Model, estimate_all
+from oov_vectors.models.scale import fitting_scale
+from oov_vectors.queries import Estimates, Queries
+from oov_vectors.settings import Settings, setting
+from oov_vectors.training.devices import to_device
+from oov_vectors.training.lesson import Lesson, Schedule
+from oov_vectors.training.loop import Trainer
+from oov_vectors.training.splits import HeldOut, TrainingData
+
+from .untrained import plain_estimates
+
+
+@dataclass(frozen=True, kw_only=True)
+class BaselineSettings(Settings):
+    """:param max_contexts: The most sentences in one training example.
+    :param subword_dropout: The share of a training word's n-grams that is left out.
+    """
+
+    epochs: int = setting(10, low=1)
+    batch_size: int = setting(256, low=2)
+    learning_rate: float = setting(0.002)
+    max_contexts: int = setting(10, low=1)
+    subword_dropout: float = setting(0.0, high=0.99)
+
+
+class TrainedBaseline(Model[BaselineSettings]):
+    """A network from :meth:`inputs` to vectors of shape ``(n_words, width)``."""
+
+    settings_class: ClassVar[type[Settings]] = BaselineSettings
+    reads_context: ClassVar[bool] = False
+
+    def __init__(self, data: TrainingData, settings: BaselineSettings) -> None:
+        self.settings, self.data, self.lexicon = settings, data, data.lexicon
+        self.scale, self.offset = 1.0, np.zeros_like(data.lexicon.mean)
+        self.network = self.build()
+
+    @abstractmethod
+    def build(self) -> nn.Module:
+        """Learn any vocabulary from the lexicon, and make the untrained network."""
+
+    @abstractmethod
+    def inputs(self, queries: Queries, rng: np.random.Generator | None = None) -> Any:
+        """The network's input. There is a generator only in training."""
+
+    def loss(self, outputs: Tensor, targets: Any) -> Tensor:
+        """By default, the squared distance."""
+        return (outputs - targets).square().sum(1).mean()
+
+    def make_batch(self, ids: Ints, rng: np.random.Generator) -> tuple[Any, Any]:
+        queries = Queries.of([self.lexicon.forms[word] for word in ids.tolist()])
+        if self.reads_context:
+            counts = rng.integers(1, self.settings.max_contexts + 1, len(ids))
+            queries = queries.with_contexts(self.data.sample.draw(ids, counts, rng))
+        return self.inputs(queries, rng), self.lexicon.centred(ids)
+
+    @classmethod
+    def fit(cls, data: TrainingData, settings: BaselineSettings, trainer: Trainer) -> Self:
+        model = cls(data, settings)
+        words = data.validation.with_mixed_contexts() or data.validation
+        trainer.run(
+            Lesson(
+                name=cls.name,
+                network=model.network,
+                n_examples=len(data.lexicon),
+                make_batch=model.make_batch,
+                loss=model.loss,
+                validate=lambda: words.score(model.estimate),
+                schedule=Schedule(
+                    epochs=settings.epochs,
+                    batch_size=settings.batch_size,
+                    learning_rate=settings.learning_rate,
+                ),
+            )
+        )
+        model.align(words)
+        return model
+
+    def align(self, words: HeldOut) -> None:
+        """Give the estimates the length that GRM's and SubAtt's get."""
+        self.scale = fitting_scale(estimate_all(self, words.queries).vectors, words.targets)
+
+    def refit(self, lexicon: Lexicon) -> Self:
+        if self.reads_context:  # sentences now come as ids of the whole lexicon
+            self.network.rows = Rows(lexicon)
+        return self
+
+    @torch.inference_mode()
+    def estimate(self, queries: Queries) -> Estimates:
+        inputs = to_device(self.inputs(queries), torch.device("cpu"))
+        return plain_estimates((self.network(inputs).numpy() - self.offset) * self.scale)

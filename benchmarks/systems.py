@@ -1,0 +1,52 @@
+"""Fits one of our models or a baseline, as :func:`oov_vectors.fit` does but without its report."""
+
+import pickle
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+
+from oov_vectors import Imputer
+from oov_vectors.calibration import Calibration
+from oov_vectors.lexicon import Lexicon
+from oov_vectors.models import model_class
+from oov_vectors.models.protocol import Model
+from oov_vectors.storage import Parts
+from oov_vectors.tables.read import read_table
+from oov_vectors.text.sampling import ContextSample
+from oov_vectors.training.loop import Trainer
+from oov_vectors.training.splits import TrainingData, split
+
+from .baselines import BASELINES
+from .jobs import Figures
+from .workspace import Workspace
+
+
+def system_class(name: str) -> type[Model[Any]]:
+    return BASELINES.get(name) or model_class(name)
+
+
+def load_table(
+    table: str, workspace: Workspace, *, with_contexts: bool
+) -> tuple[Lexicon, ContextSample | None]:
+    sample = pickle.loads(workspace.contexts(table).read_bytes()) if with_contexts else None
+    return Lexicon.of(read_table(workspace.table(table))), sample
+
+
+def train(
+    name: str, changes: Mapping[str, Any], lexicon: Lexicon, sample: ContextSample | None
+) -> tuple[Imputer, Figures]:
+    """:returns: The imputer, and how its training went."""
+    kind, words, trainer = system_class(name), split(lexicon, sample, seed=0), Trainer()
+    data = TrainingData(words.lexicon, words.sample, words.validation, "en")
+    torch.manual_seed(trainer.seed)
+    began = time.process_time()
+    model = kind.fit(data, kind.settings_class.of("fast", changes), trainer)
+    figures = {
+        "settings": dict(changes),
+        "cpu_seconds": time.process_time() - began,
+        "validation": {stage["stage"]: stage["validation"] for stage in trainer.history},
+    }
+    calibration = Calibration.fit(model, words.validation)
+    return Imputer(Parts(lexicon, model.refit(lexicon), calibration, "en")), figures
