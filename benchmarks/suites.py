@@ -37,12 +37,12 @@ class Suites:
             raise ValueError("The model knows test words. Fit it on a table that lacks them.")
         return words
 
-    def on_test_words(self) -> Figures:
+    def on_test_words(self, crw_counts: tuple[int, ...] = CONTEXT_COUNTS) -> Figures:
         return {
             "form": {"words": len(self._words), "cosine": self.form(), "top10": self.top10()},
             "typos": self.typos(),
             "context": self.context(),
-            "crw": self.crw(),
+            "crw": self.crw(crw_counts),
         }
 
     def form(self) -> float:

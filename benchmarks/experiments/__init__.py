@@ -1,5 +1,32 @@
 """The experiments. Each module lists its jobs."""
 
-from . import contexts, fits, tables
+from . import (
+    ablations,
+    bert_cosine,
+    bert_tagging,
+    contexts,
+    downstream,
+    fits,
+    growth,
+    loading,
+    quality,
+    stock,
+    tables,
+    taggers,
+)
 
-JOBS = [*tables.JOBS, *contexts.JOBS, *fits.JOBS]
+_IN_ORDER = (
+    tables,
+    contexts,
+    fits,
+    quality,
+    stock,
+    ablations,
+    downstream,
+    taggers,
+    bert_cosine,
+    bert_tagging,
+    growth,
+    loading,
+)
+JOBS = [job for experiment in _IN_ORDER for job in experiment.JOBS]

@@ -1,8 +1,9 @@
 """A trained pipeline's scores, on everything and on what its table does not know."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -14,6 +15,10 @@ from oov_vectors.errors import ModelError
 
 from ..labelled.corpora import Task, read_docs, unlabelled
 from ..labelled.rows import Layout
+
+TokenTest = Callable[[Token], bool]
+
+_IS_OOV: TokenTest = attrgetter("is_oov")
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,9 @@ class _Outcome(NamedTuple):
     guess: str
 
 
-def score_file(nlp: Language, path: Path, layout: Layout) -> dict[str, Scores]:
+def score_file(
+    nlp: Language, path: Path, layout: Layout, is_unknown: TokenTest = _IS_OOV
+) -> dict[str, Scores]:
     """Run a pipeline on labelled data, and :func:`score` it."""
     task = nlp.config["corpora"].get("task")
     if task not in set(Task):
@@ -45,18 +52,20 @@ def score_file(nlp: Language, path: Path, layout: Layout) -> dict[str, Scores]:
             "unknown. Score it with `spacy evaluate`."
         )
     gold = read_docs(path, Task(task), nlp, layout)
-    return score(gold, list(nlp.pipe(map(unlabelled, gold))), Task(task))
+    return score(gold, list(nlp.pipe(map(unlabelled, gold))), Task(task), is_unknown)
 
 
-def score(gold: Sequence[Doc], guesses: Sequence[Doc], task: Task) -> dict[str, Scores]:
+def score(
+    gold: Sequence[Doc], guesses: Sequence[Doc], task: Task, is_unknown: TokenTest = _IS_OOV
+) -> dict[str, Scores]:
     """Scores on ``"all"``, and on ``"unknown"`` tokens and the entities or texts that hold one."""
     pairs = list(zip(gold, guesses, strict=True))
-    return {"all": _score(pairs, task, False), "unknown": _score(pairs, task, True)}
+    return {"all": _score(pairs, task, None), "unknown": _score(pairs, task, is_unknown)}
 
 
-def _score(pairs: list[tuple[Doc, Doc]], task: Task, only_unknown: bool) -> Scores:
+def _score(pairs: list[tuple[Doc, Doc]], task: Task, only: TokenTest | None) -> Scores:
     def counts(tokens: Iterable[Token]) -> bool:
-        return not only_unknown or any(token.is_oov for token in tokens)
+        return only is None or any(map(only, tokens))
 
     def entities(docs: Iterable[Doc]) -> set[tuple[int, int, int, str]]:
         spans = ((number, ent) for number, doc in enumerate(docs) for ent in doc.ents)

@@ -1,24 +1,20 @@
-"""Fine-tune BERT as a part-of-speech tagger, with and without tokens for the words it would split.
+"""BERT as a tagger of Ritter's tweets, with and without tokens for the words it would split."""
 
-python benchmarks/bert_tagging.py --data DIR
-
-DIR/pos/ritter holds train.tsv and test.tsv, each line a token and its tag.
-"""
-
-import argparse
-import time
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
-import transformers
 
 import oov_vectors
 from oov_vectors.adapters.transformers import add_words
 from oov_vectors.tables.transformers import table_from_transformer, token_ids
 from oov_vectors_spacy.labelled.rows import Layout
 from oov_vectors_spacy.labelled.tagged import Tagged, read_tagged
+
+from ..jobs import Figures, Job
+from ..workspace import Workspace
+from .bert_cosine import BERT
 
 BATCH_SIZE = 8
 LEARNING_RATE = 2e-4
@@ -45,12 +41,14 @@ def batches(sentences: Sentences, tokenizer: Any, tags: list[str]) -> list[Any]:
     return encoded
 
 
-def fine_tune(model: Any, training: list[Any], epochs: int, seed: int) -> None:
-    rng = np.random.default_rng(seed)
-    order = np.concatenate([rng.permutation(len(training)) for _ in range(epochs)])
+def fine_tune(model: Any, training: list[Any]) -> None:
+    """One epoch."""
+    from transformers import get_linear_schedule_with_warmup
+
+    order = np.random.default_rng(0).permutation(len(training))
     optimiser = torch.optim.AdamW(model.parameters(), LEARNING_RATE, fused=True)
     n_warmup = round(WARMUP_SHARE * len(order))
-    schedule = transformers.get_linear_schedule_with_warmup(optimiser, n_warmup, len(order))
+    schedule = get_linear_schedule_with_warmup(optimiser, n_warmup, len(order))
     model.train()
     for position in order:
         model(**training[position][0]).loss.backward()
@@ -72,47 +70,32 @@ def outcomes(model: Any, testing: list[Any]) -> list[tuple[str, bool]]:
     return results
 
 
-def run(plug_in: str, train: Sentences, test: Sentences, options: argparse.Namespace) -> None:
+def measure(plug_in: str, workspace: Workspace) -> Figures:
+    from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+    train, test = (
+        read_tagged(workspace.labelled("pos/ritter", split), Layout())
+        for split in ("train", "test")
+    )
     tags = sorted({token.tag for sentence in train + test for token in sentence})
     words = sorted({token.word for sentence in train + test for token in sentence})
-    torch.manual_seed(options.seed)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(options.transformer)
-    model = transformers.AutoModelForTokenClassification.from_pretrained(
-        options.transformer, num_labels=len(tags)
-    )
+    torch.manual_seed(0)
+    tokenizer = AutoTokenizer.from_pretrained(BERT)
+    model = AutoModelForTokenClassification.from_pretrained(BERT, num_labels=len(tags))
     split = {w for w, ids in zip(words, token_ids(tokenizer, words), strict=True) if len(ids) > 1}
     added = []
     if plug_in != "none":
         table = table_from_transformer(model, tokenizer)
-        imputer = oov_vectors.fit(table, model=plug_in, seed=options.seed, compare=False)
+        imputer = oov_vectors.fit(table, model=plug_in, compare=False)
         added = add_words(imputer, model, tokenizer, sorted(split))
 
-    began = time.process_time()
-    fine_tune(model, batches(train, tokenizer, tags), options.epochs, options.seed)
+    fine_tune(model, batches(train, tokenizer, tags))
     results = outcomes(model, batches(test, tokenizer, tags))
-    on_all, on_split = [ok for _, ok in results], [ok for word, ok in results if word in split]
-    scores = (f"{100 * np.mean(part):.1f} of {len(part):,}" for part in (on_all, on_split))
-    seconds = time.process_time() - began
-    print(f"| {plug_in} | {len(added):,} | {' | '.join(scores)} | {seconds:.0f} |", flush=True)
+    return {
+        "added": len(added),
+        "all": 100 * np.mean([is_right for _, is_right in results]),
+        "split": 100 * np.mean([is_right for word, is_right in results if word in split]),
+    }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--transformer", default="google-bert/bert-base-uncased")
-    parser.add_argument("--plug-ins", nargs="+", default=["none", "fusion"], metavar="MODEL|none")
-    parser.add_argument("--epochs", type=int, default=1)
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-    transformers.logging.set_verbosity_error()
-
-    folder = options.data / "pos" / "ritter"
-    train, test = (read_tagged(folder / name, Layout()) for name in ("train.tsv", "test.tsv"))
-    print("| Plug-in | Tokens added | Accuracy | On words that BERT splits | CPU seconds |")
-    print("|---|---|---|---|---|")
-    for plug_in in options.plug_ins:
-        run(plug_in, train, test, options)
-
-
-if __name__ == "__main__":
-    main()
+JOBS = [Job(f"bert/tagging/{name}", partial(measure, name)) for name in ("none", "fusion")]
