@@ -11,14 +11,12 @@ from torch.nn.functional import normalize, scaled_dot_product_attention
 from oov_vectors.arrays import Floats, Ints, expand
 from oov_vectors.models.grm.network import nt_xent
 from oov_vectors.models.networks import Dropout, sinusoids
-from oov_vectors.models.protocol import estimate_all
 from oov_vectors.queries import Queries
 from oov_vectors.text.forms import fold
 from oov_vectors.text.spellings import MAX_LENGTH
 from oov_vectors.text.synonyms import synonym_sets
 from oov_vectors.text.typos import Misspeller
 from oov_vectors.text.wordpieces import Wordpieces, learn_wordpieces
-from oov_vectors.training.splits import HeldOut
 
 from .characters import Alphabet
 from .trained import TrainedBaseline
@@ -61,6 +59,7 @@ class _Network(nn.Module):
 
 class Love(TrainedBaseline):
     name: ClassVar[str] = "love"
+    is_contrastive: ClassVar[bool] = True
 
     def build(self) -> nn.Module:
         forms = self.lexicon.forms
@@ -107,8 +106,3 @@ class Love(TrainedBaseline):
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         return nt_xent(outputs, targets, _TEMPERATURE)
-
-    def align(self, words: HeldOut) -> None:
-        """The contrastive loss leaves the origin open too."""
-        self.offset = estimate_all(self, words.queries).vectors.mean(0)
-        super().align(words)

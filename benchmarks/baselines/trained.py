@@ -41,6 +41,8 @@ class TrainedBaseline(Model[BaselineSettings]):
 
     settings_class: ClassVar[type[Settings]] = BaselineSettings
     reads_context: ClassVar[bool] = False
+    is_contrastive: ClassVar[bool] = False
+    """Whether the loss leaves the origin open, so that it has to be fitted."""
 
     def __init__(self, data: TrainingData, settings: BaselineSettings) -> None:
         self.settings, self.data, self.lexicon = settings, data, data.lexicon
@@ -77,7 +79,7 @@ class TrainedBaseline(Model[BaselineSettings]):
                 n_examples=len(data.lexicon),
                 make_batch=model.make_batch,
                 loss=model.loss,
-                validate=lambda: words.score(model.estimate),
+                validate=lambda: model._validate(words),
                 schedule=Schedule(
                     epochs=settings.epochs,
                     batch_size=settings.batch_size,
@@ -85,12 +87,18 @@ class TrainedBaseline(Model[BaselineSettings]):
                 ),
             )
         )
-        model.align(words)
+        model._centre(words)
+        # The estimates get the length that GRM's and SubAtt's get.
+        model.scale = fitting_scale(estimate_all(model, words.queries).vectors, words.targets)
         return model
 
-    def align(self, words: HeldOut) -> None:
-        """Give the estimates the length that GRM's and SubAtt's get."""
-        self.scale = fitting_scale(estimate_all(self, words.queries).vectors, words.targets)
+    def _validate(self, words: HeldOut) -> float:
+        self._centre(words)
+        return words.score(self.estimate)
+
+    def _centre(self, words: HeldOut) -> None:
+        if self.is_contrastive:
+            self.offset += estimate_all(self, words.queries).vectors.mean(0)
 
     def refit(self, lexicon: Lexicon) -> Self:
         if self.reads_context:  # sentences now come as ids of the whole lexicon
