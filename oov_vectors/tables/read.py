@@ -152,11 +152,10 @@ def _report_flaws(name: str, table: Table) -> None:
                 flaw,
                 listed([table.keys[position] for position in positions]),
             )
-    keys_per_row = np.bincount(table.key_rows)
-    if len(shared := keys_per_row[keys_per_row > 1]):
+    if (n_rows := int(np.count_nonzero(np.bincount(table.key_rows)))) < len(table):
         logger.warning(
-            "%s has %s that share %s. Each row is fitted on once.",
+            "%s has %s for %s. Keys that share a row are held out together or not at all.",
             name,
-            counted(int(shared.sum()), "key"),
-            counted(len(shared), "row"),
+            counted(len(table), "key"),
+            counted(n_rows, "row"),
         )

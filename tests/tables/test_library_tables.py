@@ -128,7 +128,7 @@ def test_a_pipeline_keeps_its_key_order_shared_rows_and_language(tmp_path, nlp, 
         table = read_table(source)
         assert (table.keys, table.lang) == (["die", "Die", "Katze", "saß"], "de")
         np.testing.assert_array_equal(table.lookup(table.keys), VECTORS[[2, 2, 0, 3]])
-    assert "2 keys that share 1 row" in caplog.text
+    assert "has 4 keys for 3 rows" in caplog.text
     assert table_from_vocab(nlp.vocab).vectors is nlp.vocab.vectors.data
 
 
