@@ -11,8 +11,8 @@ from oov_vectors.evaluation.page import render_report
 from oov_vectors.tables.write import write_table
 from oov_vectors_spacy.export import write_pipeline
 
-_OURS = (storage.FOLDER, "pipeline", "report.json", "report.html", "vectors.kv", ".DS_Store")
-_OUR_PREFIXES = ("vectors.kv.", STAGE_PREFIX)
+_EXPORTS = ("pipeline", "vectors.kv", "vectors.kv.vectors.npy")
+_OURS = (storage.FOLDER, *_EXPORTS, "report.json", "report.html", ".DS_Store")
 
 
 def require_replaceable(folder: Path, *, overwrite: bool) -> None:
@@ -24,7 +24,7 @@ def require_replaceable(folder: Path, *, overwrite: bool) -> None:
             raise OutputError(f"{folder} exists and is not a model. Give --out a new folder.")
         if not overwrite:
             raise OutputError(f"{folder} exists. Add --overwrite, or give --out a new folder.")
-        if others := [n for n in names if n not in _OURS and not n.startswith(_OUR_PREFIXES)]:
+        if others := [n for n in names if n not in _OURS and not n.startswith(STAGE_PREFIX)]:
             raise OutputError(
                 f"{folder} holds {others[0]!r}, which --overwrite would delete. "
                 "Move it, or give --out a new folder."

@@ -96,9 +96,11 @@ def test_verbose_lets_the_traceback_through(run):
 
 def test_overwrite_replaces_a_model_but_no_other_file(run, imputer, tmp_path):
     imputer.save("model")
-    (notes := tmp_path / "model/notes.txt").write_text("mine")
-    assert "notes.txt" in run(f"{FIT} --overwrite")[2]
-    notes.unlink()
+    for name in ("notes.txt", "vectors.kv.backup"):
+        (mine := tmp_path / "model" / name).write_text("mine")
+        assert name in run(f"{FIT} --overwrite")[2]
+        mine.unlink()
+    (tmp_path / "model/vectors.kv.vectors.npy").touch()
     assert run(f"{FIT} --overwrite --no-gensim --no-spacy --seed 5")[0] == 0
     assert oov_vectors.load("model").report["seed"] == 5
 
