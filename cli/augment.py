@@ -50,7 +50,8 @@ def augment(
     """Write the table with rows for new words, without refitting."""
     if not words and not corpus:
         raise SettingsError("There are no words to add. Give --words FILE or --corpus PATH.")
-    is_own_export = not table_format and out.resolve() == (folder / "vectors.kv").resolve()
+    own_export = (folder / "vectors.kv").resolve()
+    is_own_export = out.resolve() == own_export and table_format in (None, "gensim")
     _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
 
     import oov_vectors

@@ -56,9 +56,10 @@ def test_a_key_that_the_format_cannot_hold_is_named(augment, toy, unseen):
     assert KeyedVectors.load_word2vec_format("new.bin", binary=True).index_to_key[-1] == unseen[0]
 
 
-def test_the_models_own_export_grows(augment, toy, unseen):
+@pytest.mark.parametrize("options", ["", "--format gensim --overwrite"])
+def test_the_models_own_export_grows(augment, toy, unseen, options):
     for words in (unseen[:2], unseen[:0:-1]):
-        assert augment("--out model/vectors.kv", words)[0] == 0
+        assert augment(f"--out model/vectors.kv {options}", words)[0] == 0
     assert read_table("model/vectors.kv").keys == [*toy.table.keys, *unseen]
 
 
