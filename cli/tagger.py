@@ -21,6 +21,7 @@ app = Typer(
 _NAMES = "bilstm-crf, lstm-tagger, cnn-tagger or cnn-classifier"
 _FORMATS = "CoNLL columns, CoNLL-U, TSV, a folder with a file for each class, or .spacy."
 _HEADINGS = {"entity_f1": "entity F1", "accuracy": "accuracy", "macro_f1": "macro F1"}
+_PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab", ".DS_Store")
 
 _Encoding = Annotated[str | None, Option(metavar="NAME", help="If not UTF-8 or UTF-16.")]
 _Column = Annotated[
@@ -76,9 +77,7 @@ def train(
     from oov_vectors.atomic import require_writable, staged
     from oov_vectors_spacy.taggers import training
 
-    _require_free(out, overwrite)
-    if out.exists() and not training.is_pipeline(out):
-        raise OutputError(f"{out} is not a spaCy pipeline, so it is kept. Choose another --out.")
+    _require_replaceable(out, overwrite)
     require_writable(out)
     given = {
         "paths.train": str(data),
@@ -97,6 +96,7 @@ def train(
         training.read_config(config, overrides),
         lambda at: warn(f"Step {at.step:,}, epoch {at.epoch + 1}: dev score {at.score:.2f}"),
     )
+    _require_replaceable(out, overwrite)  # again, since training takes minutes
     with staged(out) as draft:
         nlp.to_disk(draft)
     say(f"Wrote {out}. Open it with spacy.load({str(out)!r}).")
@@ -132,6 +132,25 @@ def score(
 def _require_free(out: Path, overwrite: bool) -> None:
     if out.exists() and not overwrite:
         raise OutputError(f"{out} exists. Choose another --out, or pass --overwrite.")
+
+
+def _require_replaceable(out: Path, overwrite: bool) -> None:
+    """Refuse a place whose replacement would lose anything but a pipeline."""
+    _require_free(out, overwrite)
+    if not out.exists():
+        return
+    try:
+        components = json.loads((out / "meta.json").read_bytes())["components"]
+        others = {path.name for path in out.iterdir()} - {*_PIPELINE_FILES, *components}
+    except (OSError, ValueError, LookupError, TypeError):
+        raise OutputError(
+            f"{out} is not a spaCy pipeline, so it is kept. Choose another --out."
+        ) from None
+    if others:
+        raise OutputError(
+            f"{out} holds {min(others)!r}, which --overwrite would delete. "
+            "Move it, or choose another --out."
+        )
 
 
 def _parse_setting(setting: str) -> tuple[str, Any]:

@@ -83,6 +83,25 @@ def test_training_and_scoring(tagger, imputer, toy, tmp_path):
     assert tagger(f"{command} --overwrite --set training.max_steps=1")[0] == 0
 
 
+def test_overwrite_deletes_nothing_but_a_pipeline(tagger, tmp_path):
+    spacy.blank("xx").to_disk("out")
+    shutil.copy("tags.train", "out")
+    command = f"train cnn-tagger out/tags.train --imputer model --out out {QUICK_OPTIONS}"
+    assert "holds 'tags.train'" in tagger(f"{command} --overwrite")[2]
+    assert (tmp_path / "out/tags.train").exists()
+
+
+def test_a_folder_that_appears_during_training_is_kept(tagger, tmp_path, monkeypatch):
+    def train_meanwhile(*_):
+        (tmp_path / "out").mkdir()
+        (tmp_path / "out/notes.txt").write_text("mine")
+        return spacy.blank("xx")
+
+    monkeypatch.setattr("oov_vectors_spacy.taggers.training.train", train_meanwhile)
+    assert tagger("train cnn-tagger tags.train --imputer model --out out")[0] == 1
+    assert (tmp_path / "out/notes.txt").read_text() == "mine"
+
+
 def test_the_best_step_is_kept(tmp_path):
     """Training moves away from these development labels, so the best step is an early one."""
     (tmp_path / "dev").write_text("the\t0\n\n" * 3 + "apple\t!\n")
