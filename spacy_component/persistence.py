@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 from oov_vectors import storage
 from oov_vectors.arrays import Floats, Ints
 from oov_vectors.atomic import staged
-from oov_vectors.errors import ModelError
+from oov_vectors.errors import ModelError, OutputError
 from oov_vectors.imputer import Imputer
 from oov_vectors.tables.table import Table
 
@@ -23,6 +23,8 @@ _SAMPLE_SIZE = 256
 
 def write(imputer: Imputer, folder: Path, *, with_rows: bool) -> None:
     """Replace the folder whole, since the imputer may have the old files memory-mapped."""
+    if any(folder.glob("*")) and not storage.is_imputer_folder(folder):
+        raise OutputError(f"{folder} exists and is not a saved imputer. Choose another path.")
     with staged(folder) as draft:
         storage.write(imputer.parts, draft, with_rows=with_rows)
         if not with_rows:

@@ -18,7 +18,7 @@ from spacy.cli.package import package
 from spacy.tokens import Doc, DocBin
 
 import oov_vectors
-from oov_vectors.errors import ModelError
+from oov_vectors.errors import ModelError, OutputError
 from oov_vectors_spacy import attach
 from oov_vectors_spacy.export import write_pipeline
 
@@ -134,6 +134,15 @@ def test_saving_over_the_folder_that_it_was_loaded_from(nlp, texts, check, tmp_p
     loaded.to_disk(tmp_path)
     check(loaded.pipe(texts))
     check(spacy.load(tmp_path).pipe(texts))
+
+
+def test_the_component_alone_never_replaces_someone_elses_folder(nlp, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(OutputError, match="not a saved imputer"):
+        nlp.get_pipe("oov_imputer").to_disk(tmp_path)
+    notes.unlink()
+    nlp.get_pipe("oov_imputer").to_disk(tmp_path)
+    assert "apple" in oov_vectors.load(tmp_path)
 
 
 def test_the_training_free_model_is_saved_too(with_table, texts, tmp_path, caplog):
