@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oov_vectors.errors import InputError
-from oov_vectors.wording import listed
+from oov_vectors.wording import listed, quoted
 
 from .rows import (
     Layout,
@@ -81,6 +81,13 @@ def _read_folder(folder: Path, layout: Layout) -> list[Classified]:
     labels = [next((part for part in name if part not in shared), name[0]) for name in names]
     if _SPLITS.intersection(labels):
         raise InputError(f"{folder} holds splits ({listed(labels)}), not classes. Name one file.")
+    [(commonest, n_files)] = Counter(labels).most_common(1)
+    if n_files > 1:
+        alike = [file.name for file, label in zip(files, labels, strict=True) if label == commonest]
+        raise InputError(
+            f"{folder}: {listed(alike)} would all be the class {quoted(commonest)}. "
+            "Join them into one file, or name each CLASS.txt with no other dot."
+        )
     return [
         Classified(line.text.strip(), label)
         for file, label in zip(files, labels, strict=True)

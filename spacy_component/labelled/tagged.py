@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ _INTENT = " <=> "  # slot-filling sets put a label for the whole sentence after 
 _METADATA = re.compile(r"# \S+ = ")
 _CONLLU_WIDTH, _CONLLU_FORM, _CONLLU_UPOS = 10, 1, 3
 _CONLLU_EXTRA = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node
+_TOKEN_NUMBER = re.compile(r"\d{1,9}")
 _ENTITY_TAG = re.compile(r"O|[BIESLU]-.+|[BI]")
 
 
@@ -97,7 +98,7 @@ def _read_columns(path: Path, lines: list[Line], layout: Layout) -> list[list[Ta
     require_width(path, rows, width)
     unquote(rows)
 
-    is_numbered = width > 2 and all(_is_numbered(sentence) for sentence in sentences)
+    is_numbered = width > 2 and _are_numbered(sentences)
     is_conllu = is_numbered and width == _CONLLU_WIDTH
     detected = (_CONLLU_FORM, _CONLLU_UPOS) if is_conllu else _detect(rows, int(is_numbered))
     text, label = layout.columns(path, width, *detected)
@@ -141,9 +142,15 @@ def _split_at_blanks(line: Line) -> Row:
     return Row(line.number, _BLANKS.split(line.text.lstrip(PADDING)))
 
 
-def _is_numbered(sentence: list[Row]) -> bool:
-    numbers = [row.fields[0] for row in sentence if not _CONLLU_EXTRA.fullmatch(row.fields[0])]
-    return numbers == [str(number) for number in range(1, len(numbers) + 1)]
+def _are_numbered(sentences: list[list[Row]]) -> bool:
+    """Whether the first column counts the tokens. Most rows decide, so a header or a gap cannot."""
+    n_rows = n_in_step = 0
+    for sentence in sentences:
+        firsts = [row.fields[0] for row in sentence if not _CONLLU_EXTRA.fullmatch(row.fields[0])]
+        numbers = [int(first) for first in firsts if _TOKEN_NUMBER.fullmatch(first)]
+        n_rows += len(firsts)
+        n_in_step += (numbers[:1] in ([0], [1])) + sum(b == a + 1 for a, b in pairwise(numbers))
+    return 2 * n_in_step > n_rows
 
 
 def _detect(rows: list[Row], first: int) -> tuple[int, int]:

@@ -71,6 +71,28 @@ def test_adjacent_entities_stay_apart(read):
     assert [text for text, _ in entities(docs)[0]] == list("abcde")
 
 
+@pytest.mark.parametrize(
+    ("header", "numbers"),
+    [
+        ("", "1 2 3 1 2 3"),
+        ("", "0 1 2 0 1 2"),
+        ("", "1 2 3 4 5 6"),
+        ("", "1 2 4 1 2 3"),
+        ("id\tword\ttag\n", "1 2 3 1 2 3"),
+    ],
+    ids=["from 1", "from 0", "throughout", "with a gap", "under a header"],
+)
+def test_a_column_of_token_numbers_is_not_taken_for_the_tokens(read, header, numbers):
+    content = "{}\ta\tX\n{}\tb\tY\n{}\tc\tX\n\n{}\td\tX\n{}\te\tY\n{}\tf\tX\n"
+    docs = read(header + content.format(*numbers.split()), Task.TAGS)
+    assert [doc.text.split() for doc in docs] == [list("abc"), list("def")]
+    assert [token.tag_ for token in docs[0]] == list("XYX")
+
+
+def test_tokens_that_are_numbers_stay_tokens(read):
+    assert read("1 CD O\n2 CD O\nand CC O\n66 CD O\n")[0].text.split() == ["1", "2", "and", "66"]
+
+
 def test_conllu_gives_words_and_either_tag_column(read):
     rows = ["1-2 don't _ _ _", "1 do do AUX VBP", "2 n't not PART RB", "2.1 x x X X", "3 _ _ _ NFP"]
     content = "# text = don't _\n" + "".join("\t".join([*row.split(), *"_____\n"]) for row in rows)
@@ -111,6 +133,13 @@ def test_a_folder_has_a_file_for_each_class(nlp, tmp_path):
     (tmp_path / "train.tsv").write_text("fine\t1\n")
     with pytest.raises(InputError, match="splits"):
         read_docs(tmp_path, Task.CLASSES, nlp, Layout("cp1252"))
+
+
+def test_two_files_are_not_merged_into_one_class(nlp, tmp_path):
+    for name in ("rec.autos.txt", "sci.med.txt", "sci.space.txt"):
+        (tmp_path / name).write_text("a text\n")
+    with pytest.raises(InputError, match=r"'sci\.med\.txt', 'sci\.space\.txt' .* class 'sci'"):
+        read_docs(tmp_path, Task.CLASSES, nlp, Layout())
 
 
 def test_doc_bins_are_read_and_checked(nlp, tmp_path):
