@@ -4,7 +4,7 @@ import glob
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -45,7 +45,7 @@ class Corpus:
             raise InputError(
                 f"A corpus cannot be a {type(source).__name__}. Give a path, or a list of texts."
             )
-        if isinstance(source, list | tuple) and all(map(_is_path, source)):
+        if isinstance(source, list | tuple) and _are_paths(source):
             source = list(dict.fromkeys(file for path in source for file in _files_at(Path(path))))
         self._items: Iterable[Any] = source
         self._sampled: tuple[Lexicon, ContextSample] | None = None
@@ -102,13 +102,26 @@ class Corpus:
                 )
 
 
+def _are_paths(items: Sequence[Any]) -> bool:
+    """Beside a file's name, a string without spaces is a misspelt path, and not a text."""
+    if all(map(_is_path, items)):
+        return True
+    if not all(_is_bare(item) or _is_path(item) for item in items):
+        return False
+    return any(map(os.path.isfile, map(os.path.expanduser, filter(_is_path, items))))
+
+
 def _is_path(item: object) -> bool:
-    if isinstance(item, str):
-        is_pattern = len(item.split()) == 1 and "*" in item
-        return (
-            0 < len(item) < _MAX_PATH and "\0" not in item and (is_pattern or os.path.lexists(item))
-        )
-    return isinstance(item, os.PathLike)
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    if not 0 < len(item) < _MAX_PATH or "\0" in item:
+        return False
+    # Unlike Path's, this expanduser does not raise for a text that begins with a tilde.
+    return (_is_bare(item) and "*" in item) or os.path.lexists(os.path.expanduser(item))  # noqa: PTH111
+
+
+def _is_bare(item: object) -> bool:
+    return isinstance(item, str) and len(item.split(maxsplit=1)) == 1
 
 
 def _files_at(path: Path) -> list[Path]:
