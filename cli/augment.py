@@ -43,7 +43,10 @@ def augment(
     tokenised: options.Tokenised = False,
     text_field: options.TextField = "text",
     encoding: Annotated[
-        str | None, Option(metavar="NAME", help="Of the corpus and the word list.")
+        str | None,
+        Option(
+            "--text-encoding", "--encoding", metavar="NAME", help="Of the corpus and the word list."
+        ),
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the table at --out.")] = False,
 ) -> None:

@@ -85,7 +85,7 @@ class Corpus:
             yield from _documents_in(path)
             return
         is_json = True if {".jsonl", ".ndjson"} & set(path.suffixes) else None
-        lines = read_lines(path, encoding=self.encoding, errors="replace")
+        lines = read_lines(path, encoding=self.encoding, errors="replace", option="--text-encoding")
         for number, line in enumerate(lines, 1):
             if not line or line.isspace() or _DOCUMENT_TAG.match(line):
                 continue

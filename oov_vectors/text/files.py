@@ -32,6 +32,7 @@ def read_lines(
     *,
     encoding: str | None = None,
     errors: Literal["strict", "replace"] = "strict",
+    option: str = "--encoding",
 ) -> Generator[str, None, None]:
     """Stream a file's lines, blank ones included, without their line ends.
 
@@ -41,13 +42,14 @@ def read_lines(
     :param encoding: For files without a byte-order mark. UTF-8 or UTF-16 is assumed otherwise.
     :param errors: Whether bytes that cannot be decoded are refused, naming their line, or
         replaced with U+FFFD and counted in one warning.
+    :param option: The command-line option that messages give for naming this file's encoding.
     :raises InputError: If the file is missing, damaged, not text, or has too long a line.
     """
     path = Path(path)
     n_lines = 0
     unfinished: list[str] = []  # the parts of a line that spans chunks
     try:
-        for text in _with_plain_line_ends(_decode(path, encoding, errors)):
+        for text in _with_plain_line_ends(_decode(path, encoding, errors, option)):
             lines = text.split("\n")
             unfinished.append(lines[0])
             if sum(map(len, unfinished)) > MAX_LINE_LENGTH:
@@ -62,7 +64,7 @@ def read_lines(
     except UnicodeDecodeError as error:
         raise InputError(
             f"{path}, line {n_lines + 1}: the bytes {error.object[error.start : error.end]!r} "
-            f"are not {encoding or error.encoding}. Name the file's encoding with --encoding, "
+            f"are not {encoding or error.encoding}. Name the file's encoding with {option}, "
             "such as cp1252 or latin-1."
         ) from error
     if last_line := "".join(unfinished):
@@ -96,7 +98,7 @@ def detect_encoding(head: bytes, encoding: str | None = None) -> str | None:
     return None if is_binary else "utf-8"
 
 
-def _decode(path: Path, encoding: str | None, errors: str) -> Iterator[str]:
+def _decode(path: Path, encoding: str | None, errors: str, option: str) -> Iterator[str]:
     """Yield the text in chunks. All that precedes an undecodable byte comes before the error."""
     with open_bytes(path) as stream:
         encoding = detect_encoding(stream.peek(), encoding)
@@ -122,10 +124,11 @@ def _decode(path: Path, encoding: str | None, errors: str) -> Iterator[str]:
             yield text
     if n_replaced:
         logger.warning(
-            "%s: %s could not be read as %s. Name the file's encoding with --encoding.",
+            "%s: %s could not be read as %s. Name the file's encoding with %s.",
             path,
             counted(n_replaced, "character"),
             encoding,
+            option,
         )
 
 

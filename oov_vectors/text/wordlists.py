@@ -22,7 +22,7 @@ def read_words(path: str | os.PathLike[str], *, encoding: str | None = None) -> 
     every line is a word and a count, as in the vocabulary files of word2vec and GloVe.
     """
     words, has_tabs = [], False
-    for number, line in enumerate(read_lines(path, encoding=encoding), 1):
+    for number, line in enumerate(read_lines(path, encoding=encoding, option="--text-encoding"), 1):
         # Joining files leaves their byte-order marks in the middle.
         word, tab, _ = line.removeprefix("\ufeff").lstrip().partition("\t")
         has_tabs |= bool(tab)

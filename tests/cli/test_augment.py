@@ -63,6 +63,14 @@ def test_the_models_own_export_grows(augment, toy, unseen, options):
     assert read_table("model/vectors.kv").keys == [*toy.table.keys, *unseen]
 
 
+@pytest.mark.parametrize("option", ["--encoding", "--text-encoding"])
+def test_a_word_list_in_a_legacy_encoding(augment, tmp_path, option):
+    (tmp_path / "legacy.txt").write_bytes("cafés".encode("cp1252"))
+    assert "--text-encoding" in augment("--out new.kv --words legacy.txt")[1]
+    assert augment(f"--out new.kv --words legacy.txt {option} cp1252")[0] == 0
+    assert read_table("new.kv").keys[-1] == "cafés"
+
+
 def test_another_file_is_replaced_only_on_request(augment, unseen, tmp_path):
     (tmp_path / "mine.txt").write_text("precious")
     status, said = augment("--out mine.txt", unseen)

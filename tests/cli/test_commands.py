@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -145,6 +146,13 @@ def test_coverage_tells_case_from_truly_unknown_words(run, tmp_path):
         "commonest": [{"word": "zap", "count": 2}, {"word": "zip", "count": 1}],
     }
     assert "4 (44.4%)" in run("coverage table.txt notes.txt")[1]
+
+
+def test_the_remedy_for_a_legacy_corpus_leaves_the_tables_keys_alone(run, tmp_path):
+    (tmp_path / "notes.txt").write_bytes("the café".encode("cp1252"))
+    command = "coverage table.txt notes.txt --json"
+    [option] = re.findall(r"--\S*encoding", run(command)[2])
+    assert json.loads(run(command, option, "cp1252")[1])["tokens"]["unknown"] == 0
 
 
 @pytest.mark.parametrize(
