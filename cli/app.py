@@ -49,9 +49,7 @@ def main(arguments: list[str] | None = None) -> None:
     # --verbose is taken out here, so that it may follow any command.
     n_options = arguments.index("--") if "--" in arguments else len(arguments)
     kept = [a for n, a in enumerate(arguments) if a != "--verbose" or n >= n_options]
-    loggers = [
-        logging.getLogger(name) for name in ("oov_vectors", "oov_vectors_spacy", __package__)
-    ]
+    loggers = [logging.getLogger(name) for name in ("oov_vectors", "oov_vectors_spacy")]
     notices = Notices()
     for logger in loggers:
         logger.addHandler(notices)

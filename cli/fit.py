@@ -9,6 +9,7 @@ from typer import Option
 from oov_vectors.errors import OutputError
 from oov_vectors.limits import DEFAULT_MIN_COUNT
 from oov_vectors.models import DEFAULT_MODEL, REGISTRY
+from oov_vectors.wording import counted
 
 from . import options
 from .output import say, say_table, warn
@@ -123,7 +124,7 @@ def _say_usage(out: Path, n_added: int | None, had_words: bool, has_pipeline: bo
     say()
     say(f"Wrote {out}, with a report in {out / 'report.html'}.")
     if n_added:
-        say(f"vectors.kv has the table and {n_added:,} new rows.")
+        say(f"vectors.kv has the table and {counted(n_added, 'new row')}.")
     elif n_added == 0:
         reason = (
             "it already has the words, or they are too rare" if had_words else "no words were given"
