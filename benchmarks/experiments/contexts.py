@@ -37,6 +37,6 @@ JOBS = [
     Job("contexts/test-words", for_testing, needs=("tables",)),
     *(
         Job(f"contexts/{table}", partial(for_training, table), needs=("tables",))
-        for table in ("common", "common-nostems", "few")
+        for table in ("common", "common-nobench", "common-nostems", "few")
     ),
 ]

@@ -1,0 +1,93 @@
+"""Our models and the baselines, trained alike on the commonest 100,000 rows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from oov_vectors import Imputer
+from oov_vectors.models.grm.model import Grm
+from oov_vectors.queries import Estimates, Queries
+
+from ..jobs import Figures, Job
+from ..suites import Suites
+from ..systems import load_table, system_class, train
+from ..workspace import Workspace
+
+# The epochs fill about ten minutes of one core. Counting them, not seconds, makes runs repeat.
+# Rates and dropout were chosen by validation scores on the commonest 30,000 rows.
+SYSTEMS: dict[str, dict[str, Any]] = {
+    "fusion": {"epochs": 14, "context_epochs": 10},
+    "grm": {"epochs": 9},
+    "subatt": {"epochs": 20, "patience": None},
+    "ngram": {},
+    "neighbours": {},
+    "mimick": {"epochs": 85, "learning_rate": 0.01},
+    "bos": {"epochs": 80, "learning_rate": 0.004},
+    "kvq-fh": {"epochs": 13, "learning_rate": 0.002},
+    "love": {"epochs": 15, "learning_rate": 0.012},
+    "a-la-carte": {},
+    "attentive-mimicking": {"epochs": 55, "learning_rate": 0.004, "subword_dropout": 0.6},
+    "hice": {"epochs": 5, "learning_rate": 0.002, "batch_size": 128},
+    "nearest-spelling": {},
+    "zeros": {},
+}
+SPELLERS = [name for name in SYSTEMS if name not in ("a-la-carte", "attentive-mimicking", "hice")]
+ON_CRW = ["fusion", "subatt", "ngram", "a-la-carte", "attentive-mimicking", "hice"]
+
+
+class _GrmSeeingOwnRow(Grm):
+    """As in its authors' code, a known word's own row may be among its related words."""
+
+    def estimate(self, queries: Queries) -> Estimates:
+        return super().estimate(replace(queries, own_ids=np.full(len(queries), -1)))
+
+
+def _on_seen_words(imputer: Imputer, workspace: Workspace) -> Figures:
+    suites, model = Suites(imputer, workspace), imputer.parts.model
+    figures = suites.on_test_words() | {
+        "all_imputed": suites.similarity(impute_all=True),
+        "unknown_imputed": suites.similarity(impute_all=False),
+    }
+    if isinstance(model, Grm):
+        seeing = Imputer(replace(imputer.parts, model=_GrmSeeingOwnRow(**vars(model))))
+        figures["own_row_in_sight"] = Suites(seeing, workspace).similarity(impute_all=True)
+    return figures
+
+
+def _on_held_out_words(imputer: Imputer, workspace: Workspace) -> Figures:
+    return {"all_imputed": Suites(imputer, workspace).similarity(impute_all=False)}
+
+
+def _without_stems(imputer: Imputer, workspace: Workspace) -> Figures:
+    return {"crw": Suites(imputer, workspace).crw()}
+
+
+def _reads_corpus(name: str, table: str) -> bool:
+    kind = system_class(name)
+    return kind.needs_corpus if table == "common-nobench" else kind.reads_context
+
+
+def compare(
+    name: str, table: str, score: Callable[[Imputer, Workspace], Figures], workspace: Workspace
+) -> Figures:
+    material = load_table(table, workspace, with_contexts=_reads_corpus(name, table))
+    imputer, figures = train(name, SYSTEMS[name], *material)
+    return figures | score(imputer, workspace)
+
+
+JOBS = [
+    Job(
+        f"comparison/{table}/{name}",
+        partial(compare, name, table, score),
+        needs=("contexts/test-words", f"contexts/{table}"),
+    )
+    for table, names, score in (
+        ("common", SYSTEMS, _on_seen_words),
+        ("common-nobench", SPELLERS, _on_held_out_words),
+        ("common-nostems", ON_CRW, _without_stems),
+    )
+    for name in names
+]
