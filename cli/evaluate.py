@@ -36,19 +36,16 @@ def evaluate(
 
     pairs = {path: datasets.read_pairs(path, encoding=encoding) for path in similarity or ()}
     questions = {path: datasets.read_analogies(path, encoding=encoding) for path in analogy or ()}
-    rare_words = {path: datasets.read_rare_words(path) for path in crw or ()}
+    rare_words = {path: datasets.read_rare_words(path, encoding=encoding) for path in crw or ()}
     imputer = oov_vectors.load(folder)
-    scores = {
-        **{
-            str(p): tasks.score_similarity(imputer, d, impute_all=impute_all)
-            for p, d in pairs.items()
-        },
-        **{
-            str(p): tasks.score_analogies(imputer, d, impute_all=impute_all)
-            for p, d in questions.items()
-        },
-        **{str(p): tasks.score_rare_words(imputer, d) for p, d in rare_words.items()},
-    }
+    scores = {}
+    for path, rated in pairs.items():
+        scores[str(path)] = tasks.score_similarity(imputer, rated, impute_all=impute_all)
+    for path, asked in questions.items():
+        scores[str(path)] = tasks.score_analogies(imputer, asked, impute_all=impute_all)
+    for path, data in rare_words.items():  # CRW's pairs can serve as a similarity set too
+        name = f"{path} (rare words)" if path in pairs else str(path)
+        scores[name] = tasks.score_rare_words(imputer, data)
     if as_json:
         say_json(scores)
         return

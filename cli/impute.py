@@ -1,5 +1,6 @@
 """``oov-vectors impute``."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -31,7 +32,7 @@ def impute(
     imputer = oov_vectors.load(folder)
     if context and not imputer.reads_context:
         warn(f"Note: {imputer.parts.model.name} reads spelling only, so --context has no effect.")
-    contexts = [_sentences_for(word, words, context or []) for word in words]
+    contexts = [[s for s in context or [] if word in _words_in(s, words)] for word in words]
     prediction = imputer.predict(words, contexts)
     nearest = nearest_words(imputer.parts.lexicon, prediction.vectors, top + 1)
     answers = []
@@ -55,13 +56,12 @@ def impute(
         _say_answer(answer)
 
 
-def _sentences_for(word: str, words: list[str], sentences: list[str]) -> list[str]:
-    """Those that contain the word, and those that contain none of the words."""
-
-    def holds(sentence: str, candidate: str) -> bool:
-        return candidate.casefold() in sentence.casefold()
-
-    return [s for s in sentences if holds(s, word) or not any(holds(s, other) for other in words)]
+def _words_in(sentence: str, words: list[str]) -> list[str]:
+    """Those that stand in it whole; or else inside another word, as in Chinese; or else all."""
+    text = sentence.casefold()
+    inside = [word for word in words if word.casefold() in text]
+    whole = [w for w in inside if re.search(rf"(?<!\w){re.escape(w.casefold())}(?!\w)", text)]
+    return whole or inside or words
 
 
 def _listed(items: Sequence[tuple[str, float]], measure: str = "weight") -> list[dict[str, Any]]:

@@ -70,18 +70,19 @@ def read_analogies(path: Path, *, encoding: str | None = None) -> list[list[str]
     return questions
 
 
-def read_rare_words(path: Path) -> RareWords:
+def read_rare_words(path: Path, *, encoding: str | None = None) -> RareWords:
     """A pairs file with ``context/WORD.txt``, or ``context.tar.gz``, beside it; or their folder."""
     if path.is_dir():
         path = min(path.glob("CRW*.txt"), default=path / "CRW-562.txt")
-    pairs = read_pairs(path)
+    pairs = read_pairs(path, encoding=encoding)
     folder, archive = path.with_name("context"), path.with_name("context.tar.gz")
     if folder.is_dir() or not archive.exists():
         texts = {
-            file.stem: list(read_lines(file, errors="replace")) for file in folder.glob("*.txt")
+            file.stem: list(read_lines(file, encoding=encoding, errors="replace"))
+            for file in folder.glob("*.txt")
         }
     else:
-        texts = dict(_texts_in(archive))
+        texts = dict(_texts_in(archive, encoding or "utf-8"))
     if missing := [pair.second for pair in pairs if pair.second not in texts]:
         raise InputError(
             f"There are no sentences for {quoted(missing[0])}. Put them in {folder}/WORD.txt."
@@ -92,12 +93,15 @@ def read_rare_words(path: Path) -> RareWords:
     return RareWords(pairs, sentences)
 
 
-def _texts_in(archive: Path) -> Iterator[tuple[str, list[str]]]:
+def _texts_in(archive: Path, encoding: str) -> Iterator[tuple[str, list[str]]]:
     try:
         with tarfile.open(archive) as members:
             for member in members:
                 if member.isfile() and (file := members.extractfile(member)):
-                    yield Path(member.name).stem, file.read().decode(errors="replace").split("\n")
+                    yield (
+                        Path(member.name).stem,
+                        file.read().decode(encoding, "replace").split("\n"),
+                    )
     except (tarfile.TarError, EOFError) as error:
         raise InputError(f"{archive} is damaged. Fetch it again.") from error
 

@@ -32,7 +32,7 @@ def read_lines(
     *,
     encoding: str | None = None,
     errors: Literal["strict", "replace"] = "strict",
-    option: str = "--encoding",
+    option: str | None = "--encoding",
 ) -> Generator[str, None, None]:
     """Stream a file's lines, blank ones included, without their line ends.
 
@@ -42,7 +42,8 @@ def read_lines(
     :param encoding: For files without a byte-order mark. UTF-8 or UTF-16 is assumed otherwise.
     :param errors: Whether bytes that cannot be decoded are refused, naming their line, or
         replaced with U+FFFD and counted in one warning.
-    :param option: The command-line option that messages give for naming this file's encoding.
+    :param option: The command-line option that messages give for naming this file's encoding,
+        if there is one.
     :raises InputError: If the file is missing, damaged, not text, or has too long a line.
     """
     path = Path(path)
@@ -64,8 +65,7 @@ def read_lines(
     except UnicodeDecodeError as error:
         raise InputError(
             f"{path}, line {n_lines + 1}: the bytes {error.object[error.start : error.end]!r} "
-            f"are not {encoding or error.encoding}. Name the file's encoding with {option}, "
-            "such as cp1252 or latin-1."
+            f"are not {encoding or error.encoding}. {_remedy(option)}"
         ) from error
     if last_line := "".join(unfinished):
         yield last_line
@@ -98,7 +98,7 @@ def detect_encoding(head: bytes, encoding: str | None = None) -> str | None:
     return None if is_binary else "utf-8"
 
 
-def _decode(path: Path, encoding: str | None, errors: str, option: str) -> Iterator[str]:
+def _decode(path: Path, encoding: str | None, errors: str, option: str | None) -> Iterator[str]:
     """Yield the text in chunks. All that precedes an undecodable byte comes before the error."""
     with open_bytes(path) as stream:
         encoding = detect_encoding(stream.peek(), encoding)
@@ -124,12 +124,18 @@ def _decode(path: Path, encoding: str | None, errors: str, option: str) -> Itera
             yield text
     if n_replaced:
         logger.warning(
-            "%s: %s could not be read as %s. Name the file's encoding with %s.",
+            "%s: %s could not be read as %s. %s",
             path,
             counted(n_replaced, "character"),
             encoding,
-            option,
+            _remedy(option),
         )
+
+
+def _remedy(option: str | None) -> str:
+    if option is None:
+        return "Save the file as UTF-8."
+    return f"Name the file's encoding with {option}, such as cp1252 or latin-1."
 
 
 def _with_plain_line_ends(chunks: Iterator[str]) -> Iterator[str]:

@@ -15,7 +15,7 @@ _SEPARATOR = re.compile(r"[\t,;]")
 def synonym_sets(path: Path | None, lang: str) -> Iterable[list[str]]:
     """The file's lines if there is one, else WordNet's synsets, else nothing and a notice."""
     if path is not None:
-        return [_entries(line) for line in read_lines(path)]
+        return [_entries(line) for line in read_lines(path, option=None)]
     if lang != "en":
         logger.warning("WordNet is English, so GRM trains without synonyms; see --synonyms FILE.")
         return []

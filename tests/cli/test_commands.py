@@ -132,6 +132,21 @@ def test_impute_shows_neighbours_and_reasons(run, model_folder, toy):
     assert len(answer["vector"]) == toy.table.width
 
 
+def test_a_sentence_goes_to_the_word_that_it_holds_whole(run, model_folder):
+    out = run("impute --json --explain", model_folder, "zap", "zapper", "--context", "the zapper")
+    assert [len(answer["explanation"]["sentences"]) for answer in json.loads(out[1])] == [0, 1]
+
+
+def test_one_file_is_scored_both_as_pairs_and_as_rare_words(run, model_folder, tmp_path):
+    (tmp_path / "context").mkdir()
+    (tmp_path / "context/zap.txt").write_bytes("the café zap".encode("cp1252"))
+    (tmp_path / "crw.txt").write_bytes("café zap 1\nthe zap 2\n".encode("cp1252"))
+    command = "evaluate --similarity crw.txt --crw crw.txt --encoding cp1252 --json"
+    as_pairs, as_rare_words = json.loads(run(command, model_folder)[1]).values()
+    assert "spearman" in as_pairs
+    assert "spearman_by_contexts" in as_rare_words
+
+
 def test_users_words_are_printed_literally(run, model_folder):
     out = run("impute", model_folder, "[bold]apple\x1b[2J\n\udcff")[1]
     assert out.startswith("[bold]apple\\x1b[2J\\n\\udcff: ")
