@@ -18,7 +18,7 @@ class Schedule:
 
     :param batch_size: Examples per step, shared among all processes.
     :param decay: ``linear`` warms the rate up and runs it down to zero; ``plateau`` halves it
-        when validation has not gained for four epochs.
+        when validation has not gained for five epochs.
     :param patience: Stop after this many epochs without a better validation score.
     :param accumulate: Batches whose gradients are summed for one update.
     """

@@ -1,5 +1,7 @@
 import numpy as np
+import pytest
 
+from oov_vectors.errors import SettingsError
 from oov_vectors.lexicon import Lexicon
 from oov_vectors.models.ngram.model import Ngram
 from oov_vectors.models.ngram.settings import NgramSettings
@@ -21,3 +23,8 @@ def test_estimates_equal_a_dense_ridge_regression(toy):
     model = Ngram.solve(lexicon, NgramSettings(longest=4, iterations=30))
     estimates = model.estimate(Queries.of(words[-10:])).vectors
     np.testing.assert_allclose(estimates, features[-10:] @ weights, atol=2e-3)
+
+
+def test_an_empty_range_of_lengths_is_refused(toy):
+    with pytest.raises(SettingsError, match="shortest, 5, is above longest"):
+        Ngram.solve(Lexicon.of(toy.table), NgramSettings(shortest=5, longest=4))

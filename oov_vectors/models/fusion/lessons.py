@@ -11,6 +11,7 @@ from torch.nn.functional import cross_entropy
 from ...arrays import Floats, Ints
 from ...lexicon import Lexicon
 from ...queries import Queries
+from ...text.forms import fold
 from ...text.sampling import ContextSample
 from ...text.typos import Misspeller
 from ...training.lesson import Lesson, Schedule, epochs_for
@@ -68,7 +69,7 @@ class Examples:
         typos = np.flatnonzero(is_typo).tolist()
         misspelt = self._misspeller.misspell([words[number] for number in typos], rng)
         for number, typo in zip(typos, misspelt, strict=True):
-            if typo.casefold() not in self._lexicon.ids:
+            if fold(typo) not in self._lexicon.ids:
                 words[number], own_ids[number] = typo, -1
         return Queries.of(words, own_ids), ids
 

@@ -17,7 +17,7 @@ from ...training.splits import TrainingData
 from ..neighbours.sentences import lean_on_sentences
 from ..networks import infer, restored, weights_of
 from ..protocol import Model
-from .clues import ClueIndex
+from .clues import ClueIndex, Clues
 from .context import ContextNetwork, Scene
 from .guesses import Guesses, decide
 from .lessons import context_lesson, spelling_lesson
@@ -69,7 +69,7 @@ class Fusion(Model[FusionSettings]):
             with trainer.progress.stage("Reading the corpus's words"):
                 lesson = context_lesson(
                     self.context,
-                    lambda queries: self._guess(queries)[0],
+                    lambda queries: self._guess(self.index.clues(queries))[0],
                     data.lexicon,
                     data.sample,
                     self.settings,
@@ -90,7 +90,7 @@ class Fusion(Model[FusionSettings]):
         return self._assemble(ClueIndex.build(lexicon, self.settings), self._weights())
 
     def estimate(self, queries: Queries) -> Estimates:
-        guesses, _ = self._guess(queries)
+        guesses, _ = self._guess(self.index.clues(queries))
         has_context = queries.contexts.counts > 0
         vectors, expected = guesses.vectors, guesses.expected
         if self.context is None:
@@ -104,14 +104,13 @@ class Fusion(Model[FusionSettings]):
         signals = np.stack([expected, guesses.corrected, expected * guesses.corrected], 1)
         return Estimates(vectors, signals, informed)
 
-    def _guess(self, queries: Queries) -> tuple[Guesses, Floats]:
-        clues = self.index.clues(queries)
+    def _guess(self, clues: Clues) -> tuple[Guesses, Floats]:
         reading = infer(self.spelling, clues)
         return decide(reading, clues.relatives, self.lexicon, self.settings.typo_odds)
 
     def explain(self, query: Queries) -> Evidence:
         clues = self.index.clues(query)
-        guess, weights = self._guess(query)
+        guess, weights = self._guess(clues)
         of_relatives, of_pieces = np.split(weights[0], [self.settings.n_relatives])
         relatives = [self.lexicon.words[word] for word in clues.relatives[0] if word >= 0]
         pieces = [

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...arrays import Ints, find, run_starts
+from ...errors import SettingsError
 from ...text.spellings import Spellings
 
 
@@ -52,6 +53,10 @@ class NgramVocabulary:
         cls, spellings: Spellings, *, shortest: int, longest: int, min_count: int
     ) -> tuple[Self, Bags]:
         """The n-grams found in at least ``min_count`` words, and those words' bags."""
+        if shortest > longest:
+            raise SettingsError(
+                f"The setting shortest, {shortest}, is above longest, {longest}. Change one."
+            )
         spans = spellings.ngrams(shortest, longest)
         words, found = spans.words, spellings.hash(spans.starts, spans.stops)
         del spans
