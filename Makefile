@@ -2,7 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint format
+TABLE ?= en_core_web_lg
+WORK ?= $(HOME)/.cache/oov-vectors/benchmarks
+JOBS ?=
+
+.PHONY: demo test lint format benchmarks
 
 demo: $(VENV)/.installed
 	$(BIN)/python examples/demo.py
@@ -18,6 +22,11 @@ lint: $(VENV)/.installed
 format: $(VENV)/.installed
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+benchmarks: $(VENV)/.installed
+	$(if $(DATA),,$(error Give the data sets' folder as DATA=DIR; see docs/reproducing.md))
+	$(BIN)/python -m benchmarks $(JOBS) --data "$(DATA)" --table "$(TABLE)" --work "$(WORK)"
+	$(BIN)/python -m benchmarks.publishing --work "$(WORK)"
 
 $(VENV)/.installed: pyproject.toml setup.py constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -39,8 +39,12 @@ METHODS = ("zeros", "grm", "subatt", "fusion")
 SEEDS = (0, 1, 2)
 
 
+def short_name(folder: str) -> str:
+    return folder.split("/")[1]
+
+
 def job_name(folder: str, method: str, seed: int) -> str:
-    return f"downstream/{folder.split('/')[1]}/{method}-{seed}"
+    return f"downstream/{short_name(folder)}/{method}-{seed}"
 
 
 def measure(folder: str, method: str, seed: int, workspace: Workspace) -> Figures:

@@ -1,0 +1,20 @@
+"""Rewrite the tables and plots in the docs from benchmarks/results."""
+
+import argparse
+from pathlib import Path
+
+from .pages import ROOT, filled, pages
+from .plots import plot_crw
+from .results import MissingResult, Results
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.publishing", description=__doc__)
+parser.add_argument("--work", type=Path, help="first copy this run's results there")
+arguments, results = parser.parse_args(), Results()
+if arguments.work:
+    results.take_in(arguments.work / "results")
+try:
+    for page in pages():
+        page.write_text(filled(page.read_text("utf-8"), results), "utf-8")
+    plot_crw(results, ROOT / "docs/crw.svg")
+except MissingResult as error:
+    raise SystemExit(f"There is no result for {error}. Run that job first.") from None

@@ -1,0 +1,22 @@
+"""A page has ``<!-- table: NAME -->``, then the table, then ``<!-- end -->``."""
+
+import re
+from pathlib import Path
+
+from . import costs, downstream, quality
+from .results import Results
+
+ROOT = Path(__file__).parents[2]
+TABLES = {table.__name__: table for group in (costs, downstream, quality) for table in group.TABLES}
+BLOCK = re.compile(r"<!-- table: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
+
+
+def pages() -> list[Path]:
+    return [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def filled(text: str, results: Results) -> str:
+    def block(match: re.Match[str]) -> str:
+        return f"<!-- table: {match[1]} -->\n{TABLES[match[1]](results)}\n<!-- end -->"
+
+    return BLOCK.sub(block, text)

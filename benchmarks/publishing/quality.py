@@ -1,0 +1,169 @@
+"""Tables of how good the vectors themselves are."""
+
+from collections.abc import Iterable
+from operator import itemgetter
+
+from ..experiments import ablations
+from ..experiments.comparison import ON_CRW, SPELLERS, SYSTEMS
+from ..experiments.quality import MODELS
+from ..jobs import Figures
+from ..material import SIMILARITY_SETS
+from ..systems import system_class
+from . import papers
+from .markdown import NAMES, Cell, ranked, table
+from .results import Results
+
+_SUITES = ["Spelling", "Top 10", "Typos", "0 sentences", "1", "8", "CRW, 1", "CRW, 128"]
+_SETS = ["RareWord", "MEN", "SimLex", "Rel353", "SimVerb", "MTurk", "Mean", "Google", "Card-660"]
+_on_sets = itemgetter(*SIMILARITY_SETS, "mean", "google", "card660")
+
+
+def _on_suites(figures: Figures) -> list[float]:
+    form, context, crw = itemgetter("form", "context", "crw")(figures)
+    alone = [form["cosine"], form["top10"], figures["typos"]["top1"]]
+    return [*alone, context["0"], context["1"], context["8"], crw["1"], crw["128"]]
+
+
+def _published(names: Iterable[str]) -> list[list[Cell]]:
+    return [[f"*{name}, as published*", *papers.GRM_SIMILARITY[name], None] for name in names]
+
+
+def headline(results: Results) -> str:
+    rows = {}
+    for name in (
+        "fusion",
+        "subatt",
+        "grm",
+        "bos",
+        "love",
+        "attentive-mimicking",
+        "nearest-spelling",
+    ):
+        found = results[f"comparison/common/{name}"]
+        rows[name] = [found["form"]["cosine"], found["context"]["1"], found["typos"]["top1"]]
+    header = ["Model", "Cosine, from spelling", "Cosine, with one sentence", "Typos corrected"]
+    return table(header, ranked(rows, 3), 3)
+
+
+def fasttext(results: Results) -> str:
+    ours = results["fasttext/word2vec"]
+    systems = {
+        "word2vec, with zeros": ours["zeros"],
+        "word2vec, with `fusion`": ours["fusion"],
+        "fastText": results["fasttext/fasttext"],
+    }
+    scores = itemgetter("mean", "rareword", "card660", "typos")
+    rows = ranked({name: scores(found) for name, found in systems.items()})
+    for row, found in zip(rows, systems.values(), strict=True):
+        row.append(found["cpu_seconds"] / 60)
+    header = ["Six similarity sets", "RareWord", "Card-660", "Typos corrected, %", "CPU minutes"]
+    return table(["", *header], rows)
+
+
+def whole_table(results: Results) -> str:
+    rows = {name: _on_suites(results[f"quality/{name}"]) for name in MODELS}
+    return table(["Model", *_SUITES], ranked(rows, 3), 3)
+
+
+def whole_table_similarity(results: Results) -> str:
+    return table(_SETS[:7], [_on_sets(results["quality/similarity"])[:7]])
+
+
+def confidence(results: Results) -> str:
+    found = {name: results[f"quality/{name}"]["confidence"] for name in MODELS}
+    rows = [[NAMES[name], f["spearman"], f["worst_tenth"]] for name, f in found.items()]
+    return table(["Model", "Spearman's ρ", "Largest gap"], rows, 3)
+
+
+def suites(results: Results) -> str:
+    rows = {name: _on_suites(results[f"comparison/common/{name}"]) for name in SYSTEMS}
+    return table(["System", *_SUITES], ranked(rows, 3), 3)
+
+
+def seen_words(results: Results) -> str:
+    found = {name: results[f"comparison/common/{name}"] for name in SPELLERS if name != "zeros"}
+    rows = {name: _on_sets(figures["all_imputed"]) for name, figures in found.items()}
+    rows["`grm`, own row in sight"] = _on_sets(found["grm"]["own_row_in_sight"])
+    own = [
+        "*The table, or else zeros*",
+        *_on_sets(results["comparison/common/zeros"]["unknown_imputed"]),
+    ]
+    return table(["System", *_SETS], [*ranked(rows), own, *_published(papers.GRM_SIMILARITY)])
+
+
+def held_out_words(results: Results) -> str:
+    rows = {n: _on_sets(results[f"comparison/common-nobench/{n}"]["all_imputed"]) for n in SPELLERS}
+    return table(["System", *_SETS], ranked(rows))
+
+
+def crw_without_stems(results: Results) -> str:
+    counts = ["0", *map(str, papers.CRW_COUNTS)]
+    rows = {
+        name: itemgetter(*counts)(results[f"comparison/common-nostems/{name}"]["crw"])
+        for name in ON_CRW
+    }
+    published = ["*SubAtt, as published*", None, *papers.SUBATT_CRW["whole"]]
+    return table(["Sentences", *counts], [*ranked(rows, 3), published], 3)
+
+
+def grm_ablations(results: Results) -> str:
+    rows = {}
+    for name, changes in ablations.GRM.items():
+        found = results[f"ablations/grm/{name}"]
+        scores = [100 * found["form"], found["similarity"]["mean"], found["similarity"]["google"]]
+        rows[_settings(changes) or "None (δ = 10)"] = scores
+    return table(["Change", "Spelling × 100", "Six similarity sets", "Google"], ranked(rows))
+
+
+def subatt_ablations(results: Results) -> str:
+    titles, rows = ("SubAtt", "No Att", "No Pre", "No Pre No Att"), {}
+    for title, name in zip(titles, ablations.SUBATT, strict=True):
+        context, crw = itemgetter("context", "crw")(results[f"ablations/subatt/{name}"])
+        published = itemgetter(0, -1)(papers.SUBATT_CRW[name])
+        rows[title] = [context["0"], context["1"], context["8"], crw["1"], crw["128"], *published]
+    return table(["", *_SUITES[3:], "Published, 1", "Published, 128"], ranked(rows, 3), 3)
+
+
+def training(results: Results) -> str:
+    rows = []
+    for name in SYSTEMS:
+        found = results[f"comparison/common/{name}"]
+        if found["settings"]:
+            reads = "Both" if system_class(name).reads_context else "Spelling"
+            rows.append(
+                [NAMES[name], reads, _settings(found["settings"]), found["cpu_seconds"] / 60]
+            )
+    return table(["System", "Reads", "Settings", "CPU minutes"], rows)
+
+
+def bert_cosine(results: Results) -> str:
+    titles = {
+        "mean": "Mean of all words",
+        "pieces": "Mean of the word's pieces",
+        "grm": "`grm`, for two epochs",
+        "fusion": "fusion",
+    }
+    scores = itemgetter("centred", "raw")
+    rows = {title: scores(results[f"bert/cosine/{name}"]) for name, title in titles.items()}
+    return table(["Method", "Centred cosine", "Raw cosine"], ranked(rows, 3), 3)
+
+
+def _settings(changes: Figures) -> str:
+    return ", ".join(f"`{name} = {str(value).lower()}`" for name, value in changes.items())
+
+
+TABLES = (
+    headline,
+    fasttext,
+    whole_table,
+    whole_table_similarity,
+    confidence,
+    suites,
+    seen_words,
+    held_out_words,
+    crw_without_stems,
+    grm_ablations,
+    subatt_ablations,
+    training,
+    bert_cosine,
+)

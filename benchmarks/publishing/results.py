@@ -1,0 +1,43 @@
+"""The published results: a JSON file for each job."""
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..jobs import Figures
+
+
+class MissingResult(LookupError):
+    pass
+
+
+@dataclass(frozen=True)
+class Results:
+    folder: Path = Path(__file__).parents[1] / "results"
+
+    def __getitem__(self, job: str) -> Figures:
+        try:
+            return _read(self.folder / f"{job}.json")["figures"]
+        except FileNotFoundError:
+            raise MissingResult(job) from None
+
+    def records(self) -> dict[str, dict[str, Any]]:
+        """Each job's figures, with how they were measured."""
+        return {
+            path.relative_to(self.folder).with_suffix("").as_posix(): _read(path)
+            for path in sorted(self.folder.rglob("*.json"))
+        }
+
+    def take_in(self, folder: Path) -> None:
+        """Copy a run's results here, over those of the same jobs."""
+        splits = {record["split"] for record in Results(folder).records().values()}
+        if splits != {"test"}:
+            fault = "results of the tuning split" if splits else "no results"
+            raise SystemExit(f"{folder} has {fault}. Give the --work of a run without --dev.")
+        shutil.copytree(folder, self.folder, dirs_exist_ok=True)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_bytes())
