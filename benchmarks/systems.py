@@ -20,6 +20,7 @@ from oov_vectors.training.splits import TrainingData, split
 
 from .baselines import BASELINES
 from .jobs import Figures
+from .timed import TimedTrainer
 from .workspace import Workspace
 
 
@@ -35,11 +36,18 @@ def load_table(
 
 
 def train(
-    name: str, changes: Mapping[str, Any], lexicon: Lexicon, sample: ContextSample | None
+    name: str,
+    changes: Mapping[str, Any],
+    lexicon: Lexicon,
+    sample: ContextSample | None,
+    seconds: float | None = None,
 ) -> tuple[Imputer, Figures]:
-    """:returns: The imputer, and how its training went."""
-    kind, words, trainer = system_class(name), split(lexicon, sample, seed=0), Trainer()
+    """:param seconds: CPU time to train for, whatever the settings' epochs.
+    :returns: The imputer, and how its training went.
+    """
+    kind, words = system_class(name), split(lexicon, sample, seed=0)
     data = TrainingData(words.lexicon, words.sample, words.validation, "en")
+    trainer = Trainer() if seconds is None else TimedTrainer(seconds=seconds)
     torch.manual_seed(trainer.seed)
     began = time.process_time()
     model = kind.fit(data, kind.settings_class.of("fast", changes), trainer)

@@ -16,21 +16,21 @@ from ..suites import Suites
 from ..systems import load_table, system_class, train
 from ..workspace import Workspace
 
-# The epochs fill about ten minutes of one core. Counting them, not seconds, makes runs repeat.
+CPU_SECONDS = 600
 # Rates and dropout were chosen by validation scores on the commonest 30,000 rows.
 SYSTEMS: dict[str, dict[str, Any]] = {
-    "fusion": {"epochs": 14, "context_epochs": 10},
-    "grm": {"epochs": 9},
-    "subatt": {"epochs": 20, "patience": None},
+    "fusion": {},
+    "grm": {},
+    "subatt": {},
     "ngram": {},
     "neighbours": {},
-    "mimick": {"epochs": 85, "learning_rate": 0.01},
-    "bos": {"epochs": 80, "learning_rate": 0.004},
-    "kvq-fh": {"epochs": 13, "learning_rate": 0.002},
-    "love": {"epochs": 15, "learning_rate": 0.012},
+    "mimick": {"learning_rate": 0.01},
+    "bos": {"learning_rate": 0.004},
+    "kvq-fh": {"learning_rate": 0.002},
+    "love": {"learning_rate": 0.012},
     "a-la-carte": {},
-    "attentive-mimicking": {"epochs": 55, "learning_rate": 0.004, "subword_dropout": 0.6},
-    "hice": {"epochs": 5, "learning_rate": 0.002, "batch_size": 128},
+    "attentive-mimicking": {"learning_rate": 0.004, "subword_dropout": 0.6},
+    "hice": {"learning_rate": 0.002, "batch_size": 128},
     "nearest-spelling": {},
     "zeros": {},
 }
@@ -74,7 +74,7 @@ def compare(
     name: str, table: str, score: Callable[[Imputer, Workspace], Figures], workspace: Workspace
 ) -> Figures:
     material = load_table(table, workspace, with_contexts=_reads_corpus(name, table))
-    imputer, figures = train(name, SYSTEMS[name], *material)
+    imputer, figures = train(name, SYSTEMS[name], *material, CPU_SECONDS)
     return figures | score(imputer, workspace)
 
 

@@ -60,6 +60,9 @@ class Lesson:
     def n_steps(self) -> int:
         return self.schedule.epochs * self.steps_per_epoch
 
+    def ends_epoch(self, step: int) -> bool:
+        return step % self.steps_per_epoch == 0
+
 
 def epochs_for(n_examples: int, *, budget: int, at_most: int) -> int:
     """Enough epochs to see about ``budget`` examples, so that a small table gets more passes."""

@@ -88,7 +88,7 @@ class Trainer:
                 record.losses.append(self._backpropagate(lesson, shared, batch, record.step))
                 record.step += 1
                 tick()
-                ends_epoch = record.step % lesson.steps_per_epoch == 0
+                ends_epoch = lesson.ends_epoch(record.step)
                 if record.step % lesson.schedule.accumulate and not ends_epoch:
                     continue
                 optimiser.update(record.step - 1, record.scores)

@@ -1,6 +1,7 @@
 """The comparison systems learn the toy language, and keep the promises of the model protocol."""
 
 import functools
+import itertools
 
 import numpy as np
 import pytest
@@ -63,3 +64,12 @@ def test_nearest_spelling_passes_over_the_word_itself(baseline, toy):
     stem = toy.stems[1]
     vector = baseline("nearest-spelling").predict([stem], ignore_known=True).vectors
     np.testing.assert_allclose(vector, toy.table.lookup([stem + "s"]), atol=1e-5)
+
+
+def test_timed_training_goes_on_until_its_time_is_up(toy, monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr("time.process_time", lambda: next(ticks))
+    settings, lexicon = {"epochs": 1, "learning_rate": 0.02}, Lexicon.of(toy.table)
+    short, long = (train("bos", settings, lexicon, None, seconds)[1] for seconds in (20, 200))
+    assert 1 < len(short["validation"]["bos"]) < len(long["validation"]["bos"]) / 5
+    assert 200 < long["cpu_seconds"] < 210
