@@ -1,6 +1,7 @@
 """Rewrite the tables and plots in the docs from benchmarks/results."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from .pages import ROOT, filled, pages
@@ -17,4 +18,4 @@ try:
         page.write_text(filled(page.read_text("utf-8"), results), "utf-8")
     plot_crw(results, ROOT / "docs/crw.svg")
 except MissingResult as error:
-    raise SystemExit(f"There is no result for {error}. Run that job first.") from None
+    print(f"Stopped where the job {error} has no result.", file=sys.stderr)

@@ -8,7 +8,6 @@ from ..experiments.comparison import ON_CRW, SPELLERS, SYSTEMS
 from ..experiments.quality import MODELS
 from ..jobs import Figures
 from ..material import SIMILARITY_SETS
-from ..systems import system_class
 from . import papers
 from .markdown import NAMES, Cell, ranked, table
 from .results import Results
@@ -128,12 +127,10 @@ def training(results: Results) -> str:
     rows = []
     for name in SYSTEMS:
         found = results[f"comparison/common/{name}"]
-        if found["settings"]:
-            reads = "Both" if system_class(name).reads_context else "Spelling"
-            rows.append(
-                [NAMES[name], reads, _settings(found["settings"]), found["cpu_seconds"] / 60]
-            )
-    return table(["System", "Reads", "Settings", "CPU minutes"], rows)
+        if stages := found["validation"].values():
+            epochs = " + ".join(str(len(scores)) for scores in stages)
+            rows.append([NAMES[name], _settings(found["settings"]), epochs, found["cpu_seconds"]])
+    return table(["System", "Settings changed", "Epochs begun", "CPU seconds"], rows, 0)
 
 
 def bert_cosine(results: Results) -> str:
