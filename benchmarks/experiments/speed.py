@@ -6,8 +6,10 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from multiprocessing.connection import Connection
 from pathlib import Path
+from statistics import median
 
 import oov_vectors
 from oov_vectors.models import REGISTRY
@@ -26,11 +28,16 @@ def time_all(workspace: Workspace) -> Figures:
         command = [sys.executable, "-m", "pytest", "-q", Path(__file__).parents[1] / "timings"]
         subprocess.run([*command, *(f"--{k}={v}" for k, v in options.items())], check=True)
         timings = json.loads(saved.read_bytes())["benchmarks"]
-    return {
-        timing["name"].removeprefix("test_"): {"seconds": timing["stats"]["median"]}
-        | timing["extra_info"]
-        for timing in timings
-    }
+    turns, figures = defaultdict(list), {}
+    for timing in timings:
+        name = re.sub(r"^test_|(?<=\[)\d+-", "", timing["name"])  # less the turn's number
+        turns[name].append(timing["stats"]["median"])
+        figures[name] = {
+            "seconds": median(turns[name]),
+            "turns": turns[name],
+            **timing["extra_info"],
+        }
+    return figures
 
 
 def share_table(workspace: Workspace) -> Figures:

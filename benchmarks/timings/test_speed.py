@@ -1,5 +1,6 @@
 """Timings for pytest-benchmark, each in one group with its yardstick. The job `speed` runs them."""
 
+import functools
 import itertools
 import subprocess
 import sys
@@ -16,7 +17,11 @@ from oov_vectors.text.typos import Misspeller
 from oov_vectors_spacy.labelled.rows import Layout
 from oov_vectors_spacy.labelled.tagged import read_tagged
 
+# Rivals take turns, so that a machine whose speed drifts slows them alike.
+in_turns = pytest.mark.parametrize("turn", range(5))
+
 N_WORDS = 10_000
+SYSTEMS = ["fasttext", *REGISTRY]
 TEXTS = {"ewt": "pos/ud-ewt", "tweets": "pos/ark"}
 PROGRAMS = {
     "torch": "import os, torch; os._exit(0)",
@@ -47,38 +52,50 @@ def new_words(workspace):
     return [word for word in dict.fromkeys(changed) if word not in table][:N_WORDS]
 
 
-@pytest.fixture(params=["fasttext", *REGISTRY])
-def look_up(request, workspace):
-    if request.param != "fasttext":
-        return oov_vectors.load(workspace.model(request.param)).impute
+@functools.cache
+def look_up(system, workspace):
+    if system != "fasttext":
+        return oov_vectors.load(workspace.model(system)).impute
     width = read_table(workspace.table("few")).width
     fasttext = FastTextKeyedVectors(width, min_n=3, max_n=6, bucket=2_000_000)
     fasttext.vectors_ngrams = np.ones((fasttext.bucket, width), np.float32)
     return fasttext.__getitem__
 
 
+@pytest.fixture(scope="module")
+def nlp(workspace):
+    nlp = spacy.load(workspace.source)
+    nlp.add_pipe("oov_imputer", config={"model": str(workspace.model("fusion-source"))})
+    return nlp
+
+
 @pytest.mark.benchmark(group="new words in a batch")
-def test_batch(benchmark, look_up, new_words):
+@pytest.mark.parametrize("system", SYSTEMS)
+@in_turns
+def test_batch(benchmark, workspace, new_words, system, turn):
     benchmark.extra_info["words"] = len(new_words)
-    benchmark.pedantic(look_up, [new_words], rounds=3, warmup_rounds=1)
+    benchmark.pedantic(look_up(system, workspace), [new_words], warmup_rounds=int(turn == 0))
 
 
 @pytest.mark.benchmark(group="one new word")
-def test_one_word(benchmark, look_up, new_words):
-    words = itertools.cycle(new_words)
-    benchmark.pedantic(lambda: look_up([next(words)]), rounds=500, warmup_rounds=10)
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_one_word(benchmark, workspace, new_words, system):
+    words, impute = itertools.cycle(new_words), look_up(system, workspace)
+    benchmark.pedantic(lambda: impute([next(words)]), rounds=500, warmup_rounds=10)
 
 
 @pytest.mark.benchmark(group="start-up")
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_start_up(benchmark, workspace, program):
+@in_turns
+def test_start_up(benchmark, workspace, program, turn):
     command = [sys.executable, "-c", PROGRAMS[program], workspace.model("fusion")]
-    benchmark.pedantic(subprocess.check_output, [command], rounds=5, warmup_rounds=1)
+    benchmark.pedantic(subprocess.check_output, [command])
 
 
 @pytest.mark.benchmark(group="spacy.blank")
 @pytest.mark.parametrize("package", ["without", "with"])
-def test_blank(benchmark, package):
+@in_turns
+def test_blank(benchmark, package, turn):
     def start():
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         process = subprocess.Popen([sys.executable, "-c", BLANK, package], text=True, **pipes)
@@ -89,17 +106,16 @@ def test_blank(benchmark, package):
         print(file=process.stdin, flush=True)
         return process.stdout.readline().strip()
 
-    has_factory = benchmark.pedantic(make_pipeline, setup=start, rounds=5)
+    has_factory = benchmark.pedantic(make_pipeline, setup=start)
     assert has_factory == str(package == "with")
 
 
 @pytest.mark.parametrize("component", ["without", "with"])
 @pytest.mark.parametrize("text", TEXTS)
-def test_pipeline(benchmark, workspace, text, component):
+@in_turns
+def test_pipeline(benchmark, workspace, nlp, text, component, turn):
     sentences = read_tagged(workspace.labelled(TEXTS[text], "test"), Layout())
     texts = [" ".join(token.word for token in sentence) for sentence in sentences]
-    nlp = spacy.load(workspace.source)
-    if component == "with":
-        nlp.add_pipe("oov_imputer", config={"model": str(workspace.model("fusion-source"))})
+    disable = ["oov_imputer"] if component == "without" else []
     benchmark.group, benchmark.extra_info["words"] = text, sum(map(len, sentences))
-    benchmark.pedantic(lambda: list(nlp.pipe(texts)), rounds=5, warmup_rounds=1)
+    benchmark.pedantic(lambda: list(nlp.pipe(texts, disable=disable)), warmup_rounds=int(turn == 0))

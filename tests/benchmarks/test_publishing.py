@@ -1,0 +1,34 @@
+import json
+
+import pytest
+
+from benchmarks.experiments import JOBS
+from benchmarks.publishing.markdown import ranked, table
+from benchmarks.publishing.pages import filled, pages
+from benchmarks.publishing.results import Results
+
+
+@pytest.mark.parametrize("page", pages(), ids=lambda page: page.name)
+def test_the_docs_show_the_saved_results(page):
+    text = page.read_text("utf-8")
+    assert filled(text, Results()) == text
+
+
+def test_every_result_belongs_to_a_job():
+    assert set(Results().records()) <= {job.name for job in JOBS}
+
+
+def test_ties_for_the_best_are_all_marked():
+    rows = ranked({"a": [0.51, None], "b": [0.49, -0.01], "c": [0.1, -3]})
+    assert table(["", "x", "y"], rows).splitlines()[2:] == [
+        "| a | **0.5** |  |",
+        "| b | **0.5** | **0.0** |",
+        "| c | 0.1 | -3.0 |",
+    ]
+
+
+def test_the_tuning_split_is_never_published(tmp_path):
+    (tmp_path / "job.json").write_text(json.dumps({"split": "dev"}))
+    with pytest.raises(SystemExit, match="tuning split"):
+        Results(tmp_path / "published").take_in(tmp_path)
+    assert not (tmp_path / "published").exists()
