@@ -9,7 +9,7 @@ import tempfile
 from collections import defaultdict
 from multiprocessing.connection import Connection
 from pathlib import Path
-from statistics import median
+from statistics import fmean
 
 import oov_vectors
 from oov_vectors.models import REGISTRY
@@ -21,23 +21,21 @@ N_PROCESSES = 4
 
 
 def time_all(workspace: Workspace) -> Figures:
-    """:returns: The median seconds of each timing, and the words that it handled."""
+    """:returns: For each timing, the seconds and the words of a mean turn."""
     options = {"work": workspace.folder, "data": workspace.data, "table": workspace.source}
     with tempfile.TemporaryDirectory() as folder:
         options["benchmark-json"] = saved = Path(folder, "timings.json")
         command = [sys.executable, "-m", "pytest", "-q", Path(__file__).parents[1] / "timings"]
         subprocess.run([*command, *(f"--{k}={v}" for k, v in options.items())], check=True)
         timings = json.loads(saved.read_bytes())["benchmarks"]
-    turns, figures = defaultdict(list), {}
+    turns = defaultdict(list)
     for timing in timings:
         name = re.sub(r"^test_|(?<=\[)\d+-", "", timing["name"])  # less the turn's number
-        turns[name].append(timing["stats"]["median"])
-        figures[name] = {
-            "seconds": median(turns[name]),
-            "turns": turns[name],
-            **timing["extra_info"],
-        }
-    return figures
+        turns[name].append({"seconds": timing["stats"]["median"], **timing["extra_info"]})
+    return {
+        name: {key: fmean(turn[key] for turn in taken) for key in taken[0]} | {"turns": len(taken)}
+        for name, taken in turns.items()
+    }
 
 
 def share_table(workspace: Workspace) -> Figures:

@@ -1,7 +1,5 @@
 """Timings for pytest-benchmark, each in one group with its yardstick. The job `speed` runs them."""
 
-import functools
-import itertools
 import subprocess
 import sys
 
@@ -9,6 +7,7 @@ import numpy as np
 import pytest
 import spacy
 from gensim.models.fasttext import FastTextKeyedVectors
+from spacy.util import minibatch
 
 import oov_vectors
 from oov_vectors.models import REGISTRY
@@ -17,10 +16,9 @@ from oov_vectors.text.typos import Misspeller
 from oov_vectors_spacy.labelled.rows import Layout
 from oov_vectors_spacy.labelled.tagged import read_tagged
 
-# Rivals take turns, so that a machine whose speed drifts slows them alike.
-in_turns = pytest.mark.parametrize("turn", range(5))
-
 N_WORDS = 10_000
+BATCH_SIZE = 2_000
+N_SINGLES = 50
 SYSTEMS = ["fasttext", *REGISTRY]
 TEXTS = {"ewt": "pos/ud-ewt", "tweets": "pos/ark"}
 PROGRAMS = {
@@ -29,18 +27,28 @@ PROGRAMS = {
     "oov_vectors.load(sys.argv[1]).impute(['insulinomimetick']); os._exit(0)",
     "help": "from oov_vectors_cli import main; main(['--help'])",
 }
-# The program waits for a line, so that importing spaCy stays out of the timing.
+# The program forks for each line that it reads, so that importing spaCy stays out of the timing.
 BLANK = """
 import os, sys, catalogue, spacy
-if sys.argv[1] == "without":
-    found = catalogue.Registry._get_entry_points
-    catalogue.Registry._get_entry_points = lambda registry: [
-        point for point in found(registry) if not point.value.startswith("oov_vectors")
-    ]
-print(flush=True); input()
-nlp = spacy.blank("en")
-print(nlp.has_factory("oov_imputer"), flush=True); os._exit(0)
+found = catalogue.Registry._get_entry_points
+print(flush=True)
+for line in sys.stdin:
+    if os.fork():
+        os.wait()
+        print(flush=True)
+        continue
+    if line == "without\\n":
+        catalogue.Registry._get_entry_points = lambda registry: [
+            point for point in found(registry) if not point.value.startswith("oov_vectors")
+        ]
+    print(spacy.blank("en").has_factory("oov_imputer"), flush=True)
+    os._exit(0)
 """
+
+
+def in_turns(count):
+    """Rivals take many short turns, so that a machine whose speed drifts slows them alike."""
+    return pytest.mark.parametrize("turn", range(count))
 
 
 @pytest.fixture(scope="module")
@@ -52,14 +60,17 @@ def new_words(workspace):
     return [word for word in dict.fromkeys(changed) if word not in table][:N_WORDS]
 
 
-@functools.cache
-def look_up(system, workspace):
-    if system != "fasttext":
-        return oov_vectors.load(workspace.model(system)).impute
+@pytest.fixture(scope="module")
+def look_ups(workspace, new_words):
+    """Each system's function from words to vectors, warmed up."""
     width = read_table(workspace.table("few")).width
     fasttext = FastTextKeyedVectors(width, min_n=3, max_n=6, bucket=2_000_000)
     fasttext.vectors_ngrams = np.ones((fasttext.bucket, width), np.float32)
-    return fasttext.__getitem__
+    functions = {name: oov_vectors.load(workspace.model(name)).impute for name in REGISTRY}
+    functions["fasttext"] = fasttext.__getitem__
+    for look_up in functions.values():
+        look_up(new_words)
+    return functions
 
 
 @pytest.fixture(scope="module")
@@ -69,24 +80,45 @@ def nlp(workspace):
     return nlp
 
 
+@pytest.fixture(scope="module")
+def batches(workspace, nlp):
+    """Each data set's texts, in the pipeline's own batches. It has read them all once."""
+    found = {}
+    for name, folder in TEXTS.items():
+        sentences = read_tagged(workspace.labelled(folder, "test"), Layout())
+        texts = [" ".join(token.word for token in sentence) for sentence in sentences]
+        found[name] = list(minibatch((doc.text for doc in nlp.pipe(texts)), nlp.batch_size))
+    return found
+
+
+@pytest.fixture(scope="module")
+def blank_maker():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", BLANK], text=True, **pipes) as process:
+        process.stdout.readline()
+        yield process
+
+
 @pytest.mark.benchmark(group="new words in a batch")
 @pytest.mark.parametrize("system", SYSTEMS)
-@in_turns
-def test_batch(benchmark, workspace, new_words, system, turn):
-    benchmark.extra_info["words"] = len(new_words)
-    benchmark.pedantic(look_up(system, workspace), [new_words], warmup_rounds=int(turn == 0))
+@in_turns(20)
+def test_batch(benchmark, look_ups, new_words, system, turn):
+    words = new_words[turn * BATCH_SIZE % N_WORDS :][:BATCH_SIZE]
+    benchmark.extra_info["words"] = len(words)
+    benchmark.pedantic(look_ups[system], [words])
 
 
 @pytest.mark.benchmark(group="one new word")
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_one_word(benchmark, workspace, new_words, system):
-    words, impute = itertools.cycle(new_words), look_up(system, workspace)
-    benchmark.pedantic(lambda: impute([next(words)]), rounds=500, warmup_rounds=10)
+@in_turns(20)
+def test_one_word(benchmark, look_ups, new_words, system, turn):
+    words = iter(new_words[turn * N_SINGLES :])
+    benchmark.pedantic(lambda: look_ups[system]([next(words)]), rounds=N_SINGLES)
 
 
 @pytest.mark.benchmark(group="start-up")
 @pytest.mark.parametrize("program", PROGRAMS)
-@in_turns
+@in_turns(10)
 def test_start_up(benchmark, workspace, program, turn):
     command = [sys.executable, "-c", PROGRAMS[program], workspace.model("fusion")]
     benchmark.pedantic(subprocess.check_output, [command])
@@ -94,28 +126,21 @@ def test_start_up(benchmark, workspace, program, turn):
 
 @pytest.mark.benchmark(group="spacy.blank")
 @pytest.mark.parametrize("package", ["without", "with"])
-@in_turns
-def test_blank(benchmark, package, turn):
-    def start():
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        process = subprocess.Popen([sys.executable, "-c", BLANK, package], text=True, **pipes)
-        process.stdout.readline()
-        return [process], {}
+@in_turns(40)
+def test_blank(benchmark, blank_maker, package, turn):
+    def make_pipeline():
+        print(package, file=blank_maker.stdin, flush=True)
+        return blank_maker.stdout.readline().strip()
 
-    def make_pipeline(process):
-        print(file=process.stdin, flush=True)
-        return process.stdout.readline().strip()
-
-    has_factory = benchmark.pedantic(make_pipeline, setup=start)
-    assert has_factory == str(package == "with")
+    assert benchmark.pedantic(make_pipeline) == str(package == "with")
+    blank_maker.stdout.readline()  # the fork has ended
 
 
 @pytest.mark.parametrize("component", ["without", "with"])
 @pytest.mark.parametrize("text", TEXTS)
-@in_turns
-def test_pipeline(benchmark, workspace, nlp, text, component, turn):
-    sentences = read_tagged(workspace.labelled(TEXTS[text], "test"), Layout())
-    texts = [" ".join(token.word for token in sentence) for sentence in sentences]
+@in_turns(27)
+def test_pipeline(benchmark, nlp, batches, text, component, turn):
+    texts = batches[text][turn % len(batches[text])]
     disable = ["oov_imputer"] if component == "without" else []
-    benchmark.group, benchmark.extra_info["words"] = text, sum(map(len, sentences))
-    benchmark.pedantic(lambda: list(nlp.pipe(texts, disable=disable)), warmup_rounds=int(turn == 0))
+    benchmark.group, benchmark.extra_info["words"] = text, len(" ".join(texts).split())
+    benchmark.pedantic(lambda: list(nlp.pipe(texts, disable=disable)))
