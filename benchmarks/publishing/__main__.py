@@ -1,7 +1,6 @@
 """Rewrite the tables and plots in the docs from benchmarks/results."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from .pages import ROOT, filled, pages
@@ -18,4 +17,4 @@ try:
         page.write_text(filled(page.read_text("utf-8"), results), "utf-8")
     plot_crw(results, ROOT / "docs/crw.svg")
 except MissingResult as error:
-    print(f"Stopped where the job {error} has no result.", file=sys.stderr)
+    raise SystemExit(f"The job {error} has no result. Run it, and publish its --work.") from None
