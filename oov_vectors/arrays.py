@@ -31,7 +31,9 @@ def _places(groups: Ints, sizes: Ints) -> Ints:
 
 def boundaries(sizes: Ints) -> Ints:
     """Where consecutive groups of these sizes start, followed by where the last one ends."""
-    return np.concatenate([[0], np.cumsum(sizes)])
+    edges = np.zeros(len(sizes) + 1, np.int64)
+    np.add.accumulate(sizes, dtype=np.int64, out=edges[1:])
+    return edges
 
 
 def run_starts(values: Ints) -> Ints:

@@ -69,8 +69,9 @@ class Calibration:
     def confidences(self, queries: Queries, estimates: Estimates) -> Floats:
         """The expected centred cosines; only a known word gets 1. Shape ``(n_words,)``."""
         features = _features(queries, estimates)
-        has_context = queries.contexts.counts > 0
-        expected = np.where(has_context, self.in_context(features), self.alone(features))
+        expected, has_context = self.alone(features), queries.contexts.counts > 0
+        if has_context.any():
+            expected = np.where(has_context, self.in_context(features), expected)
         return np.asarray(expected.clip(0, 0.99) * estimates.informed, np.float32)
 
     def to_arrays(self) -> Arrays:

@@ -90,7 +90,8 @@ class Imputer:
 
         if len(missing := np.flatnonzero(~is_found)):
             queries = self._queries(words, contexts, missing)
-            queries = queries.with_contexts(queries.contexts.without_empty())
+            if contexts is not None:
+                queries = queries.with_contexts(queries.contexts.without_empty())
             estimates = estimate_all(self.parts.model, queries)
             imputed = self.parts.lexicon.uncentred(estimates.vectors)
             vectors[missing] = np.where(estimates.informed[:, None], imputed, 0)

@@ -11,8 +11,9 @@ MAX_LENGTH = 48
 _TAIL = 16
 _BEGIN, _END = 0x110001, 0x110002  # beyond Unicode, so no word can contain them
 # Saved models hold these hashes: the constants are part of the file format.
-_BASE = 0x9E3779B97F4A7C15
-_INVERSE = pow(_BASE, -1, 2**64)
+_BASE = np.uint64(0x9E3779B97F4A7C15)
+_INVERSE = np.uint64(pow(int(_BASE), -1, 2**64))
+_HALF = np.uint64(32)
 _ASCII_KINDS = np.array(
     [0 if c.isalpha() else 1 if c.isdigit() else 2 for c in map(chr, range(128))] + [0]
 )
@@ -25,8 +26,13 @@ def clip(word: str) -> str:
 
 def scramble(hashes: Ints, salt: int = 0) -> Ints:
     """Spread every bit of a hash over all 64, differently for each salt."""
-    mixed = (hashes.astype(np.uint64) + np.uint64(salt * _BASE % 2**64)) * np.uint64(_INVERSE)
-    return np.asarray((mixed ^ (mixed >> np.uint64(32))) * np.uint64(_BASE))
+    mixed = hashes.astype(np.uint64)
+    if salt:
+        mixed += np.uint64(salt * int(_BASE) % 2**64)
+    mixed *= _INVERSE
+    mixed ^= mixed >> _HALF
+    mixed *= _BASE
+    return mixed
 
 
 class Spans(NamedTuple):
@@ -51,7 +57,7 @@ class Spellings:
     def __init__(self, words: Iterable[str]) -> None:
         self.words = list(words)
         self.lengths: Ints = np.fromiter(map(len, self.words), np.intp, len(self.words))
-        for number in np.flatnonzero(self.lengths > MAX_LENGTH).tolist():
+        for number in (self.lengths > MAX_LENGTH).nonzero()[0].tolist():
             self.words[number], self.lengths[number] = clip(self.words[number]), MAX_LENGTH
         edges = boundaries(self.lengths + 2)
         self.starts, self.stops = edges[:-1], edges[1:]
@@ -59,7 +65,7 @@ class Spellings:
         self.codes = np.frombuffer(text, "<u4").astype(np.uint64) + np.uint64(1)
         self.codes[self.starts], self.codes[self.stops - 1] = _BEGIN, _END
         self._sums = np.zeros(len(self.codes) + 1, np.uint64)
-        np.cumsum(self.codes * _powers(_BASE, len(self.codes)), out=self._sums[1:])
+        np.add.accumulate(self.codes * _powers(_BASE, len(self.codes)), out=self._sums[1:])
         self._shifts = _powers(_INVERSE, len(self.codes) + 1)
 
     def __len__(self) -> int:
@@ -114,11 +120,11 @@ class Spellings:
         stops = [*(origin + gap for gap in gaps), self.stops[words] - 1]
         total = np.zeros(len(words), np.uint64)
         for start, stop in zip(reversed(starts), reversed(stops), strict=True):
-            total = total * np.uint64(_INVERSE) + self._sums[stop] - self._sums[start]
+            total = total * _INVERSE + self._sums[stop] - self._sums[start]
         return np.asarray(total * self._shifts[origin])
 
 
-def _powers(base: int, count: int) -> Ints:
-    factors = np.full(count, base, np.uint64)
-    factors[0] = 1
-    return np.cumprod(factors)
+def _powers(base: np.uint64, count: int) -> Ints:
+    factors = np.empty(count, np.uint64)
+    factors[0], factors[1:] = 1, base
+    return np.multiply.accumulate(factors, out=factors)

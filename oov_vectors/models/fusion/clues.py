@@ -67,7 +67,7 @@ class ClueIndex:
         spelt = Spellings(self.relatives.forms[found.ids].tolist())
         like = compare(queries.spellings, found.queries, spelt)
         pieces = self.find_pieces(queries)
-        owners = pieces.spans.words
+        owners, is_known = pieces.spans.words, queries.own_ids >= 0
 
         def per_relative(values: Any, blank: int = 0) -> Any:
             shape = (len(queries), self.settings.n_relatives)
@@ -83,8 +83,8 @@ class ClueIndex:
             per_relative(_tags(found, like, queries.spellings, spelt)),
             per_piece(pieces.ids, -1),
             per_piece(pieces.features),
-            per_piece(((queries.own_ids >= 0)[owners] / pieces.counts).astype(np.float32)),
-            queries.own_ids if (queries.own_ids >= 0).any() else None,
+            per_piece((is_known[owners] / pieces.counts).astype(np.float32)),
+            queries.own_ids if is_known.any() else None,
         )
 
     def to_arrays(self) -> Arrays:
@@ -148,7 +148,7 @@ def _outlines(spellings: Spellings) -> Ints:
         letters * is_consonant,
         letters * (is_single & is_consonant),
     )
-    return np.stack([np.add.reduceat(values, spellings.starts) for values in kept])
+    return np.array([np.add.reduceat(values, spellings.starts) for values in kept])
 
 
 def _tags(found: Relatives, like: Likeness, queries: Spellings, relatives: Spellings) -> Ints:
@@ -171,5 +171,5 @@ def _tags(found: Relatives, like: Likeness, queries: Spellings, relatives: Spell
     ours, theirs = remainder(queries, found.queries), remainder(relatives, slice(None))
     is_short = like.query_length + like.relative_length - 2 * (like.prefix + suffix) <= 4
     parts = (ours, theirs, (scramble(ours) + theirs) * is_short)
-    tags = [scramble(scramble(part, salt) + place) for salt, part in enumerate(parts)]
-    return (np.stack(tags, 1) // np.uint64(2**64 // N_TAGS)).astype(np.int64)
+    tags = scramble(np.array([scramble(part, salt) for salt, part in enumerate(parts)]) + place)
+    return (tags.T // np.uint64(2**64 // N_TAGS)).astype(np.int64)

@@ -101,7 +101,7 @@ class Fusion(Model[FusionSettings]):
             expected = np.where(has_context, revised.expected, expected)
         vectors = temper(vectors, guesses.corrected, self.lexicon, self.settings)
         informed = has_context | (guesses.candidates >= 0).any(1)
-        signals = np.stack([expected, guesses.corrected, expected * guesses.corrected], 1)
+        signals = np.array([expected, guesses.corrected, expected * guesses.corrected]).T
         return Estimates(vectors, signals, informed)
 
     def _guess(self, clues: Clues) -> tuple[Guesses, Floats]:

@@ -84,31 +84,26 @@ class PieceIndex:
         queries, starts, stops = (column[usable] for column in spans)
         sizes, length = stops - starts, spellings.lengths[queries] + 2
         left, right = starts - spellings.starts[queries], spellings.stops[queries] - stops
-        rarity, is_shape = 1 / np.sqrt(others[usable]), sizes == 0
-        features = np.stack(
-            [
-                np.log(others[usable]) / 5,
-                3 * rarity,
-                sizes / 4,
-                sizes / length,
-                (left == 0) & ~is_shape,
-                right == 0,
-                left / length,
-                right / length,
-                is_shape,
-                length / 10,
-            ],
-            1,
-            dtype=np.float32,
-        )
+        commonness, is_shape = np.log(others[usable]), sizes == 0
+        columns = [
+            commonness / 5,
+            3 / np.sqrt(others[usable]),
+            sizes / 4,
+            sizes / length,
+            (left == 0) & ~is_shape,
+            right == 0,
+            left / length,
+            right / length,
+            is_shape,
+            length / 10,
+        ]
         # The rarest pieces say most about meaning, and those at the edges about grammar.
-        worth = (left == 0) * 2.0 + (right == 0) * 3.0 + is_shape * 9 - np.log(others[usable])
-        order = np.lexsort((-worth, queries))[places(queries) < count]
-        chosen = usable[order]
+        worth = (left == 0) * 2.0 + (right == 0) * 3.0 + is_shape * 9 - commonness
+        ranks = places(queries)
+        order = np.lexsort((-worth, queries))[ranks < count]
+        chosen, features = usable[order], np.array(columns, np.float32).T[order]
         found = Spans(*(column[chosen] for column in spans))
-        return Pieces(
-            found, places(found.words), ids[chosen], self.counts[ids[chosen]], features[order]
-        )
+        return Pieces(found, ranks[ranks < count], ids[chosen], self.counts[ids[chosen]], features)
 
     def to_arrays(self) -> Arrays:
         return {"hashes": self.hashes, "counts": self.counts, **self.means.to_arrays()}

@@ -102,16 +102,16 @@ class RelativeIndex:
             ranked = _select(ranked, ~is_own)
         queries, source = np.divmod(ranked.queries, len(SOURCES))
         pairs, members = np.unique(queries << ID_BITS | ranked.ids, return_inverse=True)
+        queries, ids = _unpack(pairs, ID_BITS)
         standings, scores = np.zeros((2, len(pairs), len(SOURCES)), np.float32)
         standings[members, source] = 1 / (1 + 2 * places(ranked.queries) / _QUOTAS[source])
         scores[members, source] = ranked.scores
         overlaps = scores[:, SOURCES.index("overlap")]
 
-        order = np.argsort((pairs >> ID_BITS) * 2.0 - standings.max(1), kind="stable")
-        order = order[places(pairs >> ID_BITS) < count]
-        queries = pairs[order] >> ID_BITS
-        ids = pairs[order] & ID_MASK
-        return Relatives(queries, ids, places(queries), standings[order], overlaps[order])
+        order = (queries * 2.0 - standings.max(1)).argsort(kind="stable")
+        ranks = places(queries)
+        order, ranks = order[ranks < count], ranks[ranks < count]
+        return Relatives(queries[order], ids[order], ranks, standings[order], overlaps[order])
 
     def _parts(self, spellings: Spellings) -> _Found:
         """Known words inside the query; best if long, common, and bounded like a word."""
@@ -124,14 +124,15 @@ class RelativeIndex:
 
         kinds = spellings.character_kinds
         is_break = np.concatenate([[True], kinds[1:] != kinds[:-1]])
-        bounded = is_break[starts].astype(int) + is_break[stops]
+        opens, closes = is_break[starts], is_break[stops]
+        bounded = opens.astype(int) + closes
         # A part is likelier meant if a common word stands between it and the next break.
         rarity = _rarity(hits.ids, len(self.lexicon))
         before, after = np.zeros((2, len(kinds) + 1))
         support = (1 - rarity) * np.minimum(sizes - 1, 4)
-        np.maximum.at(before, stops[is_break[starts]], support[is_break[starts]])
-        np.maximum.at(after, starts[is_break[stops]], support[is_break[stops]])
-        beside = before[starts] * is_break[stops] + after[stops] * is_break[starts]
+        np.maximum.at(before, stops[opens], support[opens])
+        np.maximum.at(after, starts[closes], support[closes])
+        beside = before[starts] * closes + after[stops] * opens
         scores = sizes - 4 * rarity + 1.5 * bounded**2 + 1.5 * beside
         return _select(_Found(words, hits.ids, scores), (sizes > 2) | (bounded == 2) | (beside > 0))
 
@@ -188,19 +189,21 @@ def _rarity(ids: Ints, n_words: int) -> Floats:
 def _deletions(spellings: Spellings, may_lose_two: NDArray[np.bool_]) -> tuple[Ints, Ints]:
     shortest, longest = _TWO_EDIT_LENGTHS
     twice = may_lose_two & (shortest <= spellings.lengths) & (spellings.lengths <= longest)
-    return spellings.deletions(
-        once=np.flatnonzero(spellings.lengths > 1), twice=np.flatnonzero(twice)
-    )
+    return spellings.deletions(once=(spellings.lengths > 1).nonzero()[0], twice=twice.nonzero()[0])
 
 
 def _prefixes(spellings: Spellings) -> Spans:
-    words, extra = expand(np.clip(spellings.lengths - 1, 0, 12))
+    words, extra = expand(_up_to(12, spellings.lengths - 1))
     return Spans(words, spellings.starts[words], spellings.starts[words] + 3 + extra)
 
 
 def _suffixes(spellings: Spellings) -> Spans:
-    words, extra = expand(np.clip(spellings.lengths - 2, 0, 8))
+    words, extra = expand(_up_to(8, spellings.lengths - 2))
     return Spans(words, spellings.stops[words] - 4 - extra, spellings.stops[words])
+
+
+def _up_to(limit: int, counts: Ints) -> Ints:
+    return np.asarray(np.minimum(np.maximum(counts, 0), limit))  # np.clip is slow on one word
 
 
 def _unpack(packed: Ints, low_bits: int) -> tuple[Ints, Ints]:
