@@ -31,6 +31,7 @@ from .training.team import is_leader, join_team
 logger = logging.getLogger(__name__)
 
 
+@torch.inference_mode(False)  # the caller may have turned gradients off
 def fit(
     table: Any,
     *,

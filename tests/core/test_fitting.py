@@ -46,7 +46,7 @@ def test_a_small_table_is_told_how_many_rows_it_needs(toy):
 
 
 @pytest.mark.parametrize("name", ["fusion", "grm", "subatt"])
-def test_one_seed_gives_one_model(toy, name):
+def test_one_seed_gives_one_model_even_with_gradients_off(toy, name):
     def vectors(seed):
         short = {"epochs": 1} | ({"context_epochs": 1} if name == "fusion" else {})
         options = {"settings": QUICK_SETTINGS[name] | short, "corpus": toy.corpus, "compare": False}
@@ -55,7 +55,8 @@ def test_one_seed_gives_one_model(toy, name):
     state = torch.get_rng_state()
     first = vectors(1)
     assert torch.equal(torch.get_rng_state(), state)
-    np.testing.assert_array_equal(first, vectors(1))
+    with torch.inference_mode():
+        np.testing.assert_array_equal(first, vectors(1))
     assert not np.allclose(first, vectors(2))
 
 
