@@ -52,6 +52,7 @@ def fit(
     from oov_vectors.settings import read_settings
     from oov_vectors.tables.read import read_table
     from oov_vectors.text.corpus import Corpus
+    from oov_vectors.text.tokens import tokeniser
     from oov_vectors.text.wordlists import read_words
     from oov_vectors.training.checkpoints import discard_checkpoints, has_checkpoints
     from oov_vectors.training.team import is_leader
@@ -73,9 +74,12 @@ def fit(
     text = None
     if corpus:
         text = Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=text_encoding)
+    rows = read_table(table, table_format=table_format, encoding=encoding, limit=limit)
+    if rows.lang and not (lang or no_spacy):
+        tokeniser(rows.lang)  # the pipeline needs one, and is written only after the fit
     try:
         imputer = oov_vectors.fit(
-            read_table(table, table_format=table_format, encoding=encoding, limit=limit),
+            rows,
             model=model,
             corpus=text,
             lang=lang,

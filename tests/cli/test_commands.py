@@ -10,6 +10,7 @@ from gensim.models import KeyedVectors
 
 import oov_vectors
 from oov_vectors.errors import TableError
+from oov_vectors.tables.write import write_table
 from oov_vectors_cli import main
 
 FIT = "fit table.txt --model neighbours --out model"
@@ -88,6 +89,16 @@ def test_a_failure_is_one_line_and_changes_nothing(run, imputer, tmp_path, line,
     assert (status, out, len(err.splitlines())) == (1, "", 1)
     assert message in err
     assert snapshot(tmp_path) == before
+
+
+def test_a_language_with_no_tokeniser_is_refused_before_the_fit(run, tmp_path, toy):
+    write_table(toy.table, "foreign", table_format="spacy")
+    (tmp_path / "foreign/meta.json").write_text('{"lang": "zz"}')
+    line = "fit foreign --model neighbours --out model"
+    status, _, err = run(line)
+    assert (status, len(err.splitlines())) == (1, 1)
+    assert "cannot tokenise the language 'zz'" in err
+    assert run(f"{line} --lang xx")[0] == 0
 
 
 def test_verbose_lets_the_traceback_through(run):
