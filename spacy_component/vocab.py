@@ -14,6 +14,7 @@ from oov_vectors.arrays import Floats, Ints
 from oov_vectors.errors import ModelError, TableError
 from oov_vectors.tables.space import MIN_AGREEMENT, SAMPLE_SIZE, agreement
 from oov_vectors.tables.table import Table
+from oov_vectors.text.forms import is_encodable
 
 _BLOCK = 16_384
 
@@ -69,7 +70,7 @@ def install_table(vocab: Vocab, table: Table, *, copy: bool) -> None:
     vectors = Vectors(strings=vocab.strings, data=get_current_ops().asarray2f(data))
     strings: Any = vocab.strings  # whose stub lacks allow_transient, needed in a memory zone
     for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
-        if is_finite[row] and _is_storable(key):
+        if is_finite[row] and is_encodable(key):
             vectors.add(strings.add(key, allow_transient=False), row=row)
     vocab.vectors = vectors
     for lexeme in list(vocab):
@@ -99,10 +100,5 @@ def array_of(vocab: Vocab) -> Floats:
 def rows_of(vocab: Vocab, keys: Sequence[str]) -> Ints:
     """Each key's row in the vocab's table, or -1. Nothing is added to the vocab."""
     row_of = vocab.vectors.key2row.get
-    rows = (row_of(get_string_id(key), -1) if _is_storable(key) else -1 for key in keys)
+    rows = (row_of(get_string_id(key), -1) if is_encodable(key) else -1 for key in keys)
     return np.fromiter(rows, np.int64, len(keys))
-
-
-def _is_storable(key: str) -> bool:
-    """spaCy keeps strings as UTF-8, which cannot hold a lone surrogate."""
-    return key.isascii() or not any("\ud800" <= character <= "\udfff" for character in key)

@@ -2,7 +2,6 @@
 
 import copy
 import logging
-import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -24,14 +23,13 @@ from ..tables.transformers import (
     table_from_transformer,
     token_ids,
 )
+from ..text.forms import is_encodable
 from ..wording import counted, listed
 
 if TYPE_CHECKING:
     from ..imputer import Imputer, WordContexts
 
 logger = logging.getLogger(__name__)
-
-_LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")  # tokenizers work on UTF-8, which has none
 
 
 def add_words(
@@ -112,8 +110,8 @@ def _addable(tokenizer: Any, words: list[str]) -> list[str]:
     """The words that need a token and can have one, in one spelling each."""
     normalizer = tokenizer.backend_tokenizer.normalizer
     vocab = tokenizer.get_vocab()
-    refused = [word for word in words if _LONE_SURROGATE.search(word)]
-    words = [word for word in words if not _LONE_SURROGATE.search(word)]
+    refused = [word for word in words if not is_encodable(word)]
+    words = list(filter(is_encodable, words))
     spellings: dict[str, str] = {}
     for word, ids in zip(words, token_ids(tokenizer, words), strict=True):
         if len(ids) == 1 and ids != [tokenizer.unk_token_id]:

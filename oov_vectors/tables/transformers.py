@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import SettingsError, TableError
+from ..text.wordpieces import CONTINUES
 from ..wording import listed
 from .formats import HUB_PREFIX
 from .table import Table
 
 logger = logging.getLogger(__name__)
 
-_CONTINUES = "##"
 _WORD_STARTS = ("Ġ", "▁")  # how byte-level BPE and SentencePiece write a leading space
 _PLACEHOLDER = re.compile(r"\[unused\d+\]|<0x[0-9A-F]{2}>")
 
@@ -23,7 +23,7 @@ _PLACEHOLDER = re.compile(r"\[unused\d+\]|<0x[0-9A-F]{2}>")
 def table_from_transformer(model: Any, tokenizer: Any) -> Table:
     """The embeddings of the tokens that are words by themselves, with all pieces beside them."""
     pieces = _ordinary_pieces(tokenizer)
-    starts = [piece for piece in pieces if not piece.startswith(_CONTINUES)]
+    starts = [piece for piece in pieces if not piece.startswith(CONTINUES)]
     words = [
         word
         for word, ids in zip(starts, token_ids(tokenizer, starts), strict=True)
@@ -45,7 +45,7 @@ def token_ids(tokenizer: Any, words: list[str]) -> list[list[int]]:
 
 def is_wordpiece(tokenizer: Any) -> bool:
     """Whether the tokenizer marks the pieces that continue a word, as BERT's does."""
-    return getattr(tokenizer.backend_tokenizer.model, "continuing_subword_prefix", "") == _CONTINUES
+    return getattr(tokenizer.backend_tokenizer.model, "continuing_subword_prefix", "") == CONTINUES
 
 
 def _ordinary_pieces(tokenizer: Any) -> dict[str, int]:
@@ -63,7 +63,7 @@ def _ordinary_pieces(tokenizer: Any) -> dict[str, int]:
     for token, number in ordinary.items():
         text = tokenizer.convert_tokens_to_string([token]).strip()
         if text and "\ufffd" not in text:  # which stands for a part of a character
-            pieces.setdefault(text if token.startswith(_WORD_STARTS) else _CONTINUES + text, number)
+            pieces.setdefault(text if token.startswith(_WORD_STARTS) else CONTINUES + text, number)
     return pieces
 
 

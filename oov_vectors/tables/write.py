@@ -12,6 +12,7 @@ from ..arrays import Floats
 from ..atomic import require_writable, staged
 from ..errors import OutputError, SettingsError
 from ..limits import MAX_KEY_LENGTH
+from ..text.forms import is_encodable
 from ..wording import counted, listed
 from .binary import write_binary
 from .extend import extended
@@ -33,9 +34,8 @@ _SUFFIXES = {
 _WRITABLE = [*dict.fromkeys(_SUFFIXES.values()), TableFormat.SPACY]
 _COMPRESSED = (".gz", ".bz2", ".xz")
 
-# UTF-8 has no lone surrogates, and the flat formats have no quoting.
-_SPACY_KEY = re.compile(r"[^\ud800-\udfff]*")
-_FLAT_KEY = re.compile(rf"(?!\ufeff)[^ \t\r\n\ud800-\udfff]{{1,{MAX_KEY_LENGTH // 4}}}")
+# The flat formats have no quoting.
+_FLAT_KEY = re.compile(rf"(?!\ufeff)[^ \t\r\n]{{1,{MAX_KEY_LENGTH // 4}}}")
 
 
 def write_table(
@@ -102,8 +102,9 @@ def _is_spare(folder: Path) -> bool:
 
 
 def _without_unwritable_keys(table: Table, table_format: TableFormat) -> Table:
-    pattern = _SPACY_KEY if table_format is TableFormat.SPACY else _FLAT_KEY
-    fits = np.array([bool(pattern.fullmatch(key)) for key in table.keys], bool)
+    fits = np.array([is_encodable(key) for key in table.keys], bool)
+    if table_format is not TableFormat.SPACY:
+        fits &= np.array([bool(_FLAT_KEY.fullmatch(key)) for key in table.keys], bool)
     if fits.all():
         return table
     left_out = [table.keys[position] for position in np.flatnonzero(~fits)]

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from ..errors import InputError
 from ..lexicon import Lexicon
+from .doc_bins import read_doc_bin
 from .files import read_lines
 from .sampling import ContextSample, sample_contexts
 from .tokens import tokeniser
@@ -82,7 +83,7 @@ class Corpus:
 
     def _texts_in(self, path: Path) -> Iterator[Any]:
         if path.suffix == ".spacy":
-            yield from _documents_in(path)
+            yield from read_doc_bin(path)
             return
         is_json = True if {".jsonl", ".ndjson"} & set(path.suffixes) else None
         lines = read_lines(path, encoding=self.encoding, errors="replace", option="--text-encoding")
@@ -145,14 +146,3 @@ def _record(line: str) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None
-
-
-def _documents_in(path: Path) -> Iterator[Any]:
-    from spacy.tokens import DocBin
-    from spacy.vocab import Vocab
-
-    try:
-        documents = DocBin().from_disk(path)
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is not a spaCy DocBin. Write it with DocBin.to_disk.") from error
-    return iter(documents.get_docs(Vocab()))

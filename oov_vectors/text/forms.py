@@ -1,7 +1,10 @@
-"""When two spellings count as the same word."""
+"""The forms of a spelling, and when two of them count as the same word."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
+
+_LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def fold(word: str) -> str:
@@ -24,6 +27,11 @@ def variant_rule(word: str, key: str) -> str:
     if unicodedata.normalize("NFKC", word) == unicodedata.normalize("NFKC", key):
         return "Unicode normal form"
     return "case and Unicode normal form"
+
+
+def is_encodable(word: str) -> bool:
+    """False if it has a lone surrogate, which UTF-8 cannot hold, nor spaCy or a tokenizer."""
+    return word.isascii() or not _LONE_SURROGATE.search(word)
 
 
 def shape(word: str) -> str:

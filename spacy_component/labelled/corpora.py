@@ -1,17 +1,17 @@
 """Labelled files as spaCy's docs and examples."""
 
 import random
-import zlib
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from oov_vectors.errors import InputError, SettingsError
+from oov_vectors.text.doc_bins import read_doc_bin
 from oov_vectors.wording import counted
 
 from .classified import read_classified
@@ -69,7 +69,7 @@ def labelled_corpora(
 def read_docs(path: Path, task: Task, nlp: Language, layout: Layout) -> list[Doc]:
     """A doc with gold annotation for each sentence or text of a file or folder."""
     if doc_bins := [path] if path.suffix == ".spacy" else sorted(path.glob("*.spacy")):
-        docs = [doc for file in doc_bins for doc in _read_doc_bin(file, nlp) if len(doc)]
+        docs = [doc for file in doc_bins for doc in read_doc_bin(file, nlp.vocab) if len(doc)]
     elif task is Task.CLASSES:
         docs = list(_classified_docs(path, nlp, layout))
     else:
@@ -82,15 +82,6 @@ def read_docs(path: Path, task: Task, nlp: Language, layout: Layout) -> list[Doc
 def unlabelled(doc: Doc) -> Doc:
     """The same tokens with no annotation, so that a tokeniser's errors are not a tagger's."""
     return Doc(doc.vocab, words=[t.text for t in doc], spaces=[bool(t.whitespace_) for t in doc])
-
-
-def _read_doc_bin(path: Path, nlp: Language) -> list[Doc]:
-    try:
-        return list(DocBin().from_disk(path).get_docs(nlp.vocab))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except (ValueError, KeyError, TypeError, zlib.error) as error:
-        raise InputError(f"{path} is damaged, or is not a DocBin. Write it again.") from error
 
 
 def _classified_docs(path: Path, nlp: Language, layout: Layout) -> Iterator[Doc]:
