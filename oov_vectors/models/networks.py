@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from ..arrays import Arrays
 from ..lexicon import Lexicon
 from ..training.devices import to_device
+from .dual import Dual, floats, like, look_up
 
 _Network = TypeVar("_Network", bound=nn.Module)
 
@@ -46,10 +47,12 @@ class Rows(nn.Module):
         self.register_buffer("rows", shared_tensor(lexicon.rows), persistent=False)
         self.register_buffer("mean", shared_tensor(lexicon.mean), persistent=False)
 
-    def forward(self, ids: Tensor) -> Tensor:
+    def forward(self, ids: Dual) -> Dual:
         """:returns: Shape ``(*ids.shape, width)``. An id of -1 gives some row: mask it."""
-        vectors = nn.functional.embedding(self.rows[ids], self.table).float()
-        return vectors.sub_(self.mean).div_(self.scale)
+        vectors = floats(look_up(self.table, like(ids, self.rows)[ids]))
+        vectors -= like(ids, self.mean)
+        vectors /= self.scale
+        return vectors
 
 
 class Dropout(nn.Dropout):

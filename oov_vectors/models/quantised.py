@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from ..arrays import Arrays, Floats
+from .dual import Dual, floats, like, look_up
 from .networks import shared_tensor
 
 _BLOCK = 16_384
@@ -37,9 +38,11 @@ class QuantisedVectors(nn.Module):
             codes[part] = (block / scales[part, None]).round_()
         return cls(codes, scales)
 
-    def forward(self, ids: Tensor) -> Tensor:
+    def forward(self, ids: Dual) -> Dual:
         """:returns: Shape ``(*ids.shape, width)``."""
-        return nn.functional.embedding(ids, self.codes).float().mul_(self.scales[ids, None])
+        vectors = floats(look_up(self.codes, ids))
+        vectors *= like(ids, self.scales)[ids, None]
+        return vectors
 
     def to_arrays(self) -> Arrays:
         return {"codes": self.codes.cpu().numpy(), "scales": self.scales.cpu().numpy()}

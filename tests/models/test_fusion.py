@@ -5,6 +5,8 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from oov_vectors.lexicon import Lexicon
 from oov_vectors.models.neighbours.relatives import SOURCES, RelativeIndex
+from oov_vectors.models.networks import infer
+from oov_vectors.queries import Queries
 from oov_vectors.text.spellings import Spellings
 
 
@@ -32,6 +34,19 @@ def test_a_typo_lands_by_its_word(fitted, toy, name):
     words = toy.stems[:40]
     vectors = fitted(name).impute([word[:2] + word[3] + word[2] + word[4:] for word in words])
     assert toy.cosines(vectors, toy.table.lookup(words)).mean() > 0.85
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("known", [[], ["apple", "new york"]])
+def test_the_spelling_network_reads_arrays_as_it_does_tensors(fitted, toy, known):
+    model = fitted("fusion").parts.model
+    words = [*list(toy.unseen)[:20], "aplpe", "😀", "", *known]
+    own_ids = np.array([model.lexicon.ids.get(word, -1) for word in words])
+    clues = model.index.clues(Queries.of(words, own_ids))
+    assert (clues.own_ids is not None) == bool(known)
+    for ours, torchs in zip(model.spelling(clues), infer(model.spelling, clues), strict=True):
+        assert ours.dtype == np.float32
+        np.testing.assert_allclose(ours, torchs, atol=1e-4, rtol=1e-5)
 
 
 def test_confidence_follows_the_real_cosine(fitted, toy):

@@ -105,7 +105,7 @@ class Fusion(Model[FusionSettings]):
         return Estimates(vectors, signals, informed)
 
     def _guess(self, clues: Clues) -> tuple[Guesses, Floats]:
-        reading = infer(self.spelling, clues)
+        reading = self.spelling.read(clues)
         return decide(reading, clues.relatives, self.lexicon, self.settings.typo_odds)
 
     def explain(self, query: Queries) -> Evidence:

@@ -4,10 +4,12 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, pad, relu
+from torch.nn.functional import embedding
 
 from ...lexicon import Lexicon
-from ..networks import Rows
+from .. import dual
+from ..dual import Dual, EmbeddingSum, Linear, ReLU, cat, floats, like, norms, relu, softmax
+from ..networks import Rows, infer
 from ..quantised import QuantisedVectors
 from .clues import N_RELATIVE_FEATURES, N_TAGS, Clues
 from .pieces import N_FEATURES
@@ -16,6 +18,7 @@ from .settings import FusionSettings
 _SKETCH_WIDTH = 3
 _CONFIDENCE_WIDTH = 8
 _MASKED = -1e4
+_FEW_WORDS = 16  # up to this many, numpy is the quicker
 
 
 class Reading(NamedTuple):
@@ -45,77 +48,88 @@ class SpellingNetwork(nn.Module):
         super().__init__()
         width, clue, heads = lexicon.width, settings.clue_width, settings.n_heads
         self.rows, self.means = Rows(lexicon), means
-        self.describe_relative = nn.Linear(N_RELATIVE_FEATURES, clue)
-        self.describe_piece = nn.Linear(N_FEATURES, clue)
-        self.tags = nn.EmbeddingBag(N_TAGS, clue, mode="sum")
+        self.describe_relative = Linear(N_RELATIVE_FEATURES, clue)
+        self.describe_piece = Linear(N_FEATURES, clue)
+        self.tags = EmbeddingSum(N_TAGS, clue)
         nn.init.zeros_(self.tags.weight)
         self.sketch = nn.Parameter(torch.randn(_SKETCH_WIDTH, width))
-        self.first_scores = nn.Linear(clue, heads)
-        self.summarise = nn.Linear(heads * (clue + 1), clue)
-        self.reconsider = nn.Linear(clue, clue)
-        self.weigh_agreement = nn.Linear(2 * heads + _SKETCH_WIDTH + 1, clue)
-        self.second_scores = nn.Linear(clue, heads)
-        self.slip_scores = nn.Sequential(nn.Linear(clue, clue), nn.ReLU(), nn.Linear(clue, 1))
+        self.first_scores = Linear(clue, heads)
+        self.summarise = Linear(heads * (clue + 1), clue)
+        self.reconsider = Linear(clue, clue)
+        self.weigh_agreement = Linear(2 * heads + _SKETCH_WIDTH + 1, clue)
+        self.second_scores = Linear(clue, heads)
+        self.slip_scores = nn.Sequential(Linear(clue, clue), ReLU(), Linear(clue, 1))
         summary = heads * (clue + 1)
-        self.gate = nn.Sequential(
-            nn.Linear(summary, 2 * clue), nn.ReLU(), nn.Linear(2 * clue, 3 * heads)
-        )
-        self.hidden = nn.Linear(2 * width + summary, settings.hidden_width)
-        self.correction = nn.Linear(settings.hidden_width, width)
+        self.gate = nn.Sequential(Linear(summary, 2 * clue), ReLU(), Linear(2 * clue, 3 * heads))
+        self.hidden = Linear(2 * width + summary, settings.hidden_width)
+        self.correction = Linear(settings.hidden_width, width)
         nn.init.zeros_(self.correction.weight)
         self.shrink = nn.Parameter(torch.ones(width))
         self.expect = nn.Sequential(
-            nn.Linear(summary + 2 + _CONFIDENCE_WIDTH, 64), nn.ReLU(), nn.Linear(64, 1)
+            Linear(summary + 2 + _CONFIDENCE_WIDTH, 64), ReLU(), Linear(64, 1)
         )
-        self.expect_from_hidden = nn.Linear(settings.hidden_width, _CONFIDENCE_WIDTH)
+        self.expect_from_hidden = Linear(settings.hidden_width, _CONFIDENCE_WIDTH)
+
+    def read(self, clues: Clues) -> Reading:
+        """From arrays to arrays, by the quicker way."""
+        is_few = len(clues.relatives) <= _FEW_WORDS and self.shrink.is_cpu
+        reading: Reading = self(clues) if is_few else infer(self, clues)
+        return reading
 
     def forward(self, clues: Clues) -> Reading:
-        vectors = self.clue_vectors(clues)
-        lengths = torch.linalg.vector_norm(vectors, dim=2, keepdim=True) + 1e-3
-        present = (torch.cat([clues.relatives, clues.pieces], 1) >= 0)[:, None]
-        absent = _MASKED * ~present
+        vectors = self._clue_vectors(clues)
+        library, (n_words, n_relatives) = dual.library(vectors), clues.relatives.shape
+        lengths = norms(vectors) + 1e-3
+        present = (cat([clues.relatives, clues.pieces], 1) >= 0)[:, None]
+        absent = _MASKED * floats(~present)
 
-        tags = self.tags(clues.relative_tags.flatten(0, 1)).unflatten(0, clues.relatives.shape)
-        relatives = self.describe_relative(clues.relative_features) + tags
-        states = relu(torch.cat([relatives, self.describe_piece(clues.piece_features)], 1))
-        attention = (self.first_scores(states).mT + absent).softmax(2) * present
+        relatives = self.describe_relative(clues.relative_features) + self.tags(clues.relative_tags)
+        states = relu(cat([relatives, self.describe_piece(clues.piece_features)], 1))
+        attention = softmax(self.first_scores(states).swapaxes(1, 2) + absent) * present
         heads, summary = _pool(attention, vectors, states)
 
         # A clue agrees with a head by what the *other* clues put there.
-        probes = torch.cat([heads, self.sketch.expand(len(heads), -1, -1)], 1)
-        products = (probes @ vectors.mT).mT / lengths
-        agreement, sketch = products.split([heads.shape[1], _SKETCH_WIDTH], 2)
-        agreement = 4 * (agreement - attention.mT * lengths)
-        evidence = torch.cat([agreement, 3 * attention.mT, sketch, 2 * lengths], 2)
+        sketch = library.broadcast_to(like(heads, self.sketch), (n_words, *self.sketch.shape))
+        products = (cat([heads, sketch], 1) @ vectors.swapaxes(1, 2)).swapaxes(1, 2) / lengths
+        shares = attention.swapaxes(1, 2)
+        agreement = 4 * (products[:, :, :-_SKETCH_WIDTH] - shares * lengths)
+        evidence = cat([agreement, 3 * shares, products[:, :, -_SKETCH_WIDTH:], 2 * lengths], 2)
         states = relu(
             self.reconsider(states)
             + self.weigh_agreement(evidence)
             + self.summarise(summary)[:, None]
         )
-        attention = (2 * self.second_scores(states).mT + absent).softmax(2) * present
+        attention = softmax(2 * self.second_scores(states).swapaxes(1, 2) + absent) * present
         heads, summary = _pool(attention, vectors, states)
 
-        gates = self.gate(summary).unflatten(1, (3, -1)).sigmoid()
+        gates = dual.sigmoid(self.gate(summary).reshape(n_words, 3, -1))
         mixes = gates @ heads
         scale = heads.shape[2] ** 0.5 / 2
-        hidden = relu(self.hidden(torch.cat([scale * mixes[:, 1:].flatten(1), summary], 1)))
-        estimate = self.shrink * mixes[:, 0] / 2 + self.correction(hidden) / (4 * scale)
+        hidden = relu(self.hidden(cat([scale * mixes[:, 1:].reshape(n_words, -1), summary], 1)))
+        mix = mixes[:, 0]
+        estimate = like(mix, self.shrink) * mix / 2 + self.correction(hidden) / (4 * scale)
 
-        sizes = torch.stack([estimate.norm(dim=1), mixes[:, 0].norm(dim=1)], 1)
-        sure = torch.cat(
-            [summary.detach(), 3 * sizes.detach(), self.expect_from_hidden(hidden.detach())], 1
-        )
-        weights = (gates[:, :1] @ attention)[:, 0] / gates[:, 0].sum(1, keepdim=True)
-        n_relatives = clues.relatives.shape[1]
+        signs = dual.detached(cat([summary, 3 * norms(estimate), 3 * norms(mix)], 1))
+        expected = self.expect(cat([signs, self.expect_from_hidden(dual.detached(hidden))], 1))
+        weights = (gates[:, :1] @ attention)[:, 0] / gates[:, 0].sum(1)[:, None]
         slips = 3 * self.slip_scores(states[:, :n_relatives])[:, :, 0] + absent[:, 0, :n_relatives]
-        outputs = (estimate, self.expect(sure)[:, 0], weights, pad(slips, (0, 1), value=3.0))
-        return Reading(*(output.float() for output in outputs))
+        slips = cat([slips, library.full_like(slips[:, :1], 3)], 1)
+        return Reading(*map(floats, (estimate, expected[:, 0], weights, slips)))
 
-    def clue_vectors(self, clues: Clues) -> Tensor:
+    def _clue_vectors(self, clues: Clues) -> Dual:
         """Relatives' rows, then pieces' means without the word itself; anything for empty places.
 
-        This is the largest array in the model, so it is filled in as few passes as can be.
+        :returns: Shape ``(n_words, n_clues, width)``.
         """
+        if not dual.is_array(clues.pieces):
+            return self._clue_vectors_in_place(clues)
+        pieces, shares = self.means(clues.pieces), clues.own_shares[:, :, None]
+        if clues.own_ids is not None:
+            pieces = (pieces - shares * self.rows(clues.own_ids)[:, None]) / (1 - shares)
+        return cat([self.rows(clues.relatives), pieces], 1)
+
+    def _clue_vectors_in_place(self, clues: Clues) -> Tensor:
+        """This is a batch's largest tensor, so it is filled in as few passes as can be."""
         rows, means = self.rows, self.means
         sizes = [clues.relatives.shape[1], clues.pieces.shape[1]]
         vectors = rows.mean.new_empty(len(clues.pieces), sum(sizes), len(rows.mean))
@@ -130,12 +144,11 @@ class SpellingNetwork(nn.Module):
         return vectors
 
 
-def _pool(attention: Tensor, vectors: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
+def _pool(attention: Dual, vectors: Dual, states: Dual) -> tuple[Dual, Dual]:
     """Each head's mean vector, and a summary of what the heads looked at.
 
     :param attention: Shape ``(n_words, n_heads, n_clues)``.
     :returns: Shapes ``(n_words, n_heads, width)`` and ``(n_words, n_heads * (clue_width + 1))``.
     """
     heads = attention @ vectors
-    lengths = torch.linalg.vector_norm(heads, dim=2, keepdim=True)
-    return heads, torch.cat([attention @ states, 3 * lengths], 2).flatten(1)
+    return heads, cat([attention @ states, 3 * norms(heads)], 2).reshape(len(heads), -1)
