@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.experiments import JOBS
 from benchmarks.publishing.markdown import ranked, table
-from benchmarks.publishing.pages import filled, pages
+from benchmarks.publishing.pages import BLOCK, TABLES, filled, pages
 from benchmarks.publishing.results import Results
 
 
@@ -14,8 +14,13 @@ def test_the_docs_show_the_saved_results(page):
     assert filled(text, Results()) == text
 
 
-def test_every_result_belongs_to_a_job():
-    assert set(Results().records()) <= {job.name for job in JOBS}
+def test_every_job_has_a_result_and_every_result_a_job():
+    assert set(Results().records()) == {job.name for job in JOBS}
+
+
+def test_every_table_is_on_a_page():
+    shown = {name for page in pages() for name in BLOCK.findall(page.read_text("utf-8"))}
+    assert shown == set(TABLES)
 
 
 def test_ties_for_the_best_are_all_marked():
