@@ -79,7 +79,8 @@ class Lexicon:
     @cached_property
     def forms(self) -> list[str]:
         """Each word, folded."""
-        return list(map(fold, self.words))
+        # Most are folded already, and sharing their strings saves both time and memory.
+        return [word if word.isascii() and word.islower() else fold(word) for word in self.words]
 
     @cached_property
     def ids(self) -> dict[str, int]:

@@ -4,10 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
-from rich.progress import BarColumn, TextColumn
-from rich.progress import Progress as Bars
-
 _SECONDS_BETWEEN_LINES = 30
 
 
@@ -23,6 +19,8 @@ class Progress:
     """Shows on stderr what is being done, unless ``visible`` is false."""
 
     def __init__(self, visible: bool = False) -> None:
+        from rich.console import Console  # slow to import, and a loaded model never needs it
+
         self._console = Console(stderr=True, quiet=not visible, markup=False, highlight=False)
 
     def say(self, line: str) -> None:
@@ -31,6 +29,9 @@ class Progress:
     @contextmanager
     def stage(self, name: str, total: int | None = None) -> Iterator[Callable[[], None]]:
         """Yield a function to call after each of the stage's ``total`` steps."""
+        from rich.progress import BarColumn, TextColumn
+        from rich.progress import Progress as Bars
+
         began = last_line = time.monotonic()
         done = 0
         is_live = self._console.is_terminal and not self._console.quiet
