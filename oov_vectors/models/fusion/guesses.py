@@ -48,9 +48,10 @@ def decide(
 
     vectors = reading.vectors * (1 - corrected[:, None])
     words, places = np.nonzero(slips)
-    np.add.at(
-        vectors, words, slips[words, places, None] * lexicon.centred(relatives[words, places])
-    )
+    corrections = slips[words, places, None] * lexicon.centred(relatives[words, places])
+    width = vectors.shape[1]
+    cells = words[:, None] * width + np.arange(width)  # ``add.at`` is quick on one axis only
+    np.add.at(vectors.reshape(-1), cells.ravel(), corrections.ravel())
     weights = reading.weights * (1 - corrected[:, None])
     weights[:, : relatives.shape[1]] += slips
 

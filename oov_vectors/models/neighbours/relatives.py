@@ -103,15 +103,15 @@ class RelativeIndex:
         queries, source = np.divmod(ranked.queries, len(SOURCES))
         pairs, members = np.unique(queries << ID_BITS | ranked.ids, return_inverse=True)
         queries, ids = _unpack(pairs, ID_BITS)
-        standings, scores = np.zeros((2, len(pairs), len(SOURCES)), np.float32)
-        standings[members, source] = 1 / (1 + 2 * places(ranked.queries) / _QUOTAS[source])
-        scores[members, source] = ranked.scores
-        overlaps = scores[:, SOURCES.index("overlap")]
+        standings, scores = np.zeros((2, len(SOURCES), len(pairs)), np.float32)
+        standings[source, members] = 1 / (1 + 2 * places(ranked.queries) / _QUOTAS[source])
+        scores[source, members] = ranked.scores
+        overlaps = scores[SOURCES.index("overlap")]
 
-        order = (queries * 2.0 - standings.max(1)).argsort(kind="stable")
+        order = (queries * 2.0 - standings.max(0)).argsort(kind="stable")
         ranks = places(queries)
         order, ranks = order[ranks < count], ranks[ranks < count]
-        return Relatives(queries[order], ids[order], ranks, standings[order], overlaps[order])
+        return Relatives(queries[order], ids[order], ranks, standings.T[order], overlaps[order])
 
     def _parts(self, spellings: Spellings) -> _Found:
         """Known words inside the query; best if long, common, and bounded like a word."""
@@ -218,7 +218,8 @@ def _select(found: _Found, keep: NDArray[Any]) -> _Found:
 def _ranked(found: _Found) -> _Found:
     """Each list's best distinct words, best first. Packed into integers, they sort fastest."""
     penalties: Ints = ((128 - found.scores) * 4096).astype(np.int64)
-    by_word = np.sort((found.queries << ID_BITS | found.ids) << 20 | penalties)
+    # Most finds come in order already, which only the stable sort makes use of.
+    by_word = np.sort((found.queries << ID_BITS | found.ids) << 20 | penalties, kind="stable")
     pairs, penalties = _unpack(by_word[run_starts(by_word >> 20)], 20)
     by_score = np.sort((pairs >> ID_BITS << 20 | penalties) << ID_BITS | pairs & ID_MASK)
     lists = by_score >> ID_BITS + 20
