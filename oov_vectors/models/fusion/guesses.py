@@ -49,9 +49,8 @@ def decide(
     vectors = reading.vectors * (1 - corrected[:, None])
     words, places = np.nonzero(slips)
     corrections = slips[words, places, None] * lexicon.centred(relatives[words, places])
-    width = vectors.shape[1]
-    cells = words[:, None] * width + np.arange(width)  # ``add.at`` is quick on one axis only
-    np.add.at(vectors.reshape(-1), cells.ravel(), corrections.ravel())
+    for word, correction in zip(words.tolist(), corrections, strict=True):
+        vectors[word] += correction  # quicker than ``np.add.at``, for whole rows
     weights = reading.weights * (1 - corrected[:, None])
     weights[:, : relatives.shape[1]] += slips
 
