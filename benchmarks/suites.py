@@ -7,14 +7,14 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from oov_vectors import Imputer
-from oov_vectors.arrays import Floats, cosines, unit
-from oov_vectors.evaluation.neighbours import nearest_words
+from oov_vectors._util.arrays import Floats, cosines, unit
 from oov_vectors.evaluation.tasks import (
     CONTEXT_COUNTS,
     score_analogies,
     score_rare_words,
     score_similarity,
 )
+from oov_vectors.retrieval.nearest import nearest_words
 from oov_vectors.tables.read import read_table
 
 from .jobs import Figures

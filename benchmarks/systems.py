@@ -8,11 +8,11 @@ from typing import Any
 import torch
 
 from oov_vectors import Imputer
-from oov_vectors.calibration import Calibration
-from oov_vectors.lexicon import Lexicon
 from oov_vectors.models import model_class
+from oov_vectors.models.calibration import Calibration
 from oov_vectors.models.protocol import Model
-from oov_vectors.storage import Parts
+from oov_vectors.persistence.folder import Parts
+from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
 from oov_vectors.text.sampling import ContextSample
 from oov_vectors.training.loop import Trainer

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from oov_vectors.training.lesson import Lesson
 from oov_vectors.training.loop import Trainer
+from oov_vectors.training.stage import Stage
 
-_SHARES = {"spelling": 0.5}  # fusion leaves the other half to its second lesson
+_SHARES = {"spelling": 0.5}  # fusion leaves the other half to its second stage
 
 
 @dataclass(frozen=True, kw_only=True)
-class _TimedLesson(Lesson):
+class _TimedStage(Stage):
     """Its length is forecast anew at each step, so the rate reaches zero when time runs out.
 
     :param count_steps: How many have been taken.
@@ -34,20 +34,20 @@ class _TimedLesson(Lesson):
 
 @dataclass(kw_only=True)
 class TimedTrainer(Trainer):
-    """:param seconds: Of CPU time from now, so that what precedes a lesson counts too."""
+    """:param seconds: Of CPU time from now, so that what precedes a stage counts too."""
 
     seconds: float
     began: float = field(default_factory=lambda: time.process_time())
 
-    def run(self, lesson: Lesson) -> None:
+    def run(self, stage: Stage) -> None:
         n_taken = 0
 
         def make_batch(*arguments: Any) -> tuple[Any, Any]:
             nonlocal n_taken
             n_taken += 1
-            return lesson.make_batch(*arguments)
+            return stage.make_batch(*arguments)
 
-        endless = replace(lesson.schedule, epochs=sys.maxsize, patience=None)
-        parts = vars(lesson) | {"make_batch": make_batch, "schedule": endless}
-        deadline = self.began + self.seconds * _SHARES.get(lesson.name, 1)
-        super().run(_TimedLesson(**parts, deadline=deadline, count_steps=lambda: n_taken))
+        endless = replace(stage.schedule, epochs=sys.maxsize, patience=None)
+        parts = vars(stage) | {"make_batch": make_batch, "schedule": endless}
+        deadline = self.began + self.seconds * _SHARES.get(stage.name, 1)
+        super().run(_TimedStage(**parts, deadline=deadline, count_steps=lambda: n_taken))

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from oov_vectors._util.limits import DEFAULT_MIN_COUNT
+from oov_vectors._util.wording import counted
 from oov_vectors.errors import OutputError, SettingsError
-from oov_vectors.limits import DEFAULT_MIN_COUNT
-from oov_vectors.wording import counted
 
 from . import options
 from .output import say
 
 if TYPE_CHECKING:
-    from oov_vectors.additions import Additions
+    from oov_vectors.adapters.additions import Additions
     from oov_vectors.tables.table import Table
 
 
@@ -58,7 +58,7 @@ def augment(
     _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
 
     import oov_vectors
-    from oov_vectors.additions import corpus_additions
+    from oov_vectors.adapters.additions import corpus_additions
     from oov_vectors.text.corpus import Corpus
     from oov_vectors.text.wordlists import read_words
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from oov_vectors._util.limits import DEFAULT_MIN_COUNT
+from oov_vectors._util.wording import counted
 from oov_vectors.errors import OutputError
-from oov_vectors.limits import DEFAULT_MIN_COUNT
 from oov_vectors.models import DEFAULT_MODEL, REGISTRY
-from oov_vectors.wording import counted
 
 from . import options
 from .output import say, say_table, warn
@@ -48,14 +48,14 @@ def fit(
 ) -> None:
     """Fit a model to a table, and write it with its gensim and spaCy exports."""
     import oov_vectors
-    from oov_vectors.additions import corpus_additions
-    from oov_vectors.settings import read_settings
+    from oov_vectors.adapters.additions import corpus_additions
+    from oov_vectors.models.settings import read_settings
     from oov_vectors.tables.read import read_table
     from oov_vectors.text.corpus import Corpus
     from oov_vectors.text.tokens import tokeniser
     from oov_vectors.text.wordlists import read_words
     from oov_vectors.training.checkpoints import discard_checkpoints, has_checkpoints
-    from oov_vectors.training.team import is_leader
+    from oov_vectors.training.process_group import is_leader
 
     from .model_folder import require_replaceable, write_model_folder
 

@@ -27,7 +27,7 @@ def impute(
 ) -> None:
     """Show the known words nearest to each word's vector, and how far to trust it."""
     import oov_vectors
-    from oov_vectors.evaluation.neighbours import nearest_words
+    from oov_vectors.retrieval.nearest import nearest_words
 
     imputer = oov_vectors.load(folder)
     if context and not imputer.reads_context:

@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
-from oov_vectors import Imputer, storage
-from oov_vectors.additions import Additions
-from oov_vectors.atomic import STAGE_PREFIX, require_writable, staged
+from oov_vectors import Imputer
+from oov_vectors.adapters.additions import Additions
 from oov_vectors.errors import OutputError
 from oov_vectors.evaluation.page import render_report
+from oov_vectors.persistence import folder as storage
+from oov_vectors.persistence.atomic import STAGE_PREFIX, require_writable, staged
 from oov_vectors.tables.write import write_table
 from oov_vectors_spacy.export import write_pipeline
 

@@ -37,7 +37,7 @@ def config(
     overwrite: _Overwrite = False,
 ) -> None:
     """Write out a config to edit, for `tagger train` or `spacy train`."""
-    from oov_vectors.atomic import staged
+    from oov_vectors.persistence.atomic import staged
     from oov_vectors_spacy.taggers.training import find_config
 
     text = find_config(name).read_text(encoding="utf-8")
@@ -74,7 +74,7 @@ def train(
     overwrite: _Overwrite = False,
 ) -> None:
     """Train a pipeline, keeping the step that scores best on the development data."""
-    from oov_vectors.atomic import require_writable, staged
+    from oov_vectors.persistence.atomic import require_writable, staged
     from oov_vectors_spacy.taggers import training
 
     _require_replaceable(out, overwrite)

@@ -10,23 +10,23 @@ from typing import Any
 
 import torch
 
-from .calibration import Calibration
+from ._util.progress import Progress
 from .errors import InputError, SettingsError
 from .evaluation.report import build_report
 from .imputer import Imputer
-from .lexicon import Lexicon
 from .models import DEFAULT_MODEL, model_class
-from .progress import Progress
-from .settings import Settings
-from .storage import Parts
+from .models.calibration import Calibration
+from .models.settings import Settings
+from .persistence.folder import Parts
+from .tables.lexicon import Lexicon
 from .tables.read import read_table
 from .text.corpus import Corpus, CorpusSource
 from .text.tokens import tokeniser
 from .training.checkpoints import Checkpoints
 from .training.devices import choose_device
 from .training.loop import Trainer
+from .training.process_group import is_leader, join_process_group
 from .training.splits import TrainingData, split
-from .training.team import is_leader, join_team
 
 logger = logging.getLogger(__name__)
 
@@ -90,14 +90,14 @@ def fit(
         words.lexicon, words.sample, words.validation, lang, Path(synonyms) if synonyms else None
     )
 
-    with torch.random.fork_rng(devices=[]), join_team(torch_device) as team:
+    with torch.random.fork_rng(devices=[]), join_process_group(torch_device) as group:
         torch.manual_seed(seed)
-        trainer = Trainer(seed, torch_device, shown, team=team)
+        trainer = Trainer(seed, torch_device, shown, group=group)
         if checkpoints is not None:
             trainer.checkpoints = Checkpoints(
                 Path(checkpoints), _digest(data, chosen, seed), resume
             )
-            if team.rank == 0:
+            if group.rank == 0:
                 trainer.checkpoints.begin()
         trained = kind.fit(data, chosen, trainer)
         with shown.stage("Assessing held-out words"):

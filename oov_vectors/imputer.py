@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from . import storage
-from .additions import additions
-from .arguments import as_sentences, as_words
-from .arrays import Floats, Ints
-from .atomic import staged
+from ._util.arrays import Floats, Ints
+from .adapters.additions import additions
 from .errors import InputError, ModelError, OutputError
 from .models.protocol import estimate_all
-from .queries import Queries
+from .models.queries import Queries
+from .persistence import folder as storage
+from .persistence.atomic import staged
 from .results import Explanation, Prediction, Source, Weighted
 from .tables.table import Table
+from .text.arguments import as_sentences, as_words
 from .text.contexts import Contexts, Sentence
 from .text.forms import fold, normal_forms, variant_rule
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from .arrays import Floats
+from ._util.arrays import Floats
 
 
 class Source(StrEnum):

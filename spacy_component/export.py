@@ -5,8 +5,8 @@ from typing import cast
 
 import spacy
 
-from oov_vectors.atomic import staged
 from oov_vectors.imputer import Imputer
+from oov_vectors.persistence.atomic import staged
 
 from .component import OovImputer
 from .vocab import install_table

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 import srsly
 from spacy.vocab import Vocab
 
-from oov_vectors import storage
-from oov_vectors.arrays import Floats, Ints
-from oov_vectors.atomic import staged
+from oov_vectors._util.arrays import Floats, Ints
 from oov_vectors.errors import ModelError, OutputError
 from oov_vectors.imputer import Imputer
+from oov_vectors.persistence import folder as storage
+from oov_vectors.persistence.atomic import staged
 from oov_vectors.tables.table import Table
 
 from .vocab import array_of, rows_of

@@ -14,7 +14,7 @@ from spacy.lexeme import Lexeme
 from spacy.tokens import Doc, Span, Token
 from thinc.api import get_array_module, to_numpy
 
-from oov_vectors.arrays import Floats
+from oov_vectors._util.arrays import Floats
 
 # spaCy shifts keys of the form ("._.", name, start, end) when it joins or slices docs.
 _PREFIX = ("._.", "oov_estimate")

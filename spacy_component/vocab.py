@@ -10,7 +10,7 @@ from spacy.vectors import Vectors
 from spacy.vocab import Vocab
 from thinc.api import get_current_ops, to_numpy
 
-from oov_vectors.arrays import Floats, Ints
+from oov_vectors._util.arrays import Floats, Ints
 from oov_vectors.errors import ModelError, TableError
 from oov_vectors.tables.space import MIN_AGREEMENT, SAMPLE_SIZE, agreement
 from oov_vectors.tables.table import Table

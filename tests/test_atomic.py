@@ -6,15 +6,15 @@ import sys
 
 import pytest
 
-from oov_vectors.atomic import require_writable, staged
 from oov_vectors.errors import OutputError
+from oov_vectors.persistence.atomic import require_writable, staged
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files and signals")
 
 REPLACE_FOLDER = """
 import os, sys
 from pathlib import Path
-from oov_vectors.atomic import staged
+from oov_vectors.persistence.atomic import staged
 
 def die_at_nth_step(event, arguments, left=[int(sys.argv[2])]):
     left[0] -= event.startswith(("os.", "shutil.", "open"))
@@ -31,7 +31,7 @@ with staged(Path(sys.argv[1])) as draft:
 FILL_DISK = """
 import resource, sys
 from pathlib import Path
-from oov_vectors.atomic import staged
+from oov_vectors.persistence.atomic import staged
 
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 with staged(Path(sys.argv[1])) as draft:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from oov_vectors.arrays import Ints, expand, find
-from oov_vectors.lexicon import Lexicon
+from oov_vectors._util.arrays import Ints, expand, find
+from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.text.spellings import Spellings
 
 _RESERVED = 2  # 0 pads, and 1 is any unknown character

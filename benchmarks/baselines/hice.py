@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from oov_vectors.lexicon import Lexicon
 from oov_vectors.models.networks import Dropout, cosine_loss
-from oov_vectors.models.ngram.vocabulary import Bags
+from oov_vectors.models.queries import Queries
 from oov_vectors.models.subatt.network import Inputs, SubAttNetwork
 from oov_vectors.models.subatt.settings import SubAttSettings
-from oov_vectors.queries import Queries
+from oov_vectors.retrieval.ngrams import Bags
+from oov_vectors.tables.lexicon import Lexicon
 
 from .characters import Alphabet
 from .trained import TrainedBaseline

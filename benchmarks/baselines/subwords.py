@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from torch import Tensor, nn
 
-from oov_vectors.arrays import boundaries
-from oov_vectors.models.ngram.vocabulary import Bags
+from oov_vectors._util.arrays import boundaries
 from oov_vectors.models.subatt.subwords import drop_subwords
+from oov_vectors.retrieval.ngrams import Bags
 
 
 class Subwords(NamedTuple):

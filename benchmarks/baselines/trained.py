@@ -8,17 +8,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from oov_vectors.arrays import Ints
-from oov_vectors.lexicon import Lexicon
+from oov_vectors._util.arrays import Ints
 from oov_vectors.models.networks import Rows
 from oov_vectors.models.protocol import Model, estimate_all
+from oov_vectors.models.queries import Estimates, Queries
 from oov_vectors.models.scale import fitting_scale
-from oov_vectors.queries import Estimates, Queries
-from oov_vectors.settings import Settings, setting
+from oov_vectors.models.settings import Settings, setting
+from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.training.devices import to_device
-from oov_vectors.training.lesson import Lesson, Schedule
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.splits import HeldOut, TrainingData
+from oov_vectors.training.stage import Schedule, Stage
 
 from .untrained import plain_estimates
 
@@ -73,7 +73,7 @@ class TrainedBaseline(Model[BaselineSettings]):
         model = cls(data, settings)
         words = data.validation.with_mixed_contexts() or data.validation
         trainer.run(
-            Lesson(
+            Stage(
                 name=cls.name,
                 network=model.network,
                 n_examples=len(data.lexicon),

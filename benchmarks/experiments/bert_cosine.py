@@ -7,7 +7,7 @@ import numpy as np
 from tokenizers.models import WordPiece
 
 import oov_vectors
-from oov_vectors.arrays import Floats, cosines
+from oov_vectors._util.arrays import Floats, cosines
 from oov_vectors.tables.read import read_table
 from oov_vectors.tables.table import Table
 

@@ -3,8 +3,8 @@
 import pickle
 from functools import partial
 
-from oov_vectors.lexicon import Lexicon
-from oov_vectors.settings import Settings
+from oov_vectors.models.settings import Settings
+from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
 from oov_vectors.text.corpus import Corpus
 

@@ -10,7 +10,7 @@ from gensim.models import FastText, KeyedVectors, Word2Vec
 from scipy.stats import spearmanr
 
 import oov_vectors
-from oov_vectors.arrays import Floats, cosines, unit
+from oov_vectors._util.arrays import Floats, cosines, unit
 from oov_vectors.evaluation.datasets import RatedPair
 from oov_vectors.text.corpus import Corpus
 

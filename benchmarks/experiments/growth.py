@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 import oov_vectors
-from oov_vectors.lexicon import Lexicon
-from oov_vectors.settings import Settings
+from oov_vectors.models.settings import Settings
+from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
 from oov_vectors.tables.table import Table
 from oov_vectors.text.corpus import Corpus

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..arrays import Floats, unit
+from .._util.arrays import Floats, unit
 from ..tables.extend import extended
 from ..tables.gensim import fill_keyed_vectors
 from ..tables.table import Table

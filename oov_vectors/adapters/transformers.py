@@ -11,9 +11,9 @@ import torch
 from safetensors import SafetensorError
 from tokenizers import AddedToken
 
-from ..additions import Additions, additions
-from ..atomic import require_writable, staged
+from .._util.wording import counted, listed
 from ..errors import ModelError, OutputError, TableError
+from ..persistence.atomic import require_writable, staged
 from ..tables.space import in_same_space
 from ..tables.table import Table
 from ..tables.transformers import (
@@ -24,7 +24,7 @@ from ..tables.transformers import (
     token_ids,
 )
 from ..text.forms import is_encodable
-from ..wording import counted, listed
+from .additions import Additions, additions
 
 if TYPE_CHECKING:
     from ..imputer import Imputer, WordContexts

@@ -8,13 +8,13 @@ import torch
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from ..arrays import Floats, boundaries
-from ..lexicon import Lexicon
+from .._util.arrays import Floats, boundaries
 from ..models.networks import Rows
 from ..models.ngram.model import Ngram
 from ..models.ngram.settings import NgramSettings
 from ..models.protocol import estimate_all
-from ..queries import Queries
+from ..models.queries import Queries
+from ..tables.lexicon import Lexicon
 from ..text.contexts import Contexts
 from ..text.sampling import ContextSample
 

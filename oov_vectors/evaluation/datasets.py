@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from .._util.wording import quoted
 from ..errors import InputError
 from ..text.files import read_lines
-from ..wording import quoted
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 """Rough kinds of word, told apart by spelling alone."""
 
-from ..lexicon import Lexicon
+from ..tables.lexicon import Lexicon
 
 KINDS = (
     "a known word plus an ending",

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, cosines
-from ..calibration import Calibration
-from ..lexicon import Lexicon
+from .._util.arrays import Floats, cosines
+from ..models.calibration import Calibration
 from ..models.protocol import Model, estimate_all
+from ..retrieval.nearest import nearest_words
+from ..tables.lexicon import Lexicon
 from ..training.splits import HeldOut, Split
 from . import baselines
 from .kinds import KINDS, Kinds
-from .neighbours import nearest_words
 
 _CONTEXT_COUNTS = (0, 1, 2, 4, 8)
 _MIN_WORDS_IN_CONTEXT = 10

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import ConstantInputWarning, spearmanr
 
-from ..arrays import Floats, cosines, unit
+from .._util.arrays import Floats, cosines, unit
 from ..imputer import Imputer
 from ..results import Source
 from .datasets import RareWords, RatedPair

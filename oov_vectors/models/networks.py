@@ -11,8 +11,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ..arrays import Arrays
-from ..lexicon import Lexicon
+from .._util.arrays import Arrays
+from ..tables.lexicon import Lexicon
 from ..training.devices import to_device
 from .dual import Dual, floats, like, look_up
 

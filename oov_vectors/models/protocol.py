@@ -4,12 +4,12 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 
-from ..arrays import Arrays
-from ..lexicon import Lexicon
-from ..queries import Estimates, Evidence, Queries
-from ..settings import Settings
+from .._util.arrays import Arrays
+from ..tables.lexicon import Lexicon
 from ..training.loop import Trainer
 from ..training.splits import TrainingData
+from .queries import Estimates, Evidence, Queries
+from .settings import Settings
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 

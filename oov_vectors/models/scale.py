@@ -2,7 +2,7 @@
 
 import math
 
-from ..arrays import Floats
+from .._util.arrays import Floats
 
 
 def fitting_scale(outputs: Floats, targets: Floats) -> float:

@@ -6,10 +6,10 @@ from typing import IO
 
 import numpy as np
 
+from .._util.limits import MAX_KEY_LENGTH
+from .._util.wording import counted
 from ..errors import TableError
-from ..limits import MAX_KEY_LENGTH
 from ..text.compression import open_bytes
-from ..wording import counted
 from .rows import FLOAT, RowCollector, decode_key, require_shape
 from .table import Table
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats
+from .._util.arrays import Floats
 from ..errors import InputError
 from .table import Table
 

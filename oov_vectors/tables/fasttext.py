@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from .._util.arrays import Floats
 from ..errors import TableError
 from ..text.compression import open_bytes
 from .binary import ByteReader

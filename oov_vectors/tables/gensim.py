@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Ints
-from ..atomic import staged
+from .._util.arrays import Ints
 from ..errors import TableError
+from ..persistence.atomic import staged
 from ..text.compression import compression_of, main_member, open_bytes
 from .table import Table
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from .._util.wording import counted, listed
 from ..errors import InputError, SettingsError, TableError
 from ..text.files import require_encoding
-from ..wording import counted, listed
 from .binary import read_binary
 from .fasttext import read_fasttext
 from .formats import HUB_PREFIX, TableFormat, detect_binary_format

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
+from .._util.arrays import Floats
+from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
+from .._util.wording import counted, listed
 from ..errors import TableError
-from ..limits import MAX_KEY_LENGTH, MAX_WIDTH
-from ..wording import counted, listed
 from .table import Table
 
 logger = logging.getLogger(__name__)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from .._util.arrays import Floats
 from .table import Table
 
 SAMPLE_SIZE = 2000

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._util.wording import counted
 from ..errors import TableError
-from ..wording import counted
 from .table import Table
 
 if TYPE_CHECKING:

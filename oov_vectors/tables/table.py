@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from .._util.arrays import Bools, Floats, Ints
 
 _BLOCK = 16_384  # rows scanned at a time, so that no scan copies the table
 

@@ -12,11 +12,11 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from .._util.arrays import Floats
+from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
+from .._util.wording import counted, listed, quoted
 from ..errors import TableError
-from ..limits import MAX_KEY_LENGTH, MAX_WIDTH
 from ..text.files import read_lines
-from ..wording import counted, listed, quoted
 from .rows import RowCollector, require_shape
 from .table import Table
 

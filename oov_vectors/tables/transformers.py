@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from .._util.wording import listed
 from ..errors import SettingsError, TableError
 from ..text.wordpieces import CONTINUES
-from ..wording import listed
 from .formats import HUB_PREFIX
 from .table import Table
 

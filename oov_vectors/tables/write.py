@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
-from ..atomic import require_writable, staged
+from .._util.arrays import Floats
+from .._util.limits import MAX_KEY_LENGTH
+from .._util.wording import counted, listed
 from ..errors import OutputError, SettingsError
-from ..limits import MAX_KEY_LENGTH
+from ..persistence.atomic import require_writable, staged
 from ..text.forms import is_encodable
-from ..wording import counted, listed
 from .binary import write_binary
 from .extend import extended
 from .formats import TableFormat

@@ -12,8 +12,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from .._util.wording import listed
 from ..errors import InputError
-from ..wording import listed
 
 HEAD_SIZE = 1 << 16
 

@@ -6,7 +6,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from ..arrays import Bools, Ints, boundaries, expand
+from .._util.arrays import Bools, Ints, boundaries, expand
 from .forms import fold
 from .tokens import tokeniser
 

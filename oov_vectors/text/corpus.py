@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..errors import InputError
-from ..lexicon import Lexicon
+from ..tables.lexicon import Lexicon
 from .doc_bins import read_doc_bin
 from .files import read_lines
 from .sampling import ContextSample, sample_contexts

@@ -8,9 +8,9 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Literal
 
+from .._util.limits import MAX_LINE_LENGTH
+from .._util.wording import counted
 from ..errors import InputError, SettingsError
-from ..limits import MAX_LINE_LENGTH
-from ..wording import counted
 from .compression import open_bytes
 
 logger = logging.getLogger(__name__)

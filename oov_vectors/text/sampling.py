@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Bools, Ints, boundaries, expand, places
+from .._util.arrays import Bools, Ints, boundaries, expand, places
 from ..errors import InputError
-from ..lexicon import Lexicon
+from ..tables.lexicon import Lexicon
 from .contexts import OFFSETS, REACH, Contexts
 from .forms import fold
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints, boundaries, expand
+from .._util.arrays import Ints, boundaries, expand
 
 MAX_LENGTH = 48
 _TAIL = 16

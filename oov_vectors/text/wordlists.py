@@ -4,9 +4,9 @@ import logging
 import os
 import re
 
+from .._util.limits import MAX_KEY_LENGTH
+from .._util.wording import quoted
 from ..errors import InputError
-from ..limits import MAX_KEY_LENGTH
-from ..wording import quoted
 from .files import read_lines
 
 logger = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ from typing import Any
 
 import torch
 
-from ..atomic import staged
 from ..errors import OutputError, TrainingError
+from ..persistence.atomic import staged
 
 _SUFFIX = ".checkpoint"
 

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from .lesson import Lesson
+from .stage import Stage
 
 _WARM_UP = 0.03
 _PLATEAU_PATIENCE = 4
@@ -13,13 +13,13 @@ _PLATEAU_THRESHOLD = 1e-3
 
 
 class Optimiser:
-    """Updates a lesson's network. The rate follows from the step and the scores so far."""
+    """Updates a stage's network. The rate follows from the step and the scores so far."""
 
-    def __init__(self, lesson: Lesson) -> None:
-        self._lesson, schedule = lesson, lesson.schedule
-        modules = lesson.network.modules()
+    def __init__(self, stage: Stage) -> None:
+        self._stage, schedule = stage, stage.schedule
+        modules = stage.network.modules()
         sparse = [m.weight for m in modules if isinstance(m, nn.EmbeddingBag) and m.sparse]
-        dense = [p for p in lesson.network.parameters() if all(p is not s for s in sparse)]
+        dense = [p for p in stage.network.parameters() if all(p is not s for s in sparse)]
         self._parts: list[torch.optim.Optimizer] = []
         if sparse:
             self._parts.append(torch.optim.SparseAdam(sparse, eps=schedule.epsilon))
@@ -31,7 +31,7 @@ class Optimiser:
             )
 
     def update(self, step: int, scores: list[float]) -> None:
-        rate = self._lesson.schedule.learning_rate * self._rate_factor(step, scores)
+        rate = self._stage.schedule.learning_rate * self._rate_factor(step, scores)
         for part in self._parts:
             part.param_groups[0]["lr"] = rate
             part.step()
@@ -45,11 +45,11 @@ class Optimiser:
             part.load_state_dict(saved)
 
     def _rate_factor(self, step: int, scores: list[float]) -> float:
-        match self._lesson.schedule.decay:
+        match self._stage.schedule.decay:
             case "constant":
                 return 1.0
             case "linear":
-                done = (step + 0.5) / self._lesson.n_steps
+                done = (step + 0.5) / self._stage.n_steps
                 return min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
             case "plateau":
                 return 0.5 ** _count_plateaus(scores)

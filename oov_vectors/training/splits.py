@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cosines
-from ..lexicon import Lexicon
-from ..queries import Estimates, Queries
+from .._util.arrays import Floats, Ints, cosines
+from ..models.queries import Estimates, Queries
+from ..tables.lexicon import Lexicon
 from ..text.sampling import ContextSample
 
 _HELD_OUT_SHARE = 0.07

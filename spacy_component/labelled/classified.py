@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from oov_vectors._util.wording import listed, quoted
 from oov_vectors.errors import InputError
-from oov_vectors.wording import listed, quoted
 
 from .rows import (
     Layout,

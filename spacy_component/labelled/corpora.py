@@ -10,9 +10,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from oov_vectors._util.wording import counted
 from oov_vectors.errors import InputError, SettingsError
 from oov_vectors.text.doc_bins import read_doc_bin
-from oov_vectors.wording import counted
 
 from .classified import read_classified
 from .rows import Layout

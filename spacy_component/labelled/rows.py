@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from oov_vectors._util.wording import counted
 from oov_vectors.errors import InputError, SettingsError
 from oov_vectors.text.files import read_lines
-from oov_vectors.wording import counted
 
 PADDING = " \t"  # str.strip() would also take no-break spaces, which can be tokens
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')

@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from oov_vectors._util.wording import quoted
 from oov_vectors.errors import InputError
-from oov_vectors.wording import quoted
 
 from .rows import (
     PADDING,

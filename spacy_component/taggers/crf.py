@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oov_vectors.arrays import Bools, Floats, Ints
+from oov_vectors._util.arrays import Bools, Floats, Ints
 
 
 class Differentiated(NamedTuple):

@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from oov_vectors.arrays import Bools, Floats
+from oov_vectors._util.arrays import Bools, Floats
 from oov_vectors.errors import InputError
 
 from . import crf

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from oov_vectors._util.limits import MAX_CONTEXTS_PER_WORD
 from oov_vectors.errors import InputError
-from oov_vectors.limits import MAX_CONTEXTS_PER_WORD
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from oov_vectors.additions import corpus_additions
+from oov_vectors.adapters.additions import corpus_additions
 from oov_vectors.errors import InputError
-from oov_vectors.lexicon import Lexicon
+from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.text import sampling
 from oov_vectors.text.contexts import Contexts
 from oov_vectors.text.corpus import Corpus

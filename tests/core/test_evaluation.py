@@ -4,7 +4,7 @@ import tarfile
 import numpy as np
 import pytest
 
-from oov_vectors.arrays import cosines
+from oov_vectors._util.arrays import cosines
 from oov_vectors.errors import InputError
 from oov_vectors.evaluation.datasets import read_analogies, read_pairs, read_rare_words
 from oov_vectors.evaluation.tasks import score_rare_words

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import oov_vectors
-from oov_vectors.storage import FORMAT
+from oov_vectors.persistence.folder import FORMAT
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from toy import QUICK_SETTINGS, Toy

@@ -3,10 +3,10 @@ import pytest
 from toy import QUICK_SETTINGS
 
 import oov_vectors
-from oov_vectors.lexicon import Lexicon
-from oov_vectors.models.neighbours.relatives import SOURCES, RelativeIndex
 from oov_vectors.models.networks import infer
-from oov_vectors.queries import Queries
+from oov_vectors.models.queries import Queries
+from oov_vectors.retrieval.relatives import SOURCES, RelativeIndex
+from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.text.spellings import Spellings
 
 

@@ -11,12 +11,12 @@ from torch.nn.functional import elu, layer_norm, leaky_relu, prelu
 from toy import QUICK_SETTINGS
 
 import oov_vectors
-from oov_vectors.lexicon import Lexicon
 from oov_vectors.models.grm.graph import PieceGraph
 from oov_vectors.models.grm.network import GrmNetwork, nt_xent
 from oov_vectors.models.grm.positives import Positives
 from oov_vectors.models.grm.settings import GrmSettings
-from oov_vectors.queries import Queries
+from oov_vectors.models.queries import Queries
+from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
 from oov_vectors.text.synonyms import synonym_sets
 from oov_vectors.training.devices import to_device

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 import pytest
 
-from oov_vectors.queries import Queries
+from oov_vectors.models.queries import Queries
 
 
 @pytest.mark.parametrize("name", ["fusion", "grm", "neighbours"])

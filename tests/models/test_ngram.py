@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from oov_vectors.errors import SettingsError
-from oov_vectors.lexicon import Lexicon
 from oov_vectors.models.ngram.model import Ngram
 from oov_vectors.models.ngram.settings import NgramSettings
-from oov_vectors.queries import Queries
+from oov_vectors.models.queries import Queries
+from oov_vectors.tables.lexicon import Lexicon
 
 
 def test_estimates_equal_a_dense_ridge_regression(toy):

@@ -3,8 +3,8 @@ import gzip
 import numpy as np
 import pytest
 
+from oov_vectors._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
 from oov_vectors.errors import SettingsError, TableError
-from oov_vectors.limits import MAX_KEY_LENGTH, MAX_WIDTH
 from oov_vectors.tables.read import read_table
 
 ROWS = "the 0.5 -1.25 3e-2\ncafé 1.5 2.5 -0.75\ndog 0.25 0.125 4.0\n"

@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 
+from oov_vectors._util.limits import MAX_LINE_LENGTH
 from oov_vectors.errors import InputError, SettingsError
-from oov_vectors.limits import MAX_LINE_LENGTH
 from oov_vectors.text.files import read_lines
 
 LINES = ["café au lait", "", "слово 中文 😀", "  indented\t"]

@@ -22,22 +22,22 @@ class OneDevice(torch.overrides.TorchFunctionMode):
 
 @pytest.mark.parametrize("name", TRAINED)
 def test_no_tensor_stays_behind_on_the_cpu(toy, monkeypatch, name):
-    lessons, run = [], Trainer.run
+    stages, run = [], Trainer.run
     monkeypatch.setattr(
-        Trainer, "run", lambda self, lesson: run(self, lesson) or lessons.append(lesson)
+        Trainer, "run", lambda self, stage: run(self, stage) or stages.append(stage)
     )
     settings = (
         QUICK_SETTINGS[name] | {"epochs": 1} | ({"context_epochs": 1} if name == "fusion" else {})
     )
     oov_vectors.fit(toy.table, model=name, corpus=toy.corpus, settings=settings, compare=False)
-    assert lessons
+    assert stages
     meta = torch.device("meta")
-    for lesson in lessons:
-        network = lesson.network.to(meta).train()
-        batch = lesson.make_batch(np.arange(8), np.random.default_rng(0))
+    for stage in stages:
+        network = stage.network.to(meta).train()
+        batch = stage.make_batch(np.arange(8), np.random.default_rng(0))
         inputs, targets = (to_device(part, meta) for part in batch)
         with OneDevice():
-            loss = lesson.loss(network(inputs), targets)
+            loss = stage.loss(network(inputs), targets)
         loss.backward()
         assert {p.grad.device for p in network.parameters()} == {meta}
 

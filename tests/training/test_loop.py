@@ -8,12 +8,12 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from oov_vectors.errors import TrainingError
 from oov_vectors.training.checkpoints import Checkpoints
-from oov_vectors.training.lesson import Lesson, Schedule
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.optimiser import Optimiser
+from oov_vectors.training.stage import Schedule, Stage
 
 
-def make_lesson(interrupt_at=None, **schedule):
+def make_stage(interrupt_at=None, **schedule):
     torch.manual_seed(0)
     network = torch.nn.Sequential(
         torch.nn.BatchNorm1d(3), torch.nn.Dropout(), torch.nn.Linear(3, 1)
@@ -26,7 +26,7 @@ def make_lesson(interrupt_at=None, **schedule):
         inputs = rng.normal(size=(len(numbers), 3)) + numbers[:, None] / 40
         return inputs, inputs.sum(1, keepdims=True)
 
-    return Lesson(
+    return Stage(
         name="line",
         network=network,
         n_examples=40,
@@ -42,11 +42,11 @@ def make_lesson(interrupt_at=None, **schedule):
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, step, accumulate):
     checkpoints = Checkpoints(tmp_path, "run", resume=True, seconds_between=0)
     with pytest.raises(KeyboardInterrupt):
-        Trainer(checkpoints=checkpoints).run(make_lesson(step, accumulate=accumulate))
+        Trainer(checkpoints=checkpoints).run(make_stage(step, accumulate=accumulate))
     # Had it started afresh, this run would reach its own interruption.
-    resumed = make_lesson(22 - step, accumulate=accumulate)
+    resumed = make_stage(22 - step, accumulate=accumulate)
     Trainer(checkpoints=checkpoints).run(resumed)
-    Trainer().run(unbroken := make_lesson(accumulate=accumulate))
+    Trainer().run(unbroken := make_stage(accumulate=accumulate))
     torch.testing.assert_close(
         resumed.network.state_dict(), unbroken.network.state_dict(), atol=0, rtol=0
     )
@@ -78,23 +78,23 @@ def test_a_resumed_fit_equals_an_unbroken_one(toy, tmp_path, monkeypatch, name, 
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():
-    lesson, scores, weights = make_lesson(epochs=9, patience=2), iter([1, 3, 2, 2]), []
+    stage, scores, weights = make_stage(epochs=9, patience=2), iter([1, 3, 2, 2]), []
 
     def validate():
-        weights.append(lesson.network[2].weight.clone())
+        weights.append(stage.network[2].weight.clone())
         return next(scores)
 
-    Trainer().run(dataclasses.replace(lesson, validate=validate))
+    Trainer().run(dataclasses.replace(stage, validate=validate))
     assert len(weights) == 4
-    assert torch.equal(lesson.network[2].weight, weights[1])
+    assert torch.equal(stage.network[2].weight, weights[1])
 
 
 def test_the_rate_halves_on_a_plateau():
     def first_move(scores):
-        lesson = make_lesson(decay="plateau")
-        bias = lesson.network[2].bias
+        stage = make_stage(decay="plateau")
+        bias = stage.network[2].bias
         before, bias.grad = bias.item(), torch.ones(1)
-        Optimiser(lesson).update(0, scores)
+        Optimiser(stage).update(0, scores)
         return before - bias.item()
 
     assert first_move([0.5] * 5) == pytest.approx(0.05)
@@ -103,7 +103,7 @@ def test_the_rate_halves_on_a_plateau():
 
 def test_a_non_finite_loss_stops_training():
     with pytest.raises(TrainingError, match=r"loss became (inf|nan).*Lower learning_rate"):
-        Trainer().run(make_lesson(learning_rate=1e30))
+        Trainer().run(make_stage(learning_rate=1e30))
 
 
 def test_running_out_of_device_memory_names_the_setting():
@@ -111,4 +111,4 @@ def test_running_out_of_device_memory_names_the_setting():
         raise torch.OutOfMemoryError
 
     with pytest.raises(TrainingError, match="Lower batch_size, now 8"):
-        Trainer().run(dataclasses.replace(make_lesson(), loss=exhaust))
+        Trainer().run(dataclasses.replace(make_stage(), loss=exhaust))

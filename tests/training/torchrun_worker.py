@@ -12,17 +12,17 @@ from oov_vectors_cli import main
 run = Trainer.run
 
 
-def recorded_run(trainer, lesson):
-    seen, make_batch = [], lesson.make_batch
+def recorded_run(trainer, stage):
+    seen, make_batch = [], stage.make_batch
 
     def recorded_batch(numbers, rng):
         seen.extend(numbers.tolist())
         return make_batch(numbers, rng)
 
-    object.__setattr__(lesson, "make_batch", recorded_batch)
-    run(trainer, lesson)
-    record = {"seen": seen, "of": lesson.n_examples, "weights": lesson.network.state_dict()}
-    torch.save(record, Path(f"{lesson.name}-{os.environ['RANK']}.pt"))
+    object.__setattr__(stage, "make_batch", recorded_batch)
+    run(trainer, stage)
+    record = {"seen": seen, "of": stage.n_examples, "weights": stage.network.state_dict()}
+    torch.save(record, Path(f"{stage.name}-{os.environ['RANK']}.pt"))
 
 
 Trainer.run = recorded_run

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize, relu
 
-from ...arrays import Floats, Ints, boundaries, expand
-from ...lexicon import Lexicon
+from ..._util.arrays import Floats, Ints, boundaries, expand
+from ...tables.lexicon import Lexicon
 from ...text.contexts import OFFSETS, Contexts
 from ..networks import Dropout, Rows
 from .guesses import N_CANDIDATES, Guesses

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Floats, Ints
-from ...lexicon import Lexicon
+from ..._util.arrays import Floats, Ints
+from ...tables.lexicon import Lexicon
 from .spelling import Reading
 
 N_CANDIDATES = 4

@@ -6,24 +6,24 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ...arrays import Arrays, Floats, under_prefix, with_prefix
-from ...lexicon import Lexicon
-from ...queries import Estimates, Evidence, Queries
+from ..._util.arrays import Arrays, Floats, under_prefix, with_prefix
 from ...results import Weighted
-from ...settings import Settings
+from ...tables.lexicon import Lexicon
 from ...text.forms import shape
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
-from ..neighbours.sentences import lean_on_sentences
 from ..networks import infer, restored, weights_of
 from ..protocol import Model
-from .clues import ClueIndex, Clues
+from ..queries import Estimates, Evidence, Queries
+from ..sentences import lean_on_sentences
+from ..settings import Settings
 from .context import ContextNetwork, Scene
+from .features import ClueIndex, Clues
 from .guesses import Guesses, decide
-from .lessons import context_lesson, spelling_lesson
 from .settings import FusionSettings
 from .spelling import SpellingNetwork
 from .tempering import temper
+from .train import context_stage, spelling_stage
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ class Fusion(Model[FusionSettings]):
             index = ClueIndex.build(data.lexicon, settings)
         model = cls(settings, index, SpellingNetwork(settings, data.lexicon, index.pieces.means))
         alone = data.validation.without_contexts()
-        trainer.run(spelling_lesson(model.spelling, index, lambda: alone.score(model.estimate)))
+        trainer.run(spelling_stage(model.spelling, index, lambda: alone.score(model.estimate)))
         if settings.adapt and alone.score(model.estimate) > _SUBWORD_TABLE:
             # Such a table would give a typo a good row by itself, and hardly encodes frequency.
             odds = min(settings.typo_odds, 1.0)
@@ -67,7 +67,7 @@ class Fusion(Model[FusionSettings]):
             trainer.seed_weights("context")
             self.context = ContextNetwork(self.settings, data.lexicon)
             with trainer.progress.stage("Reading the corpus's words"):
-                lesson = context_lesson(
+                stage = context_stage(
                     self.context,
                     lambda queries: self._guess(self.index.clues(queries))[0],
                     data.lexicon,
@@ -76,8 +76,8 @@ class Fusion(Model[FusionSettings]):
                     lambda: words.score(self.estimate),
                     trainer.seed,
                 )
-            trainer.run(lesson)
-            if lesson.validate() > untrained_score:
+            trainer.run(stage)
+            if stage.validate() > untrained_score:
                 return
         self.context = None
         logger.warning("The corpus is too small to learn context from, so a fixed rule stands in.")

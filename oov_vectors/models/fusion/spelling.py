@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
-from ...lexicon import Lexicon
+from ...retrieval.pieces import N_FEATURES
+from ...retrieval.quantised import QuantisedVectors
+from ...tables.lexicon import Lexicon
 from .. import dual
 from ..dual import Dual, EmbeddingSum, Linear, ReLU, cat, floats, like, norms, relu, softmax
 from ..networks import Rows, infer
-from ..quantised import QuantisedVectors
-from .clues import N_RELATIVE_FEATURES, N_TAGS, Clues
-from .pieces import N_FEATURES
+from .features import N_RELATIVE_FEATURES, N_TAGS, Clues
 from .settings import FusionSettings
 
 _SKETCH_WIDTH = 3

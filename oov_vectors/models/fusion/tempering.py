@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...arrays import Floats
-from ...lexicon import Lexicon
+from ..._util.arrays import Floats
+from ...tables.lexicon import Lexicon
 from .settings import FusionSettings
 
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Arrays, Floats, Ints, boundaries, expand, find, run_starts
-from ...lexicon import Lexicon
-from ...queries import Queries
+from ..._util.arrays import Arrays, Floats, Ints, boundaries, expand, find, run_starts
+from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from ...text.spellings import MAX_LENGTH, Spellings, clip, scramble
 from ...text.wordpieces import Wordpieces, learn_wordpieces
-from ..ngram.ridge import SparseMatrix, centred_columns, column_blocks
+from ...training.ridge import SparseMatrix, centred_columns, column_blocks
+from ..queries import Queries
 
 SELF_LOOP, ONLY_PIECE, FIRST_PIECE = 3, 4, 5
 N_POSITIONS = FIRST_PIECE + MAX_LENGTH

@@ -8,18 +8,18 @@ from typing import ClassVar, Self
 import numpy as np
 from torch import Tensor
 
-from ...arrays import Arrays, Floats, Ints, under_prefix, with_prefix
-from ...lexicon import Lexicon
-from ...queries import Estimates, Evidence, Queries
+from ..._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
 from ...results import Weighted
-from ...settings import Settings
+from ...tables.lexicon import Lexicon
 from ...text.synonyms import synonym_sets
-from ...training.lesson import Lesson, Schedule, epochs_for
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
+from ...training.stage import Schedule, Stage, epochs_for
 from ..networks import cosine_loss, infer, restored, weights_of
 from ..protocol import Model
+from ..queries import Estimates, Evidence, Queries
 from ..scale import fitting_scale
+from ..settings import Settings
 from .graph import Graphs, PieceGraph
 from .network import GrmNetwork, Output, nt_xent
 from .positives import Positives
@@ -55,11 +55,11 @@ class Grm(Model[GrmSettings]):
             synonyms = synonym_sets(data.synonyms, data.lang) if wants_synonyms else []
             positives = Positives(settings, lexicon, synonyms)
         model = cls(settings, graph, GrmNetwork(settings, graph), 1.0, np.zeros_like(lexicon.mean))
-        trainer.run(model.lesson(positives, lambda: data.validation.score(model.estimate)))
+        trainer.run(model.stage(positives, lambda: data.validation.score(model.estimate)))
         model._align(np.random.default_rng(trainer.seed))
         return model
 
-    def lesson(self, positives: Positives, validate: Callable[[], float]) -> Lesson:
+    def stage(self, positives: Positives, validate: Callable[[], float]) -> Stage:
         settings, lexicon = self.settings, self.graph.lexicon
 
         def make_batch(ids: Ints, rng: np.random.Generator) -> tuple[Graphs, Floats]:
@@ -70,7 +70,7 @@ class Grm(Model[GrmSettings]):
             contrast = nt_xent(output.vectors, targets, settings.temperature)
             return contrast + settings.cosine_weight * cosine_loss(output.vectors, targets)
 
-        return Lesson(
+        return Stage(
             name="graph",
             network=self.network,
             n_examples=len(lexicon),

@@ -5,8 +5,8 @@ from itertools import permutations
 
 import numpy as np
 
-from ...arrays import Ints, boundaries
-from ...lexicon import Lexicon
+from ..._util.arrays import Ints, boundaries
+from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from .graph import Graphs
 from .settings import GrmSettings

@@ -5,18 +5,18 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ...arrays import Arrays, Floats, Ints
-from ...lexicon import Lexicon
-from ...queries import Estimates, Evidence, Queries
+from ..._util.arrays import Arrays, Floats, Ints
 from ...results import Weighted
-from ...settings import Settings, setting
+from ...retrieval.likeness import compare
+from ...retrieval.relatives import SOURCES, RelativeIndex
+from ...tables.lexicon import Lexicon
 from ...text.spellings import Spellings
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ..protocol import Model
-from .likeness import compare
-from .relatives import SOURCES, RelativeIndex
-from .sentences import lean_on_sentences
+from ..queries import Estimates, Evidence, Queries
+from ..sentences import lean_on_sentences
+from ..settings import Settings, setting
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,19 +6,19 @@ from typing import ClassVar, Self
 import numpy as np
 import torch
 
-from ...arrays import Arrays, Floats, boundaries
-from ...lexicon import Lexicon
-from ...queries import Estimates, Evidence, Queries
+from ..._util.arrays import Arrays, Floats, boundaries
 from ...results import Weighted
-from ...settings import Settings
+from ...retrieval.ngrams import Bags, NgramVocabulary
+from ...retrieval.quantised import QuantisedVectors
+from ...tables.lexicon import Lexicon
 from ...text.spellings import Spellings
 from ...training.loop import Trainer
+from ...training.ridge import bag_weights, solve_ridge
 from ...training.splits import TrainingData
 from ..protocol import Model
-from ..quantised import QuantisedVectors
-from .ridge import bag_weights, solve_ridge
+from ..queries import Estimates, Evidence, Queries
+from ..settings import Settings
 from .settings import NgramSettings
-from .vocabulary import Bags, NgramVocabulary
 
 
 @dataclass(eq=False)

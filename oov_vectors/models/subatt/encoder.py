@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
-from ...arrays import Ints, expand
+from ..._util.arrays import Ints, expand
 from ..networks import Dropout
 
 _ANCHOR = 1.0

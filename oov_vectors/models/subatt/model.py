@@ -8,24 +8,24 @@ import numpy as np
 import torch
 from torch import nn
 
-from ...arrays import Arrays, Floats, Ints, under_prefix, with_prefix
+from ..._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
+from ..._util.progress import duration
 from ...errors import InputError
-from ...lexicon import Lexicon
-from ...progress import duration
-from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
-from ...settings import Settings
+from ...retrieval.ngrams import NgramVocabulary
+from ...retrieval.quantised import QuantisedVectors
+from ...tables.lexicon import Lexicon
 from ...text.spellings import Spellings
 from ...training.devices import to_device
-from ...training.lesson import Lesson, Schedule, epochs_for
 from ...training.loop import Trainer
 from ...training.splits import HeldOut, TrainingData
+from ...training.stage import Schedule, Stage, epochs_for
 from ..networks import cosine_loss, infer, restored, weights_of
 from ..ngram.model import coverage_signals
-from ..ngram.vocabulary import NgramVocabulary
 from ..protocol import Model, estimate_all
-from ..quantised import QuantisedVectors
+from ..queries import Estimates, Evidence, Queries
 from ..scale import fitting_scale
+from ..settings import Settings
 from . import subwords
 from .network import Inputs, SubAttNetwork
 from .settings import SubAttSettings
@@ -76,7 +76,7 @@ class SubAtt(Model[SubAttSettings]):
         model = cls(
             settings, data.lexicon, vocabulary, SubAttNetwork(settings, data.lexicon, vectors)
         )
-        trainer.run(model.lesson(data, targets))
+        trainer.run(model.stage(data, targets))
         words = _validation(data)
         model.scale = fitting_scale(estimate_all(model, words.queries).vectors, words.targets)
         return model
@@ -92,7 +92,7 @@ class SubAtt(Model[SubAttSettings]):
         stand_in = cls(
             settings, data.lexicon, vocabulary, SubAttNetwork(settings, data.lexicon, vectors)
         )
-        if (seconds := trainer.forecast(stand_in.lesson(data, targets))) > _LONG_FIT:
+        if (seconds := trainer.forecast(stand_in.stage(data, targets))) > _LONG_FIT:
             logger.warning(
                 "On this CPU, training would take about %s. These settings are meant for a GPU; "
                 "--preset fast is sized for a laptop.",
@@ -100,7 +100,7 @@ class SubAtt(Model[SubAttSettings]):
             )
         trainer.seed_weights("subwords")
 
-    def lesson(self, data: TrainingData, targets: Ints) -> Lesson:
+    def stage(self, data: TrainingData, targets: Ints) -> Stage:
         settings, lexicon, sample = self.settings, self.lexicon, data.sample
         assert sample is not None
 
@@ -112,7 +112,7 @@ class SubAtt(Model[SubAttSettings]):
             contexts = sample.draw(ids, counts * (rng.random(len(ids)) >= _ALONE_SHARE), rng)
             return Inputs.of(bags, contexts, settings.reach), lexicon.centred(ids)
 
-        return Lesson(
+        return Stage(
             name="attention",
             network=self.network,
             n_examples=len(targets),

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...arrays import places
-from ...lexicon import Lexicon
+from ..._util.arrays import places
+from ...retrieval.ngrams import Bags
+from ...tables.lexicon import Lexicon
 from ...text.contexts import OFFSETS, Contexts
 from ..networks import Dropout, Rows, sinusoids
-from ..ngram.vocabulary import Bags
 from .encoder import Encoder, Packing, count_heads
 from .settings import SubAttSettings
 

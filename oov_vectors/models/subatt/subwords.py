@@ -6,19 +6,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...arrays import Floats, Ints, boundaries
-from ...lexicon import Lexicon
-from ...queries import Estimates, Queries
+from ..._util.arrays import Floats, Ints, boundaries
+from ...retrieval.ngrams import Bags, NgramVocabulary
+from ...retrieval.quantised import QuantisedVectors
+from ...tables.lexicon import Lexicon
 from ...text.spellings import Spellings
 from ...training.devices import to_device
-from ...training.lesson import Lesson, Schedule
 from ...training.loop import Trainer
+from ...training.ridge import solve_ridge
 from ...training.splits import TrainingData
+from ...training.stage import Schedule, Stage
 from ..networks import cosine_loss
-from ..ngram.ridge import solve_ridge
 from ..ngram.settings import NgramSettings
-from ..ngram.vocabulary import Bags, NgramVocabulary
-from ..quantised import QuantisedVectors
+from ..queries import Estimates, Queries
 from .settings import SubAttSettings
 
 _RIDGE_GAIN = 3  # with √width, brings the entries of a ridge n-gram vector to about 1
@@ -87,7 +87,7 @@ def by_cosine(
         return Estimates(vectors, np.empty((len(queries), 0)), bags.sizes > 0)
 
     trainer.run(
-        Lesson(
+        Stage(
             name="subwords",
             network=network,
             n_examples=len(lexicon),

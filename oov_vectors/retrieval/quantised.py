@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Arrays, Floats
-from .dual import Dual, floats, like, look_up
-from .networks import shared_tensor
+from .._util.arrays import Arrays, Floats
+from ..models.dual import Dual, floats, like, look_up
+from ..models.networks import shared_tensor
 
 _BLOCK = 16_384
 

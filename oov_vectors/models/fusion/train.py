@@ -8,15 +8,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from ...arrays import Floats, Ints
-from ...lexicon import Lexicon
-from ...queries import Queries
+from ..._util.arrays import Floats, Ints
+from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from ...text.sampling import ContextSample
-from ...text.typos import Misspeller
-from ...training.lesson import Lesson, Schedule, epochs_for
-from .clues import ClueIndex, Clues
+from ...training.stage import Schedule, Stage, epochs_for
+from ...training.typos import Misspeller
+from ..queries import Queries
 from .context import ContextNetwork, Revision, Scene
+from .features import ClueIndex, Clues
 from .guesses import Guesses
 from .settings import FusionSettings
 from .spelling import Reading, SpellingNetwork
@@ -74,9 +74,9 @@ class Examples:
         return Queries.of(words, own_ids), ids
 
 
-def spelling_lesson(
+def spelling_stage(
     network: SpellingNetwork, index: ClueIndex, validate: Callable[[], float]
-) -> Lesson:
+) -> Stage:
     lexicon, settings = index.relatives.lexicon, index.settings
     examples = Examples(lexicon, np.arange(len(lexicon)), settings.typo_share)
 
@@ -88,7 +88,7 @@ def spelling_lesson(
         return clues, _Truth(lexicon.centred(ids), is_source.argmax(1), weights)
 
     epochs = settings.epochs or epochs_for(len(examples), budget=_SPELLING_BUDGET, at_most=6)
-    return Lesson(
+    return Stage(
         name="spelling",
         network=network,
         n_examples=len(examples),
@@ -99,7 +99,7 @@ def spelling_lesson(
     )
 
 
-def context_lesson(
+def context_stage(
     network: ContextNetwork,
     guess: Callable[[Queries], Guesses],
     lexicon: Lexicon,
@@ -107,7 +107,7 @@ def context_lesson(
     settings: FusionSettings,
     validate: Callable[[], float],
     seed: int,
-) -> Lesson:
+) -> Stage:
     """The spelling network is fixed by now, so each example's guess is made only once."""
     attested = np.sort(np.argsort(-sample.sizes, kind="stable")[:_MAX_CONTEXT_WORDS])
     examples = Examples(lexicon, attested[sample.sizes[attested] > 1], settings.typo_share)
@@ -119,7 +119,7 @@ def context_lesson(
         return Scene.of(guesses.select(numbers), contexts), lexicon.centred(ids[numbers])
 
     epochs = settings.context_epochs or epochs_for(len(ids), budget=_CONTEXT_BUDGET, at_most=10)
-    return Lesson(
+    return Stage(
         name="context",
         network=network,
         n_examples=len(ids),

@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Arrays, Ints, boundaries, expand, run_starts
-from ...errors import TableError
-from ...text.spellings import scramble
+from .._util.arrays import Arrays, Ints, boundaries, expand, run_starts
+from ..errors import TableError
+from ..text.spellings import scramble
 
 ID_BITS = 24
 ID_MASK = (1 << ID_BITS) - 1

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from .arrays import Arrays, Floats, cosines, under_prefix, with_prefix
-from .models.protocol import Model, estimate_all
+from .._util.arrays import Arrays, Floats, cosines, under_prefix, with_prefix
+from ..training.splits import HeldOut
+from .protocol import Model, estimate_all
 from .queries import Estimates, Queries
-from .training.splits import HeldOut
 
 _MIN_WORDS = 30
 _WORDS_PER_KNOT = 150

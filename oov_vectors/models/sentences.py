@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...arrays import Floats, unit
-from ...lexicon import Lexicon
-from ...text.contexts import Contexts
+from .._util.arrays import Floats, unit
+from ..tables.lexicon import Lexicon
+from ..text.contexts import Contexts
 
 _STRENGTH = 0.6
 _DOUBT = 2.0  # weight that context words must outweigh

@@ -3,9 +3,9 @@
 import numpy as np
 import torch
 
-from ..arrays import Floats, unit
-from ..lexicon import Lexicon
+from .._util.arrays import Floats, unit
 from ..results import Weighted
+from ..tables.lexicon import Lexicon
 
 _BLOCK = 32_768
 

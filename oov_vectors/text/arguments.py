@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .errors import InputError
-from .limits import MAX_CONTEXTS_PER_WORD
-from .text.contexts import Sentence
-from .text.forms import fold
+from .._util.limits import MAX_CONTEXTS_PER_WORD
+from ..errors import InputError
+from .contexts import Sentence
+from .forms import fold
 
 
 def as_words(words: Iterable[str]) -> list[str]:

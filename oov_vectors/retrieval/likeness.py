@@ -6,8 +6,8 @@ import numpy as np
 from rapidfuzz.distance import OSA, LCSseq, Postfix, Prefix
 from rapidfuzz.process import cpdist
 
-from ...arrays import Ints
-from ...text.spellings import Spellings
+from .._util.arrays import Ints
+from ..text.spellings import Spellings
 
 
 class Likeness(NamedTuple):

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from ..arrays import Ints
-from ..settings import Decay
+from .._util.arrays import Ints
+from ..models.settings import Decay
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +34,7 @@ class Schedule:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lesson:
+class Stage:
     """One stage of training.
 
     :param name: What is learnt, in a word.

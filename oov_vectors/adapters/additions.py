@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .arguments import as_sentences, as_words
-from .arrays import Floats
-from .limits import DEFAULT_MIN_COUNT
-from .results import Prediction, Source
-from .text.contexts import Sentence
-from .text.corpus import Corpus
-from .wording import listed
+from .._util.arrays import Floats
+from .._util.limits import DEFAULT_MIN_COUNT
+from .._util.wording import listed
+from ..results import Prediction, Source
+from ..text.arguments import as_sentences, as_words
+from ..text.contexts import Sentence
+from ..text.corpus import Corpus
 
 if TYPE_CHECKING:
-    from .imputer import Imputer, WordContexts
+    from ..imputer import Imputer, WordContexts
 
 logger = logging.getLogger(__name__)
 

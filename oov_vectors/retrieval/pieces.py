@@ -11,13 +11,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Arrays, Floats, Ints, find, places, run_starts
-from ...lexicon import Lexicon
-from ...text.forms import shape
-from ...text.spellings import Spans, Spellings, clip
-from ..ngram.ridge import SparseMatrix, centred_columns, column_blocks
-from ..ngram.vocabulary import number_hashes
-from ..quantised import QuantisedVectors
+from .._util.arrays import Arrays, Floats, Ints, find, places, run_starts
+from ..tables.lexicon import Lexicon
+from ..text.forms import shape
+from ..text.spellings import Spans, Spellings, clip
+from ..training.ridge import SparseMatrix, centred_columns, column_blocks
+from .ngrams import number_hashes
+from .quantised import QuantisedVectors
 
 _NGRAM_SIZES = (3, 6)
 _MIN_COUNT = 3

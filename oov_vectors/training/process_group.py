@@ -21,14 +21,14 @@ def is_leader() -> bool:
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     """This process's place among those that train. Alone, every method does nothing."""
 
     rank: int = 0
     size: int = 1
 
     def wrap(self, network: nn.Module, device: torch.device) -> nn.Module:
-        """Average the network's gradients over the team."""
+        """Average the network's gradients over the group."""
         if self.size == 1:
             return network
         return DistributedDataParallel(
@@ -59,10 +59,10 @@ class Team:
 
 
 @contextmanager
-def join_team(device: torch.device) -> Iterator[Team]:
+def join_process_group(device: torch.device) -> Iterator[ProcessGroup]:
     """Connect to the other processes, if torchrun started this one."""
     if "TORCHELASTIC_RUN_ID" not in os.environ:
-        yield Team()
+        yield ProcessGroup()
         return
     if device.type == "cuda":
         torch.cuda.set_device(device)
@@ -71,7 +71,7 @@ def join_team(device: torch.device) -> Iterator[Team]:
         backend = "nccl" if device.type == "cuda" else "gloo"
         dist.init_process_group(backend, timeout=timedelta(hours=2))
     try:
-        yield Team(dist.get_rank(), dist.get_world_size())
+        yield ProcessGroup(dist.get_rank(), dist.get_world_size())
     finally:
         if is_ours:
             dist.destroy_process_group()

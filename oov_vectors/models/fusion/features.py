@@ -5,14 +5,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Arrays, Floats, Ints, under_prefix, with_prefix
-from ...lexicon import Lexicon
-from ...queries import Queries
+from ..._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
+from ...retrieval.likeness import Likeness, compare
+from ...retrieval.pieces import PieceIndex, Pieces
+from ...retrieval.relatives import RelativeIndex, Relatives
+from ...tables.lexicon import Lexicon
 from ...text.spellings import Spellings, scramble
-from ...text.typos import VOWELS
-from ..neighbours.likeness import Likeness, compare
-from ..neighbours.relatives import RelativeIndex, Relatives
-from .pieces import PieceIndex, Pieces
+from ...training.typos import VOWELS
+from ..queries import Queries
 from .settings import FusionSettings
 
 N_RELATIVE_FEATURES = 32

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...arrays import Floats, Ints, boundaries
-from ...lexicon import Lexicon
-from .vocabulary import Bags
+from .._util.arrays import Floats, Ints, boundaries
+from ..retrieval.ngrams import Bags
+from ..tables.lexicon import Lexicon
 
 _COLUMNS = 64  # solved at a time, to bound memory
 

@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Arrays, Bools, Floats, Ints, unit
-from .errors import TableError
-from .tables.table import Table
-from .text.forms import fold
+from .._util.arrays import Arrays, Bools, Floats, Ints, unit
+from ..errors import TableError
+from ..text.forms import fold
+from .table import Table
 
 MIN_ROWS = 200
 _BLOCK = 16_384

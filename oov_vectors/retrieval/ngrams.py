@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Ints, find, run_starts
-from ...errors import SettingsError
-from ...text.spellings import Spellings
+from .._util.arrays import Ints, find, run_starts
+from ..errors import SettingsError
+from ..text.spellings import Spellings
 
 
 class Bags(NamedTuple):

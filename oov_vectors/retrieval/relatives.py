@@ -10,9 +10,18 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
-from ...arrays import Arrays, Floats, Ints, expand, places, run_starts, under_prefix, with_prefix
-from ...lexicon import Lexicon
-from ...text.spellings import Spans, Spellings
+from .._util.arrays import (
+    Arrays,
+    Floats,
+    Ints,
+    expand,
+    places,
+    run_starts,
+    under_prefix,
+    with_prefix,
+)
+from ..tables.lexicon import Lexicon
+from ..text.spellings import Spans, Spellings
 from .postings import ID_BITS, ID_MASK, Postings
 
 SOURCES = ("part", "edit", "overlap", "prefix", "suffix")

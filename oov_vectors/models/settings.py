@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_args, get_origin
 
-from .errors import SettingsError
+from ..errors import SettingsError
 
 _T = TypeVar("_T")
 Decay: TypeAlias = Literal["constant", "linear", "plateau"]

@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints
-from .results import Weighted
-from .text.contexts import Contexts
-from .text.forms import fold
-from .text.spellings import Spellings
+from .._util.arrays import Bools, Floats, Ints
+from ..results import Weighted
+from ..text.contexts import Contexts
+from ..text.forms import fold
+from ..text.spellings import Spellings
 
 _MAX_WORDS = 256
 _MAX_SENTENCES = 1024

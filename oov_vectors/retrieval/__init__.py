@@ -1,0 +1,1 @@
+"""From a spelling, or a vector, to known words."""
