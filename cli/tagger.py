@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
+from oov_vectors._util.packages import require_package
 from oov_vectors.errors import OutputError, SettingsError
 
 from . import options
@@ -28,6 +29,11 @@ _Column = Annotated[
     int | None, Option(metavar="N", min=1, help="Counted from 1, if detection gets it wrong.")
 ]
 _Overwrite = Annotated[bool, Option("--overwrite", help="Replace what --out names.")]
+
+
+@app.callback()
+def _require_spacy() -> None:
+    require_package("spacy", "A tagger")
 
 
 @app.command()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._util.arrays import Floats
+from .._util.packages import require_package
 from ..errors import TableError
 from ..text.compression import open_bytes
 from .binary import ByteReader
@@ -51,6 +52,7 @@ def is_fasttext(head: bytes) -> bool:
 
 def read_fasttext(path: Path, *, encoding: str, limit: int | None) -> Table:
     """Read the model's words, each as the mean of its own row and those of its n-grams."""
+    require_package("gensim", f"Reading {path}", otherwise="give the model's .vec file")
     with open_bytes(path) as stream:
         if not is_fasttext(stream.peek()):
             raise TableError(

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._util.arrays import Ints
+from .._util.packages import require_package
 from ..errors import TableError
 from ..persistence.atomic import staged
 from ..text.compression import compression_of, main_member, open_bytes
@@ -69,6 +70,7 @@ def fill_keyed_vectors(empty: Any, table: Table) -> Any:
 
 def write_saved(table: Table, path: Path) -> None:
     """Save a plain ``KeyedVectors``, so that ``path`` is a whole table at every moment."""
+    require_package("gensim", f"Writing {path}")
     from gensim.models import KeyedVectors
 
     vectors = fill_keyed_vectors(KeyedVectors(table.width), table)
@@ -132,6 +134,7 @@ def _unzip_side_files(path: Path, copy: Path) -> None:
 
 
 def _unpickle(path: Path, *, shown: Path) -> Table:
+    require_package("gensim", f"Reading {shown}")
     from gensim.models import KeyedVectors
     from gensim.utils import SaveLoad
 

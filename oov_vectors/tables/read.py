@@ -10,6 +10,7 @@ import numpy as np
 
 from .._util.wording import counted, listed
 from ..errors import InputError, SettingsError, TableError
+from ..text.affixes import key_convention
 from ..text.files import require_encoding
 from .binary import read_binary
 from .fasttext import read_fasttext
@@ -152,6 +153,8 @@ def _report_flaws(name: str, table: Table) -> None:
                 flaw,
                 listed([table.keys[position] for position in positions]),
             )
+    if convention := key_convention(table.keys):
+        logger.warning("%s", convention)
     if (n_rows := int(np.count_nonzero(np.bincount(table.key_rows)))) < len(table):
         logger.warning(
             "%s has %s for %s. Keys that share a row are held out together or not at all.",

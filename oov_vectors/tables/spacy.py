@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._util.packages import require_package
 from .._util.wording import counted
 from ..errors import TableError
+from ..text.tokens import blank_pipeline
 from .table import Table
 
 if TYPE_CHECKING:
@@ -73,6 +75,7 @@ def find_pipeline(name: str | Path) -> Path | None:
 
 def read_pipeline(name: str | Path) -> Table:
     """Read a pipeline's table without loading its components."""
+    require_package("spacy", f"Reading {name}")
     from spacy.vocab import Vocab
 
     folder = find_pipeline(name)
@@ -91,10 +94,9 @@ def read_pipeline(name: str | Path) -> Table:
 
 def write_pipeline(table: Table, folder: Path) -> None:
     """Save a blank pipeline that holds the table, as ``spacy init vectors`` would."""
-    import spacy
+    nlp = blank_pipeline(table.lang or "xx")
     from spacy.vectors import Vectors
 
-    nlp = spacy.blank(table.lang or "xx")
     nlp.meta["description"] = _DESCRIPTION
     strings = nlp.vocab.strings
     vectors = Vectors(strings=strings, data=np.asarray(table.vectors, np.float32))

@@ -13,6 +13,7 @@ from .._util.limits import MAX_KEY_LENGTH
 from .._util.wording import counted, listed
 from ..errors import OutputError, SettingsError
 from ..persistence.atomic import require_writable, staged
+from ..text.compression import COMPRESSORS
 from ..text.forms import is_encodable
 from .binary import write_binary
 from .extend import extended
@@ -32,7 +33,6 @@ _SUFFIXES = {
     ".glove": TableFormat.GLOVE,
 }
 _WRITABLE = [*dict.fromkeys(_SUFFIXES.values()), TableFormat.SPACY]
-_COMPRESSED = (".gz", ".bz2", ".xz")
 
 # The flat formats have no quoting.
 _FLAT_KEY = re.compile(rf"(?!\ufeff)[^ \t\r\n]{{1,{MAX_KEY_LENGTH // 4}}}")
@@ -69,7 +69,7 @@ def write_table(
 
 def output_format(path: Path, table_format: str | None = None) -> TableFormat:
     """The format that :func:`write_table` would use, after checking that it can write there."""
-    suffix = Path(path.stem).suffix if path.suffix in _COMPRESSED else path.suffix
+    suffix = Path(path.stem).suffix if path.suffix in COMPRESSORS else path.suffix
     chosen = TableFormat.named(table_format) if table_format else _SUFFIXES.get(suffix.lower())
     if chosen is None:
         raise SettingsError(
@@ -88,10 +88,7 @@ def output_format(path: Path, table_format: str | None = None) -> TableFormat:
 
 
 def _write_flat(table: Table, path: Path, table_format: TableFormat) -> None:
-    import smart_open
-
-    compression = path.suffix if path.suffix in _COMPRESSED else "disable"
-    with smart_open.open(path, "wb", compression=compression) as file:
+    with COMPRESSORS.get(path.suffix, open)(path, "wb") as file:
         if table_format is not TableFormat.GLOVE:
             file.write(f"{len(table)} {table.width}\n".encode())
         (write_binary if table_format is TableFormat.WORD2VEC_BINARY else write_text)(table, file)

@@ -16,6 +16,7 @@ from .._util.wording import listed
 from ..errors import InputError
 
 HEAD_SIZE = 1 << 16
+COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 _SIGNATURES = {
     ".gz": re.compile(rb"\x1f\x8b\x08"),

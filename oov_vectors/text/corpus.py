@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..errors import InputError
-from ..tables.lexicon import Lexicon
 from .doc_bins import read_doc_bin
 from .files import read_lines
-from .sampling import ContextSample, sample_contexts
+from .sampling import ContextSample, KnownWords, sample_contexts
 from .tokens import tokeniser
 
 CorpusSource: TypeAlias = str | os.PathLike[str] | Iterable[Any]
@@ -49,7 +48,7 @@ class Corpus:
         if isinstance(source, list | tuple) and _are_paths(source):
             source = list(dict.fromkeys(file for path in source for file in _files_at(Path(path))))
         self._items: Iterable[Any] = source
-        self._sampled: tuple[Lexicon, ContextSample] | None = None
+        self._sampled: tuple[KnownWords, ContextSample] | None = None
 
     def sentences(self, lang: str) -> Iterator[list[str]]:
         for item in self._items:
@@ -60,7 +59,9 @@ class Corpus:
             else:
                 yield from self._sentences_of(item, lang)
 
-    def sample(self, lexicon: Lexicon, *, lang: str, per_word: int, seed: int = 0) -> ContextSample:
+    def sample(
+        self, lexicon: KnownWords, *, lang: str, per_word: int, seed: int = 0
+    ) -> ContextSample:
         """Contexts for every word. The sample is kept, since an iterator can be read only once."""
         if self._sampled is None or self._sampled[0] is not lexicon:
             sample = sample_contexts(self.sentences(lang), lexicon, per_word=per_word, seed=seed)

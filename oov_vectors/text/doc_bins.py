@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .._util.packages import require_package
 from ..errors import InputError
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 def read_doc_bin(path: Path, vocab: "Vocab | None" = None) -> Iterator["Doc"]:
     """The file's documents, in the given vocab or a new one."""
+    require_package("spacy", f"Reading {path}")
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 

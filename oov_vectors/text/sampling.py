@@ -1,16 +1,16 @@
 """A bounded random sample of each word's contexts, taken in one pass over a corpus."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .._util.arrays import Bools, Ints, boundaries, expand, places
 from ..errors import InputError
-from ..tables.lexicon import Lexicon
+from .affixes import key_convention
 from .contexts import OFFSETS, REACH, Contexts
 from .forms import fold
 
@@ -19,6 +19,20 @@ _MAX_SPELLINGS = 600_000  # beyond this many, the rarer half is forgotten
 _WINDOWS_PER_CONTEXT = 48_000  # the whole sample holds this many windows per context of a word
 _MAX_WINDOWS = 10_000_000
 _MIN_KNOWN_SHARE = 0.2
+
+
+class KnownWords(Protocol):
+    """What sampling needs of a table's lexicon."""
+
+    @property
+    def words(self) -> Sequence[str]: ...
+    @property
+    def ids(self) -> Mapping[str, int]: ...
+    @property
+    def table(self) -> Container[str]: ...
+    @property
+    def is_cased(self) -> bool: ...
+    def __len__(self) -> int: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +84,7 @@ class ContextSample:
 
 
 def sample_contexts(
-    sentences: Iterable[list[str]], lexicon: Lexicon, *, per_word: int, seed: int
+    sentences: Iterable[list[str]], lexicon: KnownWords, *, per_word: int, seed: int
 ) -> ContextSample:
     """Keep up to ``per_word`` contexts of every word, or fewer once the sample is full."""
     sampler = _Sampler(lexicon, per_word, seed)
@@ -87,10 +101,10 @@ def sample_contexts(
     if not sampler.n_tokens:
         raise InputError("The corpus is empty. Give files of running text.")
     if (share := sampler.counts[: len(lexicon)].sum() / sampler.n_tokens) < _MIN_KNOWN_SHARE:
-        raise InputError(
-            f"The table knows only {share:.1%} of the corpus's tokens. "
+        advice = key_convention(lexicon.words) or (
             "Check that the two are in the same language, and the corpus's encoding."
         )
+        raise InputError(f"The table knows only {share:.1%} of the corpus's tokens. {advice}")
     return sampler.finish()
 
 
@@ -103,7 +117,7 @@ class _Numbering(dict[str, int]):
 class _Sampler:
     """Bottom-k sampling: each occurrence draws a priority, and each owner keeps its lowest."""
 
-    def __init__(self, lexicon: Lexicon, per_word: int, seed: int) -> None:
+    def __init__(self, lexicon: KnownWords, per_word: int, seed: int) -> None:
         self.lexicon, self.per_word, self.rng = lexicon, per_word, np.random.default_rng(seed)
         n_owners = len(lexicon) + _MAX_SPELLINGS + _CHUNK
         self.budget = max(min(per_word * _WINDOWS_PER_CONTEXT, _MAX_WINDOWS), n_owners)

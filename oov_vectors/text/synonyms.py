@@ -19,14 +19,15 @@ def synonym_sets(path: Path | None, lang: str) -> Iterable[list[str]]:
     if lang != "en":
         logger.warning("WordNet is English, so GRM trains without synonyms; see --synonyms FILE.")
         return []
-    from nltk.corpus import wordnet
-
     try:
+        from nltk.corpus import wordnet
+
         return [synset.lemma_names() for synset in wordnet.all_synsets()]
-    except (LookupError, OSError):
+    except (ImportError, LookupError, OSError):
         logger.warning(
             "WordNet is not installed, so GRM trains without synonyms; get it with "
-            "`python -m nltk.downloader wordnet omw-1.4`, or use --synonyms FILE."
+            "`pip install nltk` and `python -m nltk.downloader wordnet omw-1.4`, "
+            "or use --synonyms FILE."
         )
         return []
 

@@ -1,11 +1,19 @@
 """Raw text cut into the tokens that a spaCy pipeline of the same language would see."""
 
+import logging
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, pairwise
+from typing import TYPE_CHECKING, Any
 
+from .._util.packages import is_installed, require_package
 from ..errors import SettingsError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+logger = logging.getLogger(__name__)
 
 _SENTENCE_ENDS = frozenset(".!?…。！？؟।")
 _PLAIN_WORD = re.compile(r"""([("\[]*)([A-Za-z]*[a-z]{2})((?:'s)?[)"\],.:;!?]*)""")
@@ -13,15 +21,35 @@ _STAND_IN = "qqxxqq"
 _MAX_CACHED = 300_000
 _MAX_CHUNK = 500  # spaCy's affix search is quadratic, and so long a chunk is no word
 
+_SEGMENTER_PACKAGES = {
+    "zh": "jieba",
+    "ja": "sudachipy sudachidict_core",
+    "ko": "natto-py",
+    "th": "pythainlp",
+    "vi": "pyvi",
+}
+# spaCy's default for Chinese makes a token of each character.
+_TOKENIZER_CONFIGS = {"zh": {"segmenter": "jieba"}}
+_BY_SPACES = {"@tokenizers": "spacy.Tokenizer.v1"}
+_HAN_OR_KANA = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
+_MAX_MEAN_WORD_LENGTH = 3  # Chinese and Japanese words average under two characters
+_WITHOUT_TOKENISER = "give lists of tokens, or text with spaces between them and --tokenised"
+
 
 class Tokeniser(dict[str, tuple[str, ...]]):
-    """spaCy's tokeniser behind a bounded cache of whitespace-separated chunks."""
+    """spaCy's tokeniser behind a bounded cache of whitespace-separated chunks.
+
+    Neither spaCy nor a segmenter is needed until there is text to cut.
+    """
 
     def __init__(self, lang: str) -> None:
+        if is_installed("spacy"):
+            _require_language(lang)
         self._lang = lang
-        self._start_afresh()
 
     def tokens(self, text: str) -> list[str]:
+        if self._lang in ("zh", "ja") and _is_segmented(text):
+            return text.split()
         return list(chain.from_iterable(map(self.__getitem__, text.split())))
 
     def sentences(self, paragraph: str) -> Iterator[list[str]]:
@@ -30,19 +58,22 @@ class Tokeniser(dict[str, tuple[str, ...]]):
         return (tokens[a:b] for a, b in pairwise([0, *ends, len(tokens)]) if a < b)
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
-        if len(chunk) > _MAX_CHUNK and self._special_cases is not None:
-            return (chunk,)
         if len(self) >= _MAX_CACHED:
-            self._start_afresh()
-        self[chunk] = tokens = self._split(chunk)
+            self.clear()
+            del self._spacy  # its vocabulary keeps every string that it has seen
+        # Segmenters for languages written without spaces have no rules, and must see every chunk.
+        special_cases = getattr(self._spacy, "rules", None)
+        if len(chunk) > _MAX_CHUNK and special_cases is not None:
+            return (chunk,)
+        self[chunk] = tokens = self._split(chunk, special_cases)
         return tokens
 
-    def _split(self, chunk: str) -> tuple[str, ...]:
+    def _split(self, chunk: str, special_cases: dict[str, Any] | None) -> tuple[str, ...]:
         plain = _STAND_IN not in chunk and _PLAIN_WORD.fullmatch(chunk)
-        if plain and self._special_cases is not None:
+        if plain and special_cases is not None:
             before, word, after = plain.groups()
             # The punctuation around an ordinary word comes off alike, whatever the word.
-            if word not in self._special_cases and f"{word}." not in self._special_cases:
+            if word not in special_cases and f"{word}." not in special_cases:
                 tokens = self[before + _STAND_IN + after]
                 return tuple(token.replace(_STAND_IN, word) for token in tokens)
         try:
@@ -50,26 +81,66 @@ class Tokeniser(dict[str, tuple[str, ...]]):
         except UnicodeEncodeError:  # a lone surrogate
             return (chunk,)
 
-    def _start_afresh(self) -> None:
-        """Drop the cache, and spaCy's vocabulary with it: that keeps every string it has seen."""
-        import spacy
-
+    @cached_property
+    def _spacy(self) -> Any:
+        require_package("spacy", "Cutting text into tokens", otherwise=_WITHOUT_TOKENISER)
         try:
-            nlp = spacy.blank(self._lang)
+            nlp = _blank(self._lang, _TOKENIZER_CONFIGS.get(self._lang, {}))
         except ImportError as error:
             raise SettingsError(
-                f"spaCy cannot tokenise the language {self._lang!r}. Give a code such as en or de, "
-                f"or xx for any language. ({' '.join(str(error).split())})"
+                f"{_segmenter_advice(self._lang)}, or {_WITHOUT_TOKENISER}."
             ) from error
         # Most of the time would go on lexical attributes, which are not needed.
         nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
-        self._spacy = nlp.tokenizer
-        # Segmenters for languages written without spaces have no rules, and must see every chunk.
-        self._special_cases = getattr(nlp.tokenizer, "rules", None)
-        self.clear()
+        return nlp.tokenizer
 
 
 @cache
 def tokeniser(lang: str) -> Tokeniser:
-    """The process's tokeniser for a spaCy language code."""
+    """The process's tokeniser for a spaCy language code, which is checked."""
     return Tokeniser(lang)
+
+
+def blank_pipeline(lang: str) -> "Language":
+    """An empty pipeline that finds the language's words, if need be by the spaces between them."""
+    require_package("spacy", "A spaCy pipeline")
+    _require_language(lang)
+    try:
+        return _blank(lang, _TOKENIZER_CONFIGS.get(lang, {}))
+    except ImportError:
+        logger.warning(
+            "The pipeline will cut text only at spaces and punctuation. %s, and write it again.",
+            _segmenter_advice(lang),
+        )
+        return _blank(lang, _BY_SPACES)
+
+
+def _blank(lang: str, tokenizer: dict[str, str]) -> "Language":
+    import spacy
+
+    return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
+
+
+def _require_language(lang: str) -> None:
+    from spacy.util import get_lang_class
+
+    try:
+        get_lang_class(lang)
+    except ImportError as error:
+        raise SettingsError(
+            f"spaCy cannot tokenise the language {lang!r}. Give a code such as en or de, "
+            "or xx for any language."
+        ) from error
+
+
+def _segmenter_advice(lang: str) -> str:
+    packages = _SEGMENTER_PACKAGES.get(lang, f"spacy[{lang}]")
+    return (
+        f"Finding the words of {lang} needs a segmenter. Install it with `pip install {packages}`"
+    )
+
+
+def _is_segmented(text: str) -> bool:
+    """Whether Chinese or Japanese text has spaces between its words already."""
+    chunks = [chunk for chunk in text.split() if _HAN_OR_KANA.search(chunk)]
+    return sum(map(len, chunks)) <= _MAX_MEAN_WORD_LENGTH * len(chunks)
