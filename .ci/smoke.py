@@ -18,11 +18,12 @@ table.save_word2vec_format("table.txt")
 word = f"{stems[0]}ing"
 Path("words.txt").write_text(word)
 
-for model in ("fusion", "grm"):
+for model in ("fusion", "grm", "ngram", "neighbours"):
     fit = f"fit table.txt --model {model} --words words.txt --out {model}"
     subprocess.run([command, *fit.split()], check=True)
     vector = KeyedVectors.load(f"{model}/vectors.kv")[word]
     assert vector.any()
+    np.save(f"{model}.npy", vector)
     blank = spacy.blank("en")
     blank.add_pipe("oov_imputer", config={"model": model})
     for nlp in (spacy.load(f"{model}/pipeline"), blank):

@@ -17,7 +17,7 @@ def provenance() -> dict[str, Any]:
     versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     hardware = {
-        "processor": _processor(),
+        "processor": processor(),
         "cores": os.cpu_count(),
         "memory_gib": round(memory / 2**30),
         "system": platform.system(),
@@ -31,7 +31,7 @@ def peak_gib() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**30
 
 
-def _processor() -> str:
+def processor() -> str:
     info = Path("/proc/cpuinfo")
     named = info.exists() and re.search(r"model name\s*: (.+)", info.read_text())
     return named[1] if named else platform.processor()

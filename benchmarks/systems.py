@@ -11,11 +11,12 @@ from oov_vectors import Imputer
 from oov_vectors.models import model_class
 from oov_vectors.models.calibration import Calibration
 from oov_vectors.models.protocol import Model
-from oov_vectors.persistence.folder import Parts
+from oov_vectors.persistence.parts import Parts
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
 from oov_vectors.text.sampling import ContextSample
 from oov_vectors.training.loop import Trainer
+from oov_vectors.training.recipes import recipe_for
 from oov_vectors.training.splits import TrainingData, split
 
 from .baselines import BASELINES
@@ -48,13 +49,14 @@ def train(
     kind, words = system_class(name), split(lexicon, sample, seed=0)
     data = TrainingData(words.lexicon, words.sample, words.validation, "en")
     trainer = Trainer() if seconds is None else TimedTrainer(seconds=seconds)
-    torch.manual_seed(trainer.seed)
+    torch.manual_seed(trainer.seed)  # the baselines draw from torch's own generator
+    recipe = BASELINES.get(name) or recipe_for(name)
     began = time.process_time()
-    model = kind.fit(data, kind.settings_class.of("fast", changes), trainer)
+    model = recipe.fit(data, kind.settings_class.of("fast", changes), trainer)
     figures = {
         "settings": dict(changes),
         "cpu_seconds": time.process_time() - began,
         "validation": {stage["stage"]: stage["validation"] for stage in trainer.history},
     }
     calibration = Calibration.fit(model, words.validation)
-    return Imputer(Parts(lexicon, model.refit(lexicon), calibration, "en")), figures
+    return Imputer(Parts(lexicon, recipe.refit(model, lexicon), calibration, "en")), figures

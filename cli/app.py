@@ -8,7 +8,7 @@ import typer
 
 from oov_vectors import OovVectorsError, __version__
 
-from . import augment, coverage, evaluate, fit, impute, tagger
+from . import augment, coverage, evaluate, fit, impute, tagger, verify
 from .output import Notices, warn
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app.command()(impute.impute)
 app.command()(augment.augment)
 app.command()(coverage.coverage)
 app.command()(evaluate.evaluate)
+app.command()(verify.verify)
 app.add_typer(tagger.app, name="tagger")
 
 

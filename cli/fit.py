@@ -1,5 +1,6 @@
 """``oov-vectors fit``."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -48,19 +49,21 @@ def fit(
 ) -> None:
     """Fit a model to a table, and write it with its gensim and spaCy exports."""
     import oov_vectors
-    from oov_vectors.adapters.additions import corpus_additions
+    from oov_vectors.fitting import require_training
+
+    require_training()
     from oov_vectors.models.settings import read_settings
+    from oov_vectors.persistence.exports import export, require_exportable
     from oov_vectors.tables.read import read_table
     from oov_vectors.text.corpus import Corpus
     from oov_vectors.text.tokens import tokeniser
     from oov_vectors.text.wordlists import read_words
     from oov_vectors.training.checkpoints import discard_checkpoints, has_checkpoints
-    from oov_vectors.training.process_group import is_leader
-
-    from .model_folder import require_replaceable, write_model_folder
 
     checkpoints = Path(f"{out.resolve()}.checkpoints")
-    require_replaceable(out, overwrite=overwrite)
+    writing = {"gensim": not no_gensim, "spacy": not no_spacy, "overwrite": overwrite}
+    require_exportable(out, **writing)
+    is_torchrun = "TORCHELASTIC_RUN_ID" in os.environ
     if has_checkpoints(checkpoints) and not (resume or overwrite):
         raise OutputError(
             f"An interrupted fit left {checkpoints}. "
@@ -91,20 +94,19 @@ def fit(
             device=device,
             checkpoints=checkpoints,
             resume=resume,
+            distributed=is_torchrun,
             progress=True,
         )
     except KeyboardInterrupt:
         if has_checkpoints(checkpoints):
             warn("Interrupted. Run the same command with --resume to go on.")
         raise
-    if not is_leader():
+    if is_torchrun and os.environ["RANK"] != "0":
         return
-    new = None if no_gensim else corpus_additions(imputer, listed, text, min_count)
-    require_replaceable(out, overwrite=overwrite)
-    write_model_folder(imputer, out, new_rows=new, with_pipeline=not no_spacy)
+    added = export(imputer, out, words=listed, corpus=text, min_count=min_count, **writing)
     discard_checkpoints(checkpoints)
     _say_quality(imputer.report)
-    _say_usage(out, None if new is None else len(new.keys), bool(words or corpus), not no_spacy)
+    _say_usage(out, None if no_gensim else len(added), bool(words or corpus), not no_spacy)
 
 
 def _say_quality(report: dict[str, Any]) -> None:

@@ -3,15 +3,25 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ._version import __version__ as __version__
 from .errors import OovVectorsError
 
 if TYPE_CHECKING:
     from .fitting import fit
     from .imputer import Imputer, load
+    from .persistence.exports import export
     from .results import Explanation, Prediction, Source
 
-__version__ = "0.1.0"
-__all__ = ["Explanation", "Imputer", "OovVectorsError", "Prediction", "Source", "fit", "load"]
+__all__ = [
+    "Explanation",
+    "Imputer",
+    "OovVectorsError",
+    "Prediction",
+    "Source",
+    "export",
+    "fit",
+    "load",
+]
 
 # Imported on first use, because spaCy imports this package in every program that it runs in.
 _HOMES = {
@@ -19,6 +29,7 @@ _HOMES = {
     "Imputer": "imputer",
     "Prediction": "results",
     "Source": "results",
+    "export": "persistence.exports",
     "fit": "fitting",
     "load": "imputer",
 }

@@ -5,33 +5,32 @@ import logging
 import os
 import time
 from collections.abc import Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import torch
-
+from ._util.arrays import default_errstate
+from ._util.packages import require_package
 from ._util.progress import Progress
 from .errors import InputError, SettingsError
 from .evaluation.report import build_report
 from .imputer import Imputer
 from .models import DEFAULT_MODEL, model_class
 from .models.calibration import Calibration
+from .models.neighbours.model import Neighbours, NeighboursSettings
 from .models.settings import Settings
-from .persistence.folder import Parts
+from .persistence.parts import Parts
 from .tables.lexicon import Lexicon
 from .tables.read import read_table
+from .tables.table import Table
 from .text.corpus import Corpus, CorpusSource
 from .text.tokens import tokeniser
-from .training.checkpoints import Checkpoints
-from .training.devices import choose_device
-from .training.loop import Trainer
-from .training.process_group import is_leader, join_process_group
 from .training.splits import TrainingData, split
 
 logger = logging.getLogger(__name__)
 
 
-@torch.inference_mode(False)  # the caller may have turned gradients off
+@default_errstate()
 def fit(
     table: Any,
     *,
@@ -46,6 +45,7 @@ def fit(
     device: str = "auto",
     checkpoints: str | os.PathLike[str] | None = None,
     resume: bool = False,
+    distributed: bool = False,
     compare: bool = True,
     progress: bool = False,
 ) -> Imputer:
@@ -57,11 +57,20 @@ def fit(
     :param settings: Changes to the preset.
     :param synonyms: For GRM, a file with a set of synonyms on each line, instead of WordNet.
     :param checkpoints: A folder for the training state, from which ``resume`` goes on.
+    :param distributed: Train together with the other processes of a torchrun job, which must all
+        make this call.
     :param compare: Whether the report scores the cheap baselines too.
     :param progress: Whether to show progress on stderr.
     """
     began = time.monotonic()
     kind = model_class(model)
+    require_training()
+    from .training.checkpoints import Checkpoints
+    from .training.devices import choose_device
+    from .training.loop import training
+    from .training.recipes import recipe_for
+
+    recipe = recipe_for(model)
     changes = {**(settings or {}), **({} if epochs is None else {"epochs": epochs})}
     chosen = kind.settings_class.of(preset, changes)
     torch_device = choose_device(device)
@@ -75,10 +84,12 @@ def fit(
     if corpus is not None and not kind.reads_context:
         logger.warning("%s reads spelling only: the corpus can give it words, not context.", model)
     _check_options(model, seed, synonyms, resume and checkpoints is None)
+    seed = int(seed)
     if lang:
         tokeniser(lang)
 
-    shown = Progress(progress and is_leader())
+    is_leader = not distributed or os.environ.get("RANK", "0") == "0"
+    shown = Progress(progress and is_leader)
     lexicon = Lexicon.of(read_table(table))
     lang = lang or lexicon.table.lang or "en"
     sample = None
@@ -90,21 +101,16 @@ def fit(
         words.lexicon, words.sample, words.validation, lang, Path(synonyms) if synonyms else None
     )
 
-    with torch.random.fork_rng(devices=[]), join_process_group(torch_device) as group:
-        torch.manual_seed(seed)
-        trainer = Trainer(seed, torch_device, shown, group=group)
-        if checkpoints is not None:
-            trainer.checkpoints = Checkpoints(
-                Path(checkpoints), _digest(data, chosen, seed), resume
-            )
-            if group.rank == 0:
-                trainer.checkpoints.begin()
-        trained = kind.fit(data, chosen, trainer)
+    saved = None
+    if checkpoints is not None:
+        saved = Checkpoints(Path(checkpoints), _digest(data, chosen, seed), resume)
+    with training(seed, torch_device, shown, saved, distributed=distributed) as trainer:
+        trained = recipe.fit(data, chosen, trainer)
         with shown.stage("Assessing held-out words"):
             calibration = Calibration.fit(trained, words.validation)
-            report = build_report(trained, calibration, words, compare=compare and is_leader())
+            report = build_report(trained, calibration, words, compare=compare and is_leader)
         with shown.stage("Taking the held-out words in"):
-            final = trained.refit(lexicon)
+            final = recipe.refit(trained, lexicon)
     report |= {
         "training": trainer.history,
         "seed": seed,
@@ -113,9 +119,28 @@ def fit(
     return Imputer(Parts(lexicon, final, calibration, lang, report))
 
 
+@default_errstate()
+def fit_without_training(table: Table, lang: str) -> Imputer:
+    """What ``fit(table, model="neighbours", compare=False)`` gives, on numpy alone."""
+    lexicon, settings = Lexicon.of(table), NeighboursSettings()
+    words = split(lexicon, None, seed=0)
+    model = Neighbours.build(words.lexicon, settings)
+    calibration = Calibration.fit(model, words.validation)
+    report = build_report(model, calibration, words, compare=False) | {"training": [], "seed": 0}
+    return Imputer(Parts(lexicon, Neighbours.build(lexicon, settings), calibration, lang, report))
+
+
+def require_training() -> None:
+    """Say what a serving install lacks."""
+    for package in ("torch", "scipy", "rich"):
+        require_package(package, "Fitting")
+
+
 def _check_options(model: str, seed: int, synonyms: Any, resumes_from_nowhere: bool) -> None:
-    if not isinstance(seed, int) or not 0 <= seed < 2**63:
+    if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
         raise SettingsError(f"The seed cannot be {seed!r}. Give a whole number, 0 or more.")
+    if model == "grm":
+        require_package("tokenizers", "Fitting grm")
     if resumes_from_nowhere:
         raise SettingsError("There is nothing to resume from. Name the checkpoints folder too.")
     if synonyms and model != "grm":

@@ -3,27 +3,37 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._util.arrays import Floats, Ints
-from .adapters.additions import additions
-from .errors import InputError, ModelError, OutputError
+from ._util.arrays import Floats, Ints, default_errstate
+from ._util.packages import require_package
+from .errors import InputError
 from .models.protocol import estimate_all
 from .models.queries import Queries
-from .persistence import folder as storage
 from .persistence.atomic import staged
+from .persistence.folder import (
+    FOLDER,
+    find_imputer,
+    is_imputer_folder,
+    read_imputer,
+    require_imputer_or_nothing,
+    write_imputer,
+)
+from .persistence.parts import Parts
 from .results import Explanation, Prediction, Source, Weighted
 from .tables.table import Table
 from .text.arguments import as_sentences, as_words
-from .text.contexts import Contexts, Sentence
+from .text.contexts import Contexts, Sentence, WordContexts
 from .text.forms import fold, normal_forms, variant_rule
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
-WordContexts: TypeAlias = Iterable[Iterable[Sentence]] | None
+
+__all__ = ["Imputer", "WordContexts", "load"]
 
 
 class Imputer:
@@ -33,7 +43,7 @@ class Imputer:
     ``words[i]``, each a string or a list of tokens.
     """
 
-    def __init__(self, parts: storage.Parts) -> None:
+    def __init__(self, parts: Parts) -> None:
         self.parts = parts
 
     def __repr__(self) -> str:
@@ -65,6 +75,7 @@ class Imputer:
         """Held-out quality, as in ``report.json``."""
         return self.parts.report
 
+    @default_errstate()
     def predict(
         self,
         words: Iterable[str],
@@ -108,6 +119,7 @@ class Imputer:
         """Each vector's expected centred cosine with the true one; 1 for known words."""
         return self.predict(words, contexts).confidences
 
+    @default_errstate()
     def explain(self, word: str, contexts: Iterable[Sentence] | None = None) -> Explanation:
         """The known words, pieces and sentences behind one word's vector.
 
@@ -138,24 +150,18 @@ class Imputer:
 
     def augment(self, words: Iterable[str], contexts: WordContexts = None) -> "KeyedVectors":
         """The table as a plain ``KeyedVectors``, with a row for each new word after the old."""
-        from .adapters.gensim import to_keyed_vectors
-
-        new = additions(self, words, contexts)
-        return to_keyed_vectors(self.table, new.keys, new.vectors)
+        return _gensim_adapter().augmented(self, words, contexts)
 
     def keyed_vectors(self) -> "KeyedVectors":
         """The table as a ``KeyedVectors`` that imputes any word on look-up."""
-        from .adapters.gensim import ImputingKeyedVectors
-
-        return ImputingKeyedVectors(self)
+        return _gensim_adapter().ImputingKeyedVectors(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write ``path/imputer``, replacing only an imputer that is there already."""
-        folder = Path(path) if storage.is_imputer_folder(Path(path)) else Path(path, storage.FOLDER)
-        if folder.exists() and not storage.is_imputer_folder(folder):
-            raise OutputError(f"{folder} exists and is not a saved imputer. Choose another path.")
+        folder = Path(path) if is_imputer_folder(Path(path)) else Path(path, FOLDER)
+        require_imputer_or_nothing(folder)
         with staged(folder) as draft:
-            storage.write(self.parts, draft)
+            write_imputer(self.parts, draft)
 
     def _key_for(self, word: str) -> str | None:
         """The key whose row the word gets: itself, a variant, or none."""
@@ -181,13 +187,15 @@ class Imputer:
 
 def load(path: str | os.PathLike[str]) -> Imputer:
     """Open a model folder, as ``oov-vectors fit`` or :meth:`Imputer.save` wrote it."""
-    folder = Path(path)
-    if (folder / storage.FOLDER).is_dir():
-        folder /= storage.FOLDER
-    elif folder.name != storage.FOLDER and not storage.is_imputer_folder(folder):
-        fault = "is not a model folder" if folder.exists() else "does not exist"
-        raise ModelError(f"{folder} {fault}. Give the folder that `oov-vectors fit --out` wrote.")
-    return Imputer(storage.read(folder))
+    return Imputer(read_imputer(find_imputer(Path(path))))
+
+
+def _gensim_adapter() -> ModuleType:
+    """The one import against the layers. The adapter knows only :class:`Predictor`."""
+    require_package("gensim", "A KeyedVectors")
+    from .adapters import gensim
+
+    return gensim
 
 
 def _heaviest_first(items: Iterable[Weighted]) -> tuple[Weighted, ...]:

@@ -1,5 +1,5 @@
 """Pickles of format 1 name this module."""
 
-from .persistence.folder import Parts
+from .persistence.parts import Parts
 
 __all__ = ["Parts"]

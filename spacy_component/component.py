@@ -16,7 +16,9 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 import oov_vectors
+from oov_vectors.adapters.spacy import install_table
 from oov_vectors.errors import SettingsError
+from oov_vectors.fitting import fit_without_training
 from oov_vectors.imputer import Imputer
 from oov_vectors.results import Source
 from oov_vectors.tables.spacy import table_from_vocab
@@ -88,7 +90,7 @@ class OovImputer(Pipe):
         if vocab.has_table(self._nlp.vocab):
             vocab.require_same_space(self._nlp.vocab, imputer.table)
         else:
-            vocab.install_table(self._nlp.vocab, imputer.table, copy=True)
+            install_table(self._nlp.vocab, imputer.table, copy=True)
         self._imputer = imputer
 
     def __call__(self, doc: Doc) -> Doc:
@@ -167,7 +169,7 @@ class OovImputer(Pipe):
     def _neighbours(self) -> Imputer:
         vocab.require_table(self._nlp.vocab)
         table = table_from_vocab(self._nlp.vocab)
-        imputer = oov_vectors.fit(table, model="neighbours", lang=self._nlp.lang, compare=False)
+        imputer = fit_without_training(table, self._nlp.lang or "xx")
         logger.warning(
             "%s is using the training-free model. For better vectors, run `oov-vectors fit "
             'PIPELINE --out model` once, and pass config={"model": "model"}.',

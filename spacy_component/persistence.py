@@ -9,10 +9,10 @@ import srsly
 from spacy.vocab import Vocab
 
 from oov_vectors._util.arrays import Floats, Ints
-from oov_vectors.errors import ModelError, OutputError
+from oov_vectors.errors import ModelError
 from oov_vectors.imputer import Imputer
-from oov_vectors.persistence import folder as storage
 from oov_vectors.persistence.atomic import staged
+from oov_vectors.persistence.folder import read_imputer, require_imputer_or_nothing, write_imputer
 from oov_vectors.tables.table import Table
 
 from .vocab import array_of, rows_of
@@ -23,10 +23,9 @@ _SAMPLE_SIZE = 256
 
 def write(imputer: Imputer, folder: Path, *, with_rows: bool) -> None:
     """Replace the folder whole, since the imputer may have the old files memory-mapped."""
-    if any(folder.glob("*")) and not storage.is_imputer_folder(folder):
-        raise OutputError(f"{folder} exists and is not a saved imputer. Choose another path.")
+    require_imputer_or_nothing(folder)
     with staged(folder) as draft:
-        storage.write(imputer.parts, draft, with_rows=with_rows)
+        write_imputer(imputer.parts, draft, with_rows=with_rows)
         if not with_rows:
             (draft / _FINGERPRINT).write_bytes(_fingerprint(imputer.table))
 
@@ -34,9 +33,9 @@ def write(imputer: Imputer, folder: Path, *, with_rows: bool) -> None:
 def read(folder: Path, vocab: Vocab) -> Imputer:
     """Open what :func:`write` wrote."""
     if not (folder / _FINGERPRINT).exists():
-        return Imputer(storage.read(folder))
+        return Imputer(read_imputer(folder))
     borrow = partial(_borrow, vocab, (folder / _FINGERPRINT).read_bytes())
-    return Imputer(storage.read(folder, borrow=borrow))
+    return Imputer(read_imputer(folder, borrow=borrow))
 
 
 def to_bytes(imputer: Imputer, *, with_rows: bool) -> bytes:

@@ -1,14 +1,11 @@
 """An imputer's table beside a spaCy vocab's: comparing them, and sharing one with the other."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from spacy.strings import get_string_id
-from spacy.util import OOV_RANK
-from spacy.vectors import Vectors
 from spacy.vocab import Vocab
-from thinc.api import get_current_ops, to_numpy
+from thinc.api import to_numpy
 
 from oov_vectors._util.arrays import Floats, Ints
 from oov_vectors.errors import ModelError, TableError
@@ -58,23 +55,6 @@ def require_same_space(vocab: Vocab, table: Table) -> None:
             f"The model was fitted in another vector space: its table and this pipeline's agree "
             f"on only {share:.0%} of the words that both have. {remedy}"
         )
-
-
-def install_table(vocab: Vocab, table: Table, *, copy: bool) -> None:
-    """Make the table the vocab's own. Keys whose rows are not finite stay unknown.
-
-    :param copy: Needed unless the vocab is only to be saved, since spaCy may write to its array.
-    """
-    data: Any = table.vectors.astype(np.float32, copy=copy)
-    is_finite = np.isfinite(data.sum(1, dtype=np.float64)).tolist()
-    vectors = Vectors(strings=vocab.strings, data=get_current_ops().asarray2f(data))
-    strings: Any = vocab.strings  # whose stub lacks allow_transient, needed in a memory zone
-    for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
-        if is_finite[row] and is_encodable(key):
-            vectors.add(strings.add(key, allow_transient=False), row=row)
-    vocab.vectors = vectors
-    for lexeme in list(vocab):
-        lexeme.rank = vectors.key2row.get(lexeme.orth, OOV_RANK)
 
 
 def holds_table(vocab: Vocab, table: Table) -> bool:

@@ -29,7 +29,7 @@ QUICK_SETTINGS = {
 class Toy:
     """``table`` lacks one form of each stem; ``unseen`` maps those forms to their true vectors."""
 
-    def __init__(self, n_stems=160, width=24, seed=0):
+    def __init__(self, n_stems=160, width=24, seed=0, noise=0.2):
         rng = np.random.default_rng(seed)
         syllables = ["".join(pair) for pair in itertools.product("bdfgklmnprtvz", "aeiou")]
         self.stems = list(dict.fromkeys("".join(rng.choice(syllables, 3)) for _ in range(n_stems)))
@@ -40,7 +40,7 @@ class Toy:
         stem_vectors = rng.normal(size=(len(self.stems), width))
         for (e, ending), (s, stem) in itertools.product(enumerate(ENDINGS), enumerate(self.stems)):
             vector = self.topic_vectors[s % N_TOPICS] + stem_vectors[s] + ending_vectors[e]
-            vector += 0.2 * rng.normal(size=width)
+            vector += noise * rng.normal(size=width)
             if e == 1 + s % (len(ENDINGS) - 1):
                 self.unseen[stem + ending] = vector + 1
             else:

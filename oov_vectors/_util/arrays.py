@@ -1,5 +1,7 @@
 """Array types, and the few operations on ragged data that the package is built from."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +11,13 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+
+@contextmanager
+def default_errstate() -> Iterator[None]:
+    """numpy's usual handling of float errors, whatever the caller's. Softmaxes underflow."""
+    with np.errstate(all="warn", under="ignore"):
+        yield
 
 
 def expand(sizes: Ints) -> tuple[Ints, Ints]:

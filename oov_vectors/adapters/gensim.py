@@ -1,7 +1,7 @@
 """An imputer as gensim's ``KeyedVectors``."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -10,9 +10,8 @@ from .._util.arrays import Floats, unit
 from ..tables.extend import extended
 from ..tables.gensim import fill_keyed_vectors
 from ..tables.table import Table
-
-if TYPE_CHECKING:
-    from ..imputer import Imputer
+from ..text.contexts import WordContexts
+from .additions import Predictor, additions
 
 Key: TypeAlias = str | int | np.integer[Any]
 
@@ -24,6 +23,11 @@ def to_keyed_vectors(
     return fill_keyed_vectors(KeyedVectors(table.width), extended(table, new_keys, new_vectors))
 
 
+def augmented(imputer: Predictor, words: Iterable[str], contexts: WordContexts) -> KeyedVectors:
+    new = additions(imputer, words, contexts)
+    return to_keyed_vectors(imputer.parts.lexicon.table, new.keys, new.vectors)
+
+
 class ImputingKeyedVectors(KeyedVectors):  # type: ignore[misc]
     """Vectors that impute an unseen word when it is looked up, as gensim's FastText does.
 
@@ -33,9 +37,9 @@ class ImputingKeyedVectors(KeyedVectors):  # type: ignore[misc]
     Saved files name this class and its module, so neither may be renamed.
     """
 
-    def __init__(self, imputer: "Imputer") -> None:
-        super().__init__(imputer.width)
-        fill_keyed_vectors(self, imputer.table)
+    def __init__(self, imputer: Predictor) -> None:
+        super().__init__(imputer.parts.lexicon.width)
+        fill_keyed_vectors(self, imputer.parts.lexicon.table)
         # The array may be the imputer's, and some of gensim's methods write in place.
         self.vectors: Floats = self.vectors.view()
         self.vectors.setflags(write=False)
@@ -91,7 +95,7 @@ class ImputingKeyedVectors(KeyedVectors):  # type: ignore[misc]
         return isinstance(key, str) and key not in self.key_to_index
 
     def _impute(self, words: list[Any]) -> Floats:
-        return self.imputer.impute(words).astype(self.vectors.dtype)
+        return self.imputer.predict(words).vectors.astype(self.vectors.dtype)
 
 
 def _unit(vectors: Floats) -> Floats:

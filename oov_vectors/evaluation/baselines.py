@@ -10,8 +10,8 @@ from rapidfuzz.distance import Levenshtein
 
 from .._util.arrays import Floats, boundaries
 from ..models.networks import Rows
-from ..models.ngram.model import Ngram
 from ..models.ngram.settings import NgramSettings
+from ..models.ngram.train import solve
 from ..models.protocol import estimate_all
 from ..models.queries import Queries
 from ..tables.lexicon import Lexicon
@@ -54,7 +54,7 @@ def nearest_spelling(lexicon: Lexicon) -> Method:
 
 
 def ngrams(lexicon: Lexicon) -> Method:
-    model = Ngram.solve(lexicon, NgramSettings())
+    model = solve(lexicon, NgramSettings())
     return lambda queries: estimate_all(model, queries).vectors
 
 
@@ -74,7 +74,7 @@ def a_la_carte(lexicon: Lexicon, sample: ContextSample) -> Method:
     ids = np.lexsort((sample.counts, -sample.sizes))[:_A_LA_CARTE_WORDS]
     parts = np.array_split(ids := ids[sample.sizes[ids] > 0], len(ids) // _WORDS_AT_A_TIME + 1)
     inputs = torch.cat([features(sample.contexts(part)) for part in parts]).double()
-    gram = inputs.T @ inputs + 1e-3 * torch.eye(inputs.shape[1])
+    gram = inputs.T @ inputs + 1e-3 * torch.eye(inputs.shape[1], dtype=inputs.dtype)
     targets = torch.from_numpy(lexicon.centred(ids)).double()
     transform = torch.linalg.solve(gram, inputs.T @ targets).float()
 

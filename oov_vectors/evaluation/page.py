@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 400, 12, 212
 
@@ -39,6 +38,8 @@ class LinePlot:
 
 
 def render_report(report: Mapping[str, Any]) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     templates = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -47,8 +48,8 @@ def render_report(report: Mapping[str, Any]) -> str:
         lstrip_blocks=True,
     )
     return templates.get_template("report.html.jinja").render(
-        **report,
-        context_plot=_context_plot(report["by_contexts"]),
+        **{"by_kind": [], "examples": None, **report},
+        context_plot=_context_plot(report.get("by_contexts", [])),
         calibration_plot=_calibration_plot(report["calibration"]),
         loss_plots=[_loss_plot(stage) for stage in report["training"]],
     )

@@ -7,14 +7,11 @@ import numpy as np
 from .._util.arrays import Floats, cosines
 from ..models.calibration import Calibration
 from ..models.protocol import Model, estimate_all
+from ..models.queries import HeldOut
 from ..retrieval.nearest import nearest_words
 from ..tables.lexicon import Lexicon
-from ..training.splits import HeldOut, Split
-from . import baselines
-from .kinds import KINDS, Kinds
+from ..training.splits import Split
 
-_CONTEXT_COUNTS = (0, 1, 2, 4, 8)
-_MIN_WORDS_IN_CONTEXT = 10
 _N_EXAMPLES = 8
 
 
@@ -42,15 +39,11 @@ def build_report(
         ],
     }
     if compare:
-        cheap = {
-            "mean vector": baselines.mean_vector,
-            "nearest spelling": baselines.nearest_spelling,
-        }
-        if model.name != "ngram":
-            cheap["n-grams"] = baselines.ngrams
-        answers |= {name: build(lexicon)(alone.queries) for name, build in cheap.items()}
-        report["by_kind"] = _by_kind(lexicon, alone, answers)
-        report["by_contexts"] = _by_contexts(model, words)
+        from . import comparison  # its baselines need torch
+
+        answers |= comparison.baseline_answers(model.name, lexicon, alone)
+        report["by_kind"] = comparison.by_kind(lexicon, alone, answers)
+        report["by_contexts"] = comparison.by_contexts(model, words)
         report["examples"] = _examples(lexicon, alone, estimates.vectors, claimed)
     scores = {name: _mean(cosines(v, alone.targets)) for name, v in answers.items()}
     true_rows = lexicon.uncentred(alone.targets)
@@ -61,38 +54,6 @@ def build_report(
         },
         "not_beaten": [n for n in scores if n != model.name and scores[n] >= scores[model.name]],
     }
-
-
-def _by_kind(lexicon: Lexicon, words: HeldOut, answers: dict[str, Floats]) -> list[dict[str, Any]]:
-    kinds = np.array(list(map(Kinds(lexicon).of, words.queries.spellings.words)))
-    scores = {name: cosines(vectors, words.targets) for name, vectors in answers.items()}
-    return [
-        {
-            "kind": kind,
-            "words": int(chosen.sum()),
-            "cosine": {name: _mean(values[chosen]) for name, values in scores.items()},
-        }
-        for kind in KINDS
-        if (chosen := kinds == kind).any()
-    ]
-
-
-def _by_contexts(model: Model[Any], words: Split) -> list[dict[str, Any]]:
-    """The same words throughout: those with the most sentences that enough words have."""
-    available = words.test.queries.contexts.counts
-    counts = [n for n in _CONTEXT_COUNTS if (available >= n).sum() >= _MIN_WORDS_IN_CONTEXT]
-    if words.sample is None or len(counts) < 2:
-        return []
-    a_la_carte = baselines.a_la_carte(words.lexicon, words.sample)
-    rows = []
-    for count in counts:
-        given = words.test.having_contexts(counts[-1], count)
-        scores = {
-            model.name: round(given.score(model.estimate), 4),
-            "à la carte": _mean(cosines(a_la_carte(given.queries), given.targets)),
-        }
-        rows.append({"contexts": count, "words": len(given), "cosine": scores})
-    return rows
 
 
 def _examples(

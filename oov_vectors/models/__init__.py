@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from .._util.packages import require_package
 from ..errors import SettingsError
 
 if TYPE_CHECKING:
@@ -19,10 +20,14 @@ REGISTRY = {
     "ngram": "Ngram",
     "neighbours": "Neighbours",
 }
+_PACKAGES = {"grm": ("torch", "torch_geometric"), "subatt": ("torch",)}
 
 
 def model_class(name: str) -> "type[Model[Any]]":
     if name not in REGISTRY:
         raise SettingsError(f"There is no model {name!r}. Choose from {', '.join(REGISTRY)}.")
-    found: type[Model[Any]] = getattr(import_module(f".{name}.model", __name__), REGISTRY[name])
+    for package in _PACKAGES.get(name, ()):
+        require_package(package, f"The model {name}")
+    module = import_module(f".{name}.model", __name__)
+    found: type[Model[Any]] = getattr(module, REGISTRY[name])
     return found

@@ -1,14 +1,14 @@
 """From what a model knows about an estimate to the cosine that it can be expected to have."""
 
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
 
 from .._util.arrays import Arrays, Floats, cosines, under_prefix, with_prefix
-from ..training.splits import HeldOut
 from .protocol import Model, estimate_all
-from .queries import Estimates, Queries
+from .queries import Estimates, HeldOut, Queries
 
 _MIN_WORDS = 30
 _WORDS_PER_KNOT = 150
@@ -25,8 +25,6 @@ class _Curve:
 
     @classmethod
     def fit(cls, model: Model[Any], words: HeldOut) -> Self:
-        from scipy.optimize import isotonic_regression
-
         estimates = estimate_all(model, words.queries)
         features, real = (
             _features(words.queries, estimates),
@@ -39,7 +37,7 @@ class _Curve:
         scores = features @ weights
         groups = np.array_split(np.argsort(scores), max(len(scores) // _WORDS_PER_KNOT, 3))
         knots = np.array([scores[group].mean() for group in groups])
-        heights = isotonic_regression([real[group].mean() for group in groups]).x
+        heights = _isotonic([real[group].mean() for group in groups])
         # Beyond the outer knots the linear score goes on alone, so that it still ranks words.
         return cls(
             weights,
@@ -88,3 +86,10 @@ def _features(queries: Queries, estimates: Estimates) -> Floats:
     n_characters, n_sentences = queries.spellings.lengths, queries.contexts.counts
     general = [length, np.sqrt(length), 1 / (n_characters + 1), n_sentences / (n_sentences + 3)]
     return np.column_stack([*general, estimates.signals]).astype(np.float64)
+
+
+def _isotonic(values: list[float]) -> Floats:
+    """The nearest rising sequence, by the max-min formula: a slim install has no SciPy."""
+    n = len(values)
+    means = [[fmean(values[i : j + 1]) if i <= j else 0 for j in range(n)] for i in range(n)]
+    return np.array([max(min(means[i][k:]) for i in range(k + 1)) for k in range(n)])

@@ -1,33 +1,94 @@
-"""What the models' networks share."""
+"""What the models' torch networks share. None of it reads or changes torch's global state."""
 
 import math
 import os
-import warnings
 from collections.abc import Callable
-from typing import Any, TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.nn.functional import embedding
+from torch.overrides import TorchFunctionMode
 
 from .._util.arrays import Arrays
+from ..retrieval.quantised import QuantisedVectors
 from ..tables.lexicon import Lexicon
-from ..training.devices import to_device
-from .dual import Dual, floats, like, look_up
 
+_T = TypeVar("_T")
 _Network = TypeVar("_Network", bound=nn.Module)
 
-if hasattr(os, "register_at_fork"):
-    # OpenMP's threads do not survive a fork, and a child that waits for them hangs.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+_FIRST_PROCESS = os.getpid()
+_FACTORIES = {torch.empty, torch.zeros, torch.ones, torch.randn}
+_DRAWS = {torch.randn, Tensor.uniform_, Tensor.normal_}
+_DRAWS |= {nn.init.uniform_, nn.init.normal_, nn.init.kaiming_uniform_}
+
+
+class Initialising(TorchFunctionMode):
+    """Networks built under this are float32, on the CPU, and drawn from a generator of their own.
+
+    torch's layers take none as an argument. A mode reaches them, and holds in one thread only.
+    """
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self._generator = torch.Generator().manual_seed(seed)
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        options = dict(kwargs or {})
+        if func in _DRAWS:
+            options["generator"] = self._generator
+        if func in _FACTORIES:
+            options |= {"dtype": options.get("dtype") or torch.float32, "device": "cpu"}
+        return func(*args, **options)
+
+
+def restored(build: Callable[[], _Network], weights: Arrays) -> _Network:
+    """A network with saved weights."""
+    with Initialising(seed=0):
+        network = build()
+    network.load_state_dict({name: shared_tensor(array) for name, array in weights.items()})
+    return network.eval()
+
+
+def weights_of(network: nn.Module) -> Arrays:
+    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
 
 
 def shared_tensor(array: NDArray[Any]) -> Tensor:
     """A tensor on the array's own memory, which may be read-only: never write to it."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The given NumPy array is not writable")
-        return torch.from_numpy(array)
+    # torch warns of read-only arrays, and the filter that would silence it is the whole process's.
+    interface = {**array.__array_interface__, "data": (array.ctypes.data, False)}
+    return torch.from_numpy(np.asarray(SimpleNamespace(__array_interface__=interface, owner=array)))
+
+
+def to_device(batch: _T, device: torch.device) -> _T:
+    """Turn the arrays and tensors in nested named tuples into tensors on a device."""
+    if isinstance(batch, tuple):
+        return type(batch)(*(to_device(item, device) for item in batch))
+    if isinstance(batch, np.ndarray):
+        dtype = torch.float32 if batch.dtype.kind == "f" else None
+        return cast(_T, torch.as_tensor(batch, dtype=dtype, device=device))
+    return cast(_T, batch.to(device)) if isinstance(batch, Tensor) else batch
+
+
+def infer(network: nn.Module, batch: Any, method: Callable[[Any], Any] | None = None) -> Any:
+    """Run a network, or one of its methods, and return its named tuple of outputs as arrays."""
+
+    def run() -> Any:
+        with torch.inference_mode(), torch.autocast("cpu", enabled=False):
+            outputs = (method or network)(to_device(batch, next(network.parameters()).device))
+        return type(outputs)(*(output.cpu().numpy() for output in outputs))
+
+    if os.getpid() == _FIRST_PROCESS:
+        return run()
+    # OpenMP's workers do not survive a fork, and the thread that had them would wait for ever.
+    # A new thread starts workers of its own.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(run).result()
 
 
 class Rows(nn.Module):
@@ -47,54 +108,54 @@ class Rows(nn.Module):
         self.register_buffer("rows", shared_tensor(lexicon.rows), persistent=False)
         self.register_buffer("mean", shared_tensor(lexicon.mean), persistent=False)
 
-    def forward(self, ids: Dual) -> Dual:
+    def forward(self, ids: Tensor) -> Tensor:
         """:returns: Shape ``(*ids.shape, width)``. An id of -1 gives some row: mask it."""
-        vectors = floats(look_up(self.table, like(ids, self.rows)[ids]))
-        vectors -= like(ids, self.mean)
-        vectors /= self.scale
-        return vectors
+        return embedding(self.rows[ids], self.table).float().sub_(self.mean).div_(self.scale)
 
 
-class Dropout(nn.Dropout):
-    """Dropout whose masks cost a tenth as much on a CPU, where torch draws each bit singly."""
+class QuantisedEmbedding(nn.Module):
+    """Frozen vectors. They move to a device with a network, but are not saved."""
 
-    def forward(self, input: Tensor) -> Tensor:
-        if not (self.training and self.p and input.device.type == "cpu"):
-            return super().forward(input)
-        rng = np.random.default_rng(int(torch.randint(2**62, ())))
-        draws = rng.bit_generator.random_raw(input.numel() // 4 + 1).view(np.uint16)[
-            : input.numel()
-        ]
-        mask = (draws >= round(self.p * 2**16)) * np.float32(1 / (1 - self.p))
-        return input * torch.from_numpy(mask).view(input.shape)
+    codes: Tensor
+    scales: Tensor
 
+    def __init__(self, vectors: QuantisedVectors) -> None:
+        super().__init__()
+        self.register_buffer("codes", shared_tensor(vectors.codes), persistent=False)
+        self.register_buffer("scales", shared_tensor(vectors.scales), persistent=False)
 
-def infer(network: nn.Module, batch: Any) -> Any:
-    """Run a network wherever it is, and return its named tuple of outputs as arrays."""
-    with torch.inference_mode():
-        outputs = network(to_device(batch, next(network.parameters()).device))
-    return type(outputs)(*(output.cpu().numpy() for output in outputs))
+    def forward(self, ids: Tensor) -> Tensor:
+        """:returns: Shape ``(*ids.shape, width)``."""
+        return embedding(ids, self.codes).float().mul_(self.scales[ids, None])
 
 
-def weights_of(network: nn.Module) -> Arrays:
-    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+class Dropout(nn.Module):
+    """Dropout that draws from ``rng``, which the training loop replaces at every step."""
 
+    def __init__(self, probability: float) -> None:
+        super().__init__()
+        self.probability, self.rng = probability, np.random.default_rng(0)
 
-def restored(build: Callable[[], _Network], weights: Arrays) -> _Network:
-    """A network with saved weights, built without disturbing the caller's random numbers."""
-    with torch.random.fork_rng(devices=[]):
-        network = build()
-    network.load_state_dict({name: shared_tensor(array) for name, array in weights.items()})
-    return network.eval()
+    def forward(self, values: Tensor) -> Tensor:
+        if not (self.training and self.probability):
+            return values
+        gain, size = 1 / (1 - self.probability), values.numel()
+        if values.is_cpu:  # torch would draw each bit singly, at ten times the cost
+            draws = self.rng.bit_generator.random_raw(size // 4 + 1).view(np.uint16)[:size]
+            mask = (draws >= round(self.probability * 2**16)) * np.float32(gain)
+            return values * torch.from_numpy(mask).view(values.shape)
+        seed = int(self.rng.integers(2**63))
+        generator = None if values.is_meta else torch.Generator(values.device).manual_seed(seed)
+        kept = torch.empty_like(values).bernoulli_(1 - self.probability, generator=generator)
+        return values * kept.mul_(gain)
 
 
 def sinusoids(n_positions: int, width: int) -> Tensor:
     """The fixed position encoding of Vaswani et al. Shape ``(n_positions, width)``."""
-    dimensions = torch.arange(width)
+    dimensions = np.arange(width)
     frequencies = 10_000 ** (-(dimensions - dimensions % 2) / width)
-    return torch.sin(
-        torch.arange(n_positions)[:, None] * frequencies + dimensions % 2 * math.pi / 2
-    )
+    angles = np.outer(np.arange(n_positions), frequencies) + dimensions % 2 * math.pi / 2
+    return torch.from_numpy(np.sin(angles).astype(np.float32))
 
 
 def cosine_loss(estimates: Tensor, targets: Tensor) -> Tensor:

@@ -6,8 +6,6 @@ import numpy as np
 
 from .._util.arrays import Arrays
 from ..tables.lexicon import Lexicon
-from ..training.loop import Trainer
-from ..training.splits import TrainingData
 from .queries import Estimates, Evidence, Queries
 from .settings import Settings
 
@@ -23,13 +21,6 @@ class Model(Protocol[SettingsT]):
     needs_corpus: ClassVar[bool] = False
 
     settings: SettingsT
-
-    @classmethod
-    def fit(cls, data: TrainingData, settings: SettingsT, trainer: Trainer) -> Self:
-        """Learn from ``data.lexicon``, which lacks the held-out words."""
-
-    def refit(self, lexicon: Lexicon) -> Self:
-        """Take in the whole lexicon, as far as that is possible without training again."""
 
     def estimate(self, queries: Queries) -> Estimates:
         """Answer one of :meth:`Queries.batches`."""

@@ -1,13 +1,13 @@
 """What a model is asked, and what it answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Bools, Floats, Ints
+from .._util.arrays import Bools, Floats, Ints, cosines
 from ..results import Weighted
 from ..text.contexts import Contexts
 from ..text.forms import fold
@@ -83,3 +83,32 @@ class Evidence:
     words: Sequence[Weighted] = ()
     pieces: Sequence[Weighted] = ()
     sentences: Sequence[float] = field(default=())
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Words with their true centred vectors, of shape ``(n_words, width)``."""
+
+    queries: Queries
+    targets: Floats
+
+    def __len__(self) -> int:
+        return len(self.queries)
+
+    def without_contexts(self) -> Self:
+        return replace(self, queries=Queries.of(self.queries.words))
+
+    def having_contexts(self, at_least: int, use: Ints | int) -> Self:
+        """The words that have enough sentences, each given ``use`` of them."""
+        chosen = np.flatnonzero(self.queries.contexts.counts >= at_least)
+        limits = np.broadcast_to(use, len(self))[chosen]
+        return type(self)(self.queries.select(chosen, limits), self.targets[chosen])
+
+    def with_mixed_contexts(self) -> Self:
+        """The words that have sentences, given anything from one to sixteen."""
+        return self.having_contexts(1, np.resize([1, 2, 1, 4, 8, 16], len(self)))
+
+    def score(self, estimate: Callable[[Queries], Estimates]) -> float:
+        """The mean centred cosine of a model's estimates."""
+        vectors = np.concatenate([estimate(batch).vectors for batch in self.queries.batches()])
+        return float(cosines(vectors, self.targets).mean())

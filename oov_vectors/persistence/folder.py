@@ -1,25 +1,22 @@
 """The ``imputer/`` folder. Reading it unpickles nothing, and memory-maps what is large."""
 
+import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
 
-from .. import __version__
-from .._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
-from ..errors import ModelError, OutputError
-from ..models import model_class
-from ..models.calibration import Calibration
-from ..models.protocol import Model
-from ..tables.lexicon import Lexicon
+from .._util.arrays import Arrays, Floats, Ints
+from .._version import __version__
+from ..errors import ModelError, OovVectorsError, OutputError
 from ..tables.table import Table
+from .arrays import map_arrays, sample_checksum, write_arrays
+from .formats import format_of, require_readable
+from .parts import Parts
 
-FORMAT = 1
 FOLDER = "imputer"
 _CONFIG, _KEYS, _ARRAYS, _ROWS = "config.json", "keys.json", "model.safetensors", "rows.npy"
 
@@ -27,118 +24,141 @@ Borrow: TypeAlias = Callable[[list[str]], tuple[Floats, Ints]]
 """From a table's keys to an array of rows held elsewhere, and each key's row in it."""
 
 
-@dataclass(frozen=True, eq=False)
-class Parts:
-    """All that an imputer is made of."""
-
-    lexicon: Lexicon
-    model: Model[Any]
-    calibration: Calibration
-    lang: str
-    report: dict[str, Any] = field(default_factory=dict)
-
-    def config(self) -> dict[str, Any]:
-        settings = asdict(self.model.settings)
-        return {"model": self.model.name, "lang": self.lang, "settings": settings}
-
-    def to_arrays(self) -> Arrays:
-        return (
-            with_prefix("lexicon", self.lexicon.to_arrays())
-            | with_prefix("model", self.model.to_arrays())
-            | with_prefix("calibration", self.calibration.to_arrays())
-        )
-
-    @classmethod
-    def assemble(cls, config: dict[str, Any], arrays: Arrays, table: Table) -> Self:
-        lexicon = Lexicon.from_arrays(under_prefix("lexicon", arrays), table)
-        kind = model_class(config["model"])
-        settings = kind.settings_class.of("fast", config["settings"])
-        model = kind.from_arrays(under_prefix("model", arrays), settings, lexicon)
-        calibration = Calibration.from_arrays(under_prefix("calibration", arrays))
-        return cls(lexicon, model, calibration, config["lang"], config.get("report", {}))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # Networks and indexes refer to the table, and pickle would copy it for each.
-        table = self.lexicon.table
-        plain = Table(table.keys, table.vectors, table.key_rows, table.counts, table.lang)
-        return self.assemble, ({**self.config(), "report": self.report}, self.to_arrays(), plain)
+def find_imputer(path: Path) -> Path:
+    """The imputer's folder, given it or the model folder that holds it."""
+    if (path / FOLDER).is_dir():
+        return path / FOLDER
+    if path.name != FOLDER and not is_imputer_folder(path):
+        fault = "is not a model folder" if path.exists() else "does not exist"
+        raise ModelError(f"{path} {fault}. Give the folder that `oov-vectors fit --out` wrote.")
+    return path
 
 
 def is_imputer_folder(folder: Path) -> bool:
-    """Whether :func:`write` made this folder, whatever its format and its state now."""
+    """Whether :func:`write_imputer` made this folder, whatever its format and its state now."""
     try:
         return {"format", "oov_vectors"} <= set(json.loads((folder / _CONFIG).read_bytes()))
     except (OSError, ValueError, TypeError):
-        return False
+        return (folder / _KEYS).is_file() and (folder / _ARRAYS).is_file()
 
 
-def write(parts: Parts, folder: Path, *, with_rows: bool = True) -> None:
-    """Fill a new folder. Without the rows, :func:`read` must borrow them."""
+def require_imputer_or_nothing(folder: Path) -> None:
+    """Refuse to replace what is not ours."""
+    is_spare = not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+    if not (is_spare or is_imputer_folder(folder)):
+        raise OutputError(f"{folder} exists and is not a saved imputer. Choose another path.")
+
+
+def write_imputer(parts: Parts, folder: Path, *, with_rows: bool = True) -> None:
+    """Fill a new folder. Without the rows, :func:`read_imputer` must borrow them."""
     table = parts.lexicon.table
     folder.mkdir(parents=True, exist_ok=True)
     arrays = {**parts.to_arrays(), "table.key_rows": table.key_rows}
     if table.counts is not None:
         arrays["table.counts"] = table.counts
-    try:
-        save_file({k: np.require(v, requirements="C") for k, v in arrays.items()}, folder / _ARRAYS)
-    except SafetensorError as error:
-        raise OutputError(f"Cannot write the model: {error}. Free some space.") from error
+    write_arrays(arrays, folder / _ARRAYS)
     (folder / _KEYS).write_text(json.dumps(table.keys, separators=(",", ":")), encoding="ascii")
     (folder / _ARRAYS).chmod((folder / _KEYS).stat().st_mode)  # safetensors ignores the umask
     if with_rows:
         np.save(folder / _ROWS, table.vectors)
-    names = [_KEYS, _ARRAYS, _ROWS] if with_rows else [_KEYS, _ARRAYS]
+    mapped = [_ARRAYS, _ROWS] if with_rows else [_ARRAYS]
     config = {
-        "format": FORMAT,
         "oov_vectors": __version__,
         **parts.config(),
-        "sizes": {name: (folder / name).stat().st_size for name in names},
-        "report": parts.report,
+        "sizes": {name: (folder / name).stat().st_size for name in (_KEYS, *mapped)},
+        "samples": {name: sample_checksum(map_arrays(folder / name)) for name in mapped},
+        "sha256": {name: _sha256(folder / name) for name in (_KEYS, *mapped)},
     }
-    (folder / _CONFIG).write_text(json.dumps(config, indent=1) + "\n", encoding="ascii")
+    (folder / _CONFIG).write_bytes(_signed(config))
 
 
-def read(folder: Path, *, borrow: Borrow | None = None) -> Parts:
-    """Open a folder that :func:`write` filled, on its own rows or on borrowed ones."""
-    name = _CONFIG  # the file to blame for whatever goes wrong
-    try:
-        config = json.loads((folder / name).read_bytes())
-        if config["format"] > FORMAT:
-            raise _Newer(config["format"])
-        for name, size in config["sizes"].items():
+def read_imputer(folder: Path, *, borrow: Borrow | None = None) -> Parts:
+    """Open a folder that :func:`write_imputer` filled, on its own rows or on borrowed ones."""
+    config = _read_config(folder)
+    with _blaming(folder / _KEYS):
+        if format_of(config) > 1:
+            _require_equal(_sha256(folder / _KEYS), config["sha256"][_KEYS])
+        keys = json.loads((folder / _KEYS).read_bytes())
+    arrays = _mapped(folder / _ARRAYS, config)
+    with _blaming(folder):
+        if borrow:
+            vectors, key_rows = borrow(keys)
+        else:
+            vectors, key_rows = _mapped(folder / _ROWS, config)[""], arrays["table.key_rows"]
+        table = Table(keys, vectors, key_rows, arrays.get("table.counts"), config["lang"])
+        return Parts.assemble(config, arrays, table)
+
+
+def verify_folder(path: Path) -> dict[Path, list[Path]]:
+    """Check every byte of the imputers in a model folder or a pipeline, and return their files."""
+    inner = sorted(
+        {file.parent for depth in ("*", "*/*") for file in path.glob(f"{depth}/{_KEYS}")}
+    )
+    if (path / FOLDER).is_dir() or not inner:
+        inner.insert(0, find_imputer(path))
+    return {folder: _verified(folder) for folder in dict.fromkeys(inner)}
+
+
+def _verified(folder: Path) -> list[Path]:
+    config = _read_config(folder)
+    if format_of(config) == 1:
+        raise ModelError(
+            f"{folder} is in format 1, which has no checksums. If you trust it as it is, "
+            "`oov_vectors.load(DIR).save(DIR)` adds them."
+        )
+    with _blaming(folder / _CONFIG):
+        unsigned = {name: value for name, value in config.items() if name != "checksum"}
+        _require_equal((folder / _CONFIG).read_bytes(), _signed(unsigned))
+    for name, checksum in config["sha256"].items():
+        with _blaming(folder / name):
+            _require_equal(_sha256(folder / name), checksum)
+    return [folder / name for name in (_CONFIG, *config["sha256"])]
+
+
+def _read_config(folder: Path) -> dict[str, Any]:
+    """The config, once each file is known to be there at its size."""
+    with _blaming(folder / _CONFIG):
+        config: dict[str, Any] = json.loads((folder / _CONFIG).read_bytes())
+        require_readable(config, folder)
+        sizes = config["sizes"].items()
+    for name, size in sizes:
+        with _blaming(folder / name):
             if (found := (folder / name).stat().st_size) != size:
                 raise ValueError(f"it has {found:,} bytes instead of {size:,}")
-        keys = json.loads((folder / (name := _KEYS)).read_bytes())
-        with safe_open(folder / (name := _ARRAYS), "pt") as file:  # only torch's reader maps
-            arrays = {key: file.get_tensor(key).numpy() for key in file.keys()}  # noqa: SIM118
-        key_rows = arrays["table.key_rows"]
-        if not borrow:
-            vectors = np.asarray(np.load(folder / (name := _ROWS), mmap_mode="r"))
-    except _Newer as error:
-        raise ModelError(
-            f"{folder} is in format {error}, and this version reads up to format {FORMAT}. "
-            "Upgrade oov-vectors."
-        ) from None
-    except _DAMAGE as error:
-        raise _damaged(folder / name, error) from error
-    if borrow:
-        vectors, key_rows = borrow(keys)
-    table = Table(keys, vectors, key_rows, arrays.get("table.counts"), config.get("lang"))
+    return config
+
+
+def _mapped(path: Path, config: dict[str, Any]) -> Arrays:
+    with _blaming(path):
+        arrays = map_arrays(path)
+        if format_of(config) > 1:
+            _require_equal(sample_checksum(arrays), config["samples"][path.name])
+    return arrays
+
+
+def _signed(config: dict[str, Any]) -> bytes:
+    checksum = hashlib.sha256(json.dumps(config).encode()).hexdigest()
+    return f"{json.dumps({**config, 'checksum': checksum}, indent=1)}\n".encode()
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _require_equal(found: object, saved: object) -> None:
+    if found != saved:
+        raise ValueError("it has changed since it was saved, or belongs to another model")
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
     try:
-        return Parts.assemble(config, arrays, table)
-    except _DAMAGE as error:
-        raise _damaged(folder, error) from error
-
-
-class _Newer(Exception):
-    """The folder is in a later format."""
-
-
-_DAMAGE = (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError)
-
-
-def _damaged(path: Path, error: Exception) -> ModelError:
-    cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:200].rstrip(".")
-    return ModelError(
-        f"{path} is damaged or missing ({cause}). Restore it, or fit the model again."
-    )
+        yield
+    except OovVectorsError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:200].rstrip(".")
+        raise ModelError(
+            f"{path} is damaged or missing ({cause}). Restore it, or fit the model again."
+        ) from error

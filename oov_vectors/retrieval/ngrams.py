@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Ints, find, run_starts
+from .._util.arrays import Floats, Ints, find, run_starts
 from ..errors import SettingsError
 from ..text.spellings import Spellings
 
@@ -28,6 +28,15 @@ class Bags(NamedTuple):
         pairs = np.sort(words[known].astype(np.int64) << 32 | ngrams[known])
         pairs = pairs[run_starts(pairs)]
         return cls(pairs >> 32, pairs & 0xFFFFFFFF, np.bincount(pairs >> 32, minlength=n_words))
+
+    @property
+    def weights(self) -> Floats:
+        """Each entry's weight, such that every word's features have length 1."""
+        return np.asarray(self.sizes[self.words] ** -0.5, np.float32)
+
+    def coverage(self, spellings: Spellings) -> Floats:
+        """How much of each word its known n-grams cover. Shape ``(n_words, 2)``."""
+        return np.stack([np.log1p(self.sizes), self.sizes / (spellings.lengths + 1)], 1)
 
 
 def number_hashes(words: Ints, hashes: Ints, n_words: int, min_count: int) -> tuple[Ints, Bags]:

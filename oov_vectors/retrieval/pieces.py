@@ -15,7 +15,7 @@ from .._util.arrays import Arrays, Floats, Ints, find, places, run_starts
 from ..tables.lexicon import Lexicon
 from ..text.forms import shape
 from ..text.spellings import Spans, Spellings, clip
-from ..training.ridge import SparseMatrix, centred_columns, column_blocks
+from .means import group_means
 from .ngrams import number_hashes
 from .quantised import QuantisedVectors
 
@@ -59,10 +59,7 @@ class PieceIndex:
         keep[counts.argmax()] = True
         entries = keep[bags.ngrams]
         pieces, counts = (keep.cumsum() - 1)[bags.ngrams[entries]], counts[keep]
-        averaging = SparseMatrix(pieces, bags.words[entries], 1 / counts[pieces], len(counts))
-        means = np.empty((len(counts), lexicon.width), np.float32)
-        for block in column_blocks(lexicon.width):
-            means[:, block] = averaging @ centred_columns(lexicon, block)
+        means = group_means(lexicon, pieces, bags.words[entries], len(counts))
         return cls(
             hashes[keep], counts.astype(np.int32), QuantisedVectors.of(means), lexicon.is_cased
         )

@@ -1,52 +1,44 @@
 """Large tables of learnt vectors, at a quarter of their size."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
-from .._util.arrays import Arrays, Floats
-from ..models.dual import Dual, floats, like, look_up
-from ..models.networks import shared_tensor
+from .._util.arrays import Arrays, Floats, Ints
 
 _BLOCK = 16_384
 
 
-class QuantisedVectors(nn.Module):
-    """Frozen vectors as bytes, with a scale for each. A network moves them, but does not save them.
+@dataclass(frozen=True, eq=False)
+class QuantisedVectors:
+    """Vectors as bytes, with a scale for each.
 
     :param codes: int8, shape ``(n_vectors, width)``.
     :param scales: Shape ``(n_vectors,)``.
     """
 
-    codes: Tensor
-    scales: Tensor
-
-    def __init__(self, codes: Tensor, scales: Tensor) -> None:
-        super().__init__()
-        self.register_buffer("codes", codes, persistent=False)
-        self.register_buffer("scales", scales, persistent=False)
+    codes: Ints
+    scales: Floats
 
     @classmethod
     def of(cls, vectors: Floats) -> Self:
-        codes, scales = torch.empty(vectors.shape, dtype=torch.int8), torch.empty(len(vectors))
+        codes, scales = np.empty(vectors.shape, np.int8), np.empty(len(vectors), np.float32)
         for start in range(0, len(vectors), _BLOCK):
             part = slice(start, start + _BLOCK)
-            block = torch.from_numpy(vectors[part])
-            scales[part] = block.abs().amax(1).clamp(min=1e-12) / 127
-            codes[part] = (block / scales[part, None]).round_()
+            scales[part] = np.abs(vectors[part]).max(1).clip(min=1e-12) / 127
+            codes[part] = np.rint(vectors[part] / scales[part, None])
         return cls(codes, scales)
 
-    def forward(self, ids: Dual) -> Dual:
-        """:returns: Shape ``(*ids.shape, width)``."""
-        vectors = floats(look_up(self.codes, ids))
-        vectors *= like(ids, self.scales)[ids, None]
+    def __getitem__(self, ids: Ints) -> Floats:
+        """float32, shape ``(*ids.shape, width)``."""
+        vectors = self.codes.take(ids, 0).astype(np.float32)
+        vectors *= self.scales.take(ids)[..., None]
         return vectors
 
     def to_arrays(self) -> Arrays:
-        return {"codes": self.codes.cpu().numpy(), "scales": self.scales.cpu().numpy()}
+        return {"codes": self.codes, "scales": self.scales}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(shared_tensor(arrays["codes"]), shared_tensor(np.asarray(arrays["scales"])))
+        return cls(arrays["codes"], arrays["scales"])

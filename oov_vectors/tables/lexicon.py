@@ -1,5 +1,6 @@
 """The table as models see it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -13,6 +14,7 @@ from .table import Table
 
 MIN_ROWS = 200
 _BLOCK = 16_384
+_COLUMNS = 64
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,6 +112,15 @@ class Lexicon:
         vectors -= self.mean
         vectors /= self.scale
         return vectors
+
+    def centred_columns(self) -> Iterator[tuple[slice, Floats]]:
+        """All the centred vectors, a few columns at a time so as to bound memory."""
+        for start in range(0, self.width, _COLUMNS):
+            block = slice(start, start + _COLUMNS)
+            columns = self.table.vectors[:, block][self.rows].astype(np.float32, copy=False)
+            columns -= self.mean[block]
+            columns /= self.scale
+            yield block, columns
 
     def uncentred(self, vectors: Floats) -> Floats:
         """Centred vectors, back in the table's own space."""

@@ -1,6 +1,6 @@
 """Sentences as windows of known words around the word that they are evidence for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
@@ -11,6 +11,7 @@ from .forms import fold
 from .tokens import tokeniser
 
 Sentence: TypeAlias = str | Sequence[str]
+WordContexts: TypeAlias = Iterable[Iterable[Sentence]] | None
 
 REACH = 25
 """Tokens kept on either side of the word."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûüаеёиоуыэюяαεηιουω"
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 

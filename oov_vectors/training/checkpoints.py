@@ -50,7 +50,8 @@ class Checkpoints:
             raise TrainingError(f"{path} is damaged. Delete it, and fit again.") from error
         if state.pop("run") != self.run:
             raise TrainingError(
-                f"{path} comes from a fit with another table, corpus, seed or settings. "
+                f"{path} comes from a fit with another table, corpus, seed or settings, or "
+                "from another version. "
                 f"Repeat that command with --resume, or delete {self.folder} to start afresh."
             )
         return state

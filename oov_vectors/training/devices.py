@@ -1,14 +1,12 @@
 """Choosing a device, and moving batches to it."""
 
 import os
-from typing import TypeVar, cast
 
-import numpy as np
 import torch
 
 from ..errors import SettingsError
 
-_T = TypeVar("_T")
+_FIRST_WITH_MPS = "2.10"  # earlier releases lack operations that the networks use
 
 
 def choose_device(name: str) -> torch.device:
@@ -18,6 +16,13 @@ def choose_device(name: str) -> torch.device:
         "mps": torch.backends.mps.is_available(),
         "cpu": True,
     }
+    if available["mps"] and torch.__version__ < _FIRST_WITH_MPS:  # torch compares as versions
+        if name == "mps":
+            raise SettingsError(
+                f"Training on MPS needs PyTorch {_FIRST_WITH_MPS} or later, and this is "
+                f"{torch.__version__}. Upgrade it, or use --device cpu."
+            )
+        available["mps"] = False
     if name == "auto":
         name = next(kind for kind, present in available.items() if present)
     if name not in available:
@@ -30,16 +35,6 @@ def choose_device(name: str) -> torch.device:
     if name == "cuda":
         return torch.device(name, int(os.environ.get("LOCAL_RANK", 0)))
     return torch.device(name)
-
-
-def to_device(batch: _T, device: torch.device) -> _T:
-    """Turn the arrays and tensors in nested named tuples into tensors on a device."""
-    if isinstance(batch, tuple):
-        return type(batch)(*(to_device(item, device) for item in batch))
-    if isinstance(batch, np.ndarray):
-        dtype = torch.float32 if batch.dtype.kind == "f" else None
-        return cast(_T, torch.as_tensor(batch, dtype=dtype, device=device))
-    return cast(_T, batch.to(device)) if isinstance(batch, torch.Tensor) else batch
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

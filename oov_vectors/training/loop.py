@@ -7,6 +7,7 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -17,10 +18,11 @@ from torch import Tensor, nn
 
 from .._util.progress import Progress
 from ..errors import TrainingError
+from ..models.networks import Dropout, Initialising, to_device
 from .checkpoints import Checkpoints
-from .devices import mixed_precision, to_device
+from .devices import mixed_precision
 from .optimiser import Optimiser
-from .process_group import ProcessGroup
+from .process_group import ProcessGroup, join_process_group
 from .stage import Stage
 
 _BATCHES_AHEAD = 4
@@ -63,9 +65,9 @@ class Trainer:
             ) from error
         stage.network.cpu().eval().load_state_dict(record.best_weights)
 
-    def seed_weights(self, name: str) -> None:
-        """Make the next network start alike, whether earlier stages were run or restored."""
-        torch.manual_seed(self.seed ^ zlib.crc32(name.encode()))
+    def initialising(self, name: str) -> Initialising:
+        """A context in which to build a stage's network, whose weights follow from the seed."""
+        return Initialising(self.seed ^ zlib.crc32(name.encode()))
 
     def forecast(self, stage: Stage, n_trials: int = 2) -> float:
         """Seconds that the stage would take, from a few steps that change no weight."""
@@ -109,7 +111,10 @@ class Trainer:
         return record
 
     def _backpropagate(self, stage: Stage, network: nn.Module, batch: Any, step: int) -> float:
-        torch.manual_seed(int(self._rng(stage, 2, step, self.group.rank).integers(2**63)))
+        rng = self._rng(stage, 2, step, self.group.rank)
+        for module in network.modules():
+            if isinstance(module, Dropout):
+                module.rng = rng
         inputs, targets = (to_device(part, self.device) for part in batch)
         with mixed_precision(self.device):
             outputs = network(inputs)
@@ -177,3 +182,27 @@ class Trainer:
             optimiser.restore(state["optimiser"])
         self.progress.say(f"Resuming ({stage.name}) after step {record.step:,}")
         return record
+
+
+@contextmanager
+def training(
+    seed: int,
+    device: torch.device,
+    progress: Progress,
+    checkpoints: Checkpoints | None,
+    *,
+    distributed: bool,
+) -> Iterator[Trainer]:
+    """A trainer for one fit, whatever the caller has done to gradients and precision."""
+    joining = join_process_group(device) if distributed else nullcontext(ProcessGroup())
+    # Naming a default device slows every call, so it is done only to undo the caller's.
+    on_cpu = nullcontext() if torch.get_default_device().type == "cpu" else torch.device("cpu")
+    with (
+        torch.inference_mode(False),
+        torch.autocast("cpu", enabled=False),
+        on_cpu,
+        joining as group,
+    ):
+        if checkpoints and group.rank == 0:
+            checkpoints.begin()
+        yield Trainer(seed, device, progress, checkpoints, group)

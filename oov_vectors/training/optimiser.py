@@ -41,8 +41,17 @@ class Optimiser:
         return [part.state_dict() for part in self._parts]
 
     def restore(self, state: list[dict[str, Any]]) -> None:
-        for part, saved in zip(self._parts, state, strict=True):
-            part.load_state_dict(saved)
+        """Only the moments are read, since another device may have had the other kind of Adam."""
+        moments = (
+            saved["state"].get(number)
+            for saved in state
+            for number in saved["param_groups"][0]["params"]
+        )
+        for part in self._parts:
+            groups = part.state_dict()["param_groups"]
+            ours = zip(groups[0]["params"], moments, strict=False)
+            restored = {n: saved | {"step": int(saved["step"])} for n, saved in ours if saved}
+            part.load_state_dict({"state": restored, "param_groups": groups})
 
     def _rate_factor(self, step: int, scores: list[float]) -> float:
         match self._stage.schedule.decay:

@@ -12,12 +12,9 @@ import torch.distributed as dist
 from torch import nn
 from torch.nn.parallel import DistributedDataParallel
 
+from ..errors import SettingsError
+
 _T = TypeVar("_T")
-
-
-def is_leader() -> bool:
-    """Whether this is the process that reports and writes."""
-    return os.environ.get("RANK", "0") == "0" or "TORCHELASTIC_RUN_ID" not in os.environ
 
 
 @dataclass(frozen=True)
@@ -60,18 +57,16 @@ class ProcessGroup:
 
 @contextmanager
 def join_process_group(device: torch.device) -> Iterator[ProcessGroup]:
-    """Connect to the other processes, if torchrun started this one."""
-    if "TORCHELASTIC_RUN_ID" not in os.environ:
-        yield ProcessGroup()
-        return
-    if device.type == "cuda":
-        torch.cuda.set_device(device)
+    """Use the caller's process group, or else connect to the others that torchrun started."""
     is_ours = not dist.is_initialized()
+    if is_ours and "RANK" not in os.environ:
+        raise SettingsError("A distributed fit needs other processes. Start it with torchrun.")
     if is_ours:
         backend = "nccl" if device.type == "cuda" else "gloo"
         dist.init_process_group(backend, timeout=timedelta(hours=2))
     try:
-        yield ProcessGroup(dist.get_rank(), dist.get_world_size())
+        with torch.cuda.device(device if device.type == "cuda" else -1):
+            yield ProcessGroup(dist.get_rank(), dist.get_world_size())
     finally:
         if is_ours:
             dist.destroy_process_group()

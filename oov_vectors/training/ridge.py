@@ -10,8 +10,6 @@ from .._util.arrays import Floats, Ints, boundaries
 from ..retrieval.ngrams import Bags
 from ..tables.lexicon import Lexicon
 
-_COLUMNS = 64  # solved at a time, to bound memory
-
 
 class SparseMatrix:
     """A sparse matrix whose product runs on torch's embedding-bag kernel, the fastest at hand."""
@@ -29,21 +27,6 @@ class SparseMatrix:
         )
 
 
-def bag_weights(bags: Bags) -> Floats:
-    """Each entry's weight, such that every word's features have length 1."""
-    return np.asarray(bags.sizes[bags.words] ** -0.5, np.float32)
-
-
-def column_blocks(width: int) -> list[slice]:
-    return [slice(start, start + _COLUMNS) for start in range(0, width, _COLUMNS)]
-
-
-def centred_columns(lexicon: Lexicon, block: slice) -> Tensor:
-    """Some columns of all the centred vectors. Shape ``(n_words, n_columns)``."""
-    columns = lexicon.table.vectors[:, block][lexicon.rows].astype(np.float32, copy=False)
-    return torch.from_numpy(columns).sub_(torch.tensor(lexicon.mean[block])).div_(lexicon.scale)
-
-
 def solve_ridge(
     bags: Bags, n_ngrams: int, lexicon: Lexicon, *, penalty: float, iterations: int
 ) -> Floats:
@@ -51,14 +34,14 @@ def solve_ridge(
     solution = np.zeros((n_ngrams, lexicon.width), np.float32)
     if not len(bags.words):
         return solution
-    weights = bag_weights(bags)
+    weights = bags.weights
     features = SparseMatrix(bags.words, bags.ngrams, weights, len(bags.sizes))
     transposed = SparseMatrix(bags.ngrams, bags.words, weights, n_ngrams)
     diagonal = torch.from_numpy(np.bincount(bags.ngrams, weights**2, n_ngrams) + penalty).float()
-    for block in column_blocks(lexicon.width):
+    for block, columns in lexicon.centred_columns():
         solution[:, block] = _conjugate_gradients(
             lambda x: (transposed @ (features @ x)).add_(x, alpha=penalty),
-            transposed @ centred_columns(lexicon, block),
+            transposed @ torch.from_numpy(columns),
             diagonal[:, None],
             iterations,
         )

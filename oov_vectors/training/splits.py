@@ -1,48 +1,18 @@
 """Setting words aside, so that nothing is fitted on them in any role."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, cosines
-from ..models.queries import Estimates, Queries
+from .._util.arrays import Ints
+from ..models.queries import HeldOut, Queries
 from ..tables.lexicon import Lexicon
 from ..text.sampling import ContextSample
 
 _HELD_OUT_SHARE = 0.07
 _MAX_HELD_OUT = 3000
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOut:
-    """Words with their true centred vectors, of shape ``(n_words, width)``."""
-
-    queries: Queries
-    targets: Floats
-
-    def __len__(self) -> int:
-        return len(self.queries)
-
-    def without_contexts(self) -> Self:
-        return replace(self, queries=Queries.of(self.queries.words))
-
-    def having_contexts(self, at_least: int, use: Ints | int) -> Self:
-        """The words that have enough sentences, each given ``use`` of them."""
-        chosen = np.flatnonzero(self.queries.contexts.counts >= at_least)
-        limits = np.broadcast_to(use, len(self))[chosen]
-        return type(self)(self.queries.select(chosen, limits), self.targets[chosen])
-
-    def with_mixed_contexts(self) -> Self:
-        """The words that have sentences, given anything from one to sixteen."""
-        return self.having_contexts(1, np.resize([1, 2, 1, 4, 8, 16], len(self)))
-
-    def score(self, estimate: Callable[[Queries], Estimates]) -> float:
-        """The mean centred cosine of a model's estimates."""
-        vectors = np.concatenate([estimate(batch).vectors for batch in self.queries.batches()])
-        return float(cosines(vectors, self.targets).mean())
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,12 @@
-"""Misspellings made up for training: slips of the finger, and slips of the ear."""
+"""Misspellings made up for training: of the finger, and of the ear."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûüаеёиоуыэюяαεηιουω"
-_SLIPS = {
+from ..text.forms import VOWELS
+
+_EDITS = {
     "drop": 0.22,
     "insert": 0.13,
     "replace": 0.13,
@@ -15,8 +16,8 @@ _SLIPS = {
     "replace vowel": 0.14,
     "insert vowel": 0.06,
 }
-_SECOND_SLIP = 0.3
-_SECOND_SLIP_LENGTH = 7
+_SECOND_EDIT = 0.3
+_SECOND_EDIT_LENGTH = 7
 
 
 class Misspeller:
@@ -27,30 +28,30 @@ class Misspeller:
         self._vowels = [c for c in self._letters if c in VOWELS] or self._letters
 
     def misspell(self, words: Sequence[str], rng: np.random.Generator) -> list[str]:
-        """Each word, of two or more letters, after one slip or sometimes two."""
-        slips = rng.choice(list(_SLIPS), (len(words), 2), p=list(_SLIPS.values())).tolist()
+        """Each word, of two or more letters, after one edit or sometimes two."""
+        edits = rng.choice(list(_EDITS), (len(words), 2), p=list(_EDITS.values())).tolist()
         misspelt = []
         for word, (first, second), draws in zip(
-            words, slips, rng.random((len(words), 5)).tolist(), strict=True
+            words, edits, rng.random((len(words), 5)).tolist(), strict=True
         ):
-            typo = self._slip(word, first, *draws[:2])
-            if len(word) >= _SECOND_SLIP_LENGTH and draws[2] < _SECOND_SLIP:
-                typo = self._slip(typo, second, *draws[3:])
+            typo = self._edit(word, first, *draws[:2])
+            if len(word) >= _SECOND_EDIT_LENGTH and draws[2] < _SECOND_EDIT:
+                typo = self._edit(typo, second, *draws[3:])
             misspelt.append(typo)
         return misspelt
 
-    def _slip(self, word: str, slip: str, where: float, which: float) -> str:
+    def _edit(self, word: str, edit: str, where: float, which: float) -> str:
         spots: Sequence[int] = ()
-        if slip == "undouble":
+        if edit == "undouble":
             spots = [n for n in range(1, len(word)) if word[n] == word[n - 1]]
-        elif slip == "replace vowel":
+        elif edit == "replace vowel":
             spots = [n for n, letter in enumerate(word) if letter in VOWELS]
-        spots = spots or range(len(word) - (slip == "swap"))
+        spots = spots or range(len(word) - (edit == "swap"))
         # People seldom get the first letter wrong.
         spot = spots[int(where**0.7 * len(spots))]
-        letters = self._vowels if slip.endswith("vowel") else self._letters
+        letters = self._vowels if edit.endswith("vowel") else self._letters
         letter, head, tail = letters[int(which * len(letters))], word[:spot], word[spot:]
-        match slip:
+        match edit:
             case "drop" | "undouble":
                 return head + tail[1:]
             case "insert" | "insert vowel":

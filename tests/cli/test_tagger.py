@@ -5,8 +5,8 @@ import pytest
 import spacy
 from spacy.cli.train import train as spacy_train
 
+from oov_vectors.adapters.spacy import write_pipeline
 from oov_vectors_cli import main
-from oov_vectors_spacy.export import write_pipeline
 from oov_vectors_spacy.taggers.training import SHIPPED, read_config, train
 
 QUICK = {

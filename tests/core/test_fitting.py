@@ -45,21 +45,6 @@ def test_a_small_table_is_told_how_many_rows_it_needs(toy):
         oov_vectors.fit(Table.of(toy.table.keys[-50:], toy.table.vectors[-50:]))
 
 
-@pytest.mark.parametrize("name", ["fusion", "grm", "subatt"])
-def test_one_seed_gives_one_model_even_with_gradients_off(toy, name):
-    def vectors(seed):
-        short = {"epochs": 1} | ({"context_epochs": 1} if name == "fusion" else {})
-        options = {"settings": QUICK_SETTINGS[name] | short, "corpus": toy.corpus, "compare": False}
-        return oov_vectors.fit(toy.table, model=name, seed=seed, **options).impute(toy.unseen)
-
-    state = torch.get_rng_state()
-    first = vectors(1)
-    assert torch.equal(torch.get_rng_state(), state)
-    with torch.inference_mode():
-        np.testing.assert_array_equal(first, vectors(1))
-    assert not np.allclose(first, vectors(2))
-
-
 @pytest.mark.parametrize("name", ["fusion", "grm", "subatt", "ngram", "neighbours"])
 @pytest.mark.parametrize("dtype", [np.float16, np.float64])
 def test_other_float_types_and_bad_rows_are_fitted_without_changing_them(toy, name, dtype):

@@ -1,4 +1,7 @@
+import dataclasses
 import json
+import pickle
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +11,9 @@ import pytest
 import oov_vectors
 from oov_vectors.errors import ModelError, OutputError
 from oov_vectors.models import REGISTRY
+from oov_vectors.models.neighbours.model import NeighboursSettings
+from oov_vectors.persistence.parts import Parts
+from oov_vectors_cli import main
 
 FORMAT_1 = Path(__file__).parent.parent / "formats" / "1"
 FILES = ["config.json", "keys.json", "model.safetensors", "rows.npy"]
@@ -27,20 +33,83 @@ def test_format_1_always_loads_and_gives_the_same_answers(name):
 
 
 @pytest.mark.parametrize("name", FILES)
-@pytest.mark.parametrize("fault", ["missing", "cut", "zeroed"])
+@pytest.mark.parametrize("fault", ["missing", "cut", "zeroed", "half zeroed"])
 def test_a_damaged_file_is_named(folder, name, fault):
     path = folder / "imputer" / name
     content = path.read_bytes()
     path.unlink()
+    half = len(content) // 2
+    damaged = {"cut": content[:-20], "zeroed": bytes(len(content))}
+    damaged["half zeroed"] = content[:half].ljust(len(content), b"\0")
     if fault != "missing":
-        path.write_bytes(content[:-20] if fault == "cut" else bytes(len(content)))
+        path.write_bytes(damaged[fault])
     with pytest.raises(ModelError, match=f"{name} is damaged or missing"):
         oov_vectors.load(folder)
 
 
+@pytest.mark.parametrize("name", FILES[1:])
+def test_a_file_from_another_model_of_the_same_shape_is_named(folder, toy, tmp_path, name):
+    keys, rows = toy.table.keys, toy.table.vectors
+    keys = [keys[1], keys[0], *keys[2:]] if name == "keys.json" else keys
+    other = dataclasses.replace(toy.table, keys=keys, vectors=rows + 0.1)
+    oov_vectors.fit(other, model="neighbours", compare=False).save(tmp_path / "other")
+    ours, theirs = (place / "imputer" / name for place in (folder, tmp_path / "other"))
+    assert ours.stat().st_size == theirs.stat().st_size
+    shutil.copy(theirs, ours)
+    with pytest.raises(ModelError, match=f"{name} is damaged.*another model"):
+        oov_vectors.load(folder)
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_verify_finds_one_changed_byte(folder, capsys, name):
+    with pytest.raises(SystemExit, match="0"):
+        main(["verify", str(folder)])
+    assert "is whole: 4 files" in capsys.readouterr().out
+    content = bytearray((path := folder / "imputer" / name).read_bytes())
+    content[re.compile(rb"[1-8b-d]").search(content, len(content) // 3).start()] += 1
+    path.write_bytes(content)
+    with pytest.raises(SystemExit, match="1"):
+        main(["verify", str(folder)])
+    assert f"{name} is damaged" in capsys.readouterr().err
+
+
+def test_verify_does_not_vouch_for_format_1(capsys):
+    with pytest.raises(SystemExit, match="1"):
+        main(["verify", str(FORMAT_1 / "ngram")])
+    assert "no checksums" in capsys.readouterr().err
+
+
+def test_a_pickle_from_a_newer_format_asks_for_an_upgrade(imputer, monkeypatch):
+    config = Parts.config
+    monkeypatch.setattr(Parts, "config", lambda parts: config(parts) | {"format": 3})
+    with pytest.raises(ModelError, match=r"format 3.*Upgrade"):
+        pickle.loads(pickle.dumps(imputer))
+
+
+def test_a_setting_that_was_not_saved_never_takes_todays_default(folder, imputer, monkeypatch):
+    later = dataclasses.make_dataclass(
+        "Later", [("gain", int, 2)], bases=(NeighboursSettings,), frozen=True, kw_only=True
+    )
+    monkeypatch.setattr(type(imputer.parts.model), "settings_class", later)
+    with pytest.raises(ModelError, match="gain"):
+        oov_vectors.load(folder)
+
+
+def test_export_writes_the_whole_folder_from_python(toy, tmp_path):
+    imputer, word = (
+        oov_vectors.fit(toy.table, model="neighbours", compare=False),
+        next(iter(toy.unseen)),
+    )
+    assert oov_vectors.export(imputer, tmp_path, words=[word, "apple"]) == [word]
+    names = ["imputer", "pipeline", "report.html", "report.json", "vectors.kv"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == names
+    with pytest.raises(OutputError, match="exists"):
+        oov_vectors.export(imputer, tmp_path)
+
+
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    (folder / "imputer" / "config.json").write_text('{"format": 2, "oov_vectors": "9"}')
-    with pytest.raises(ModelError, match=r"format 2.*Upgrade"):
+    (folder / "imputer" / "config.json").write_text('{"format": 3, "oov_vectors": "9"}')
+    with pytest.raises(ModelError, match=r"format 3.*Upgrade"):
         oov_vectors.load(folder)
 
 

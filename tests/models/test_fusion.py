@@ -3,10 +3,15 @@ import pytest
 from toy import QUICK_SETTINGS
 
 import oov_vectors
-from oov_vectors.models.networks import infer
+from oov_vectors.models.fusion.context import Scene, revise
+from oov_vectors.models.fusion.context_network import ContextNetwork
+from oov_vectors.models.fusion.network import SpellingNetwork
+from oov_vectors.models.fusion.spelling import read
+from oov_vectors.models.networks import infer, restored
 from oov_vectors.models.queries import Queries
 from oov_vectors.retrieval.relatives import SOURCES, RelativeIndex
 from oov_vectors.tables.lexicon import Lexicon
+from oov_vectors.text.contexts import Contexts
 from oov_vectors.text.spellings import Spellings
 
 
@@ -38,13 +43,27 @@ def test_a_typo_lands_by_its_word(fitted, toy, name):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("known", [[], ["apple", "new york"]])
-def test_the_spelling_network_reads_arrays_as_it_does_tensors(fitted, toy, known):
+def test_the_array_functions_equal_the_networks(fitted, toy, known):
     model = fitted("fusion").parts.model
+    settings, lexicon, means = model.settings, model.lexicon, model.index.pieces.means
     words = [*list(toy.unseen)[:20], "aplpe", "😀", "", *known]
-    own_ids = np.array([model.lexicon.ids.get(word, -1) for word in words])
-    clues = model.index.clues(Queries.of(words, own_ids))
-    assert (clues.own_ids is not None) == bool(known)
-    for ours, torchs in zip(model.spelling(clues), infer(model.spelling, clues), strict=True):
+    own_ids = np.array([lexicon.ids.get(word, -1) for word in words])
+    features = model.index.features(Queries.of(words, own_ids))
+    assert (features.own_ids is not None) == bool(known)
+    sentences = [[[*s, word] for s in toy.corpus[: n % 5]] for n, word in enumerate(words)]
+    scene = Scene.of(
+        model.guess(features)[0], Contexts.of(words, sentences, ids=lexicon.ids, lang="en")
+    )
+
+    spelling = restored(lambda: SpellingNetwork(settings, lexicon, means), model.spelling)
+    context = restored(lambda: ContextNetwork(settings, lexicon), model.context)
+    on_arrays = [
+        *read(model.spelling, features, lexicon, means),
+        *revise(model.context, scene, lexicon),
+    ]
+    for ours, torchs in zip(
+        on_arrays, [*infer(spelling, features), *infer(context, scene)], strict=True
+    ):
         assert ours.dtype == np.float32
         np.testing.assert_allclose(ours, torchs, atol=1e-4, rtol=1e-5)
 

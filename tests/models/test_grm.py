@@ -15,11 +15,11 @@ from oov_vectors.models.grm.graph import PieceGraph
 from oov_vectors.models.grm.network import GrmNetwork, nt_xent
 from oov_vectors.models.grm.positives import Positives
 from oov_vectors.models.grm.settings import GrmSettings
+from oov_vectors.models.networks import to_device
 from oov_vectors.models.queries import Queries
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
 from oov_vectors.text.synonyms import synonym_sets
-from oov_vectors.training.devices import to_device
 
 PAPER = GrmSettings.of("paper", {})
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from oov_vectors.models.queries import Queries
+from oov_vectors.training.recipes import recipe_for
 
 
 @pytest.mark.parametrize("name", ["fusion", "grm", "neighbours"])
@@ -18,7 +19,10 @@ def test_a_targets_estimate_does_not_move_with_its_own_row(fitted, name):
 
     def movement(own_id):
         queries = Queries.of([lexicon.words[target]], np.array([own_id]))
-        before, after = (parts.model.refit(x).estimate(queries).vectors for x in (lexicon, changed))
+        before, after = (
+            recipe_for(name).refit(parts.model, x).estimate(queries).vectors
+            for x in (lexicon, changed)
+        )
         return np.linalg.norm(before - after)
 
     # Fusion's piece means are rounded to bytes, which is all that may differ.

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from oov_vectors.errors import SettingsError
-from oov_vectors.models.ngram.model import Ngram
 from oov_vectors.models.ngram.settings import NgramSettings
+from oov_vectors.models.ngram.train import solve
 from oov_vectors.models.queries import Queries
 from oov_vectors.tables.lexicon import Lexicon
 
@@ -20,11 +20,11 @@ def test_estimates_equal_a_dense_ridge_regression(toy):
     seen, targets = features[:-10], lexicon.centred(np.arange(len(lexicon)))
     weights = np.linalg.solve(seen.T @ seen + np.eye(seen.shape[1]), seen.T @ targets)
 
-    model = Ngram.solve(lexicon, NgramSettings(longest=4, iterations=30))
+    model = solve(lexicon, NgramSettings(longest=4, iterations=30))
     estimates = model.estimate(Queries.of(words[-10:])).vectors
     np.testing.assert_allclose(estimates, features[-10:] @ weights, atol=2e-3)
 
 
 def test_an_empty_range_of_lengths_is_refused(toy):
     with pytest.raises(SettingsError, match="shortest, 5, is above longest"):
-        Ngram.solve(Lexicon.of(toy.table), NgramSettings(shortest=5, longest=4))
+        solve(Lexicon.of(toy.table), NgramSettings(shortest=5, longest=4))

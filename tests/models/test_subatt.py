@@ -7,13 +7,12 @@ from toy import QUICK_SETTINGS
 
 import oov_vectors
 from oov_vectors.errors import InputError
-from oov_vectors.models.networks import Dropout
+from oov_vectors.models.networks import Dropout, to_device
 from oov_vectors.models.subatt.encoder import EncoderLayer, Packing, count_heads
 from oov_vectors.models.subatt.network import Inputs, SubAttNetwork
 from oov_vectors.models.subatt.settings import SubAttSettings
 from oov_vectors.text.contexts import Contexts
 from oov_vectors.text.spellings import Spellings
-from oov_vectors.training.devices import to_device
 
 CPU = torch.device("cpu")
 
@@ -79,7 +78,7 @@ def test_the_paper_preset_has_the_published_size(fitted):
     table = dataclasses.replace(lexicon.table, vectors=np.zeros((1, 400), np.float32))
     with torch.device("meta"):
         wide = dataclasses.replace(lexicon, table=table)
-        network = SubAttNetwork(SubAttSettings.of("paper", {}), wide, torch.nn.Identity())
+        network = SubAttNetwork(SubAttSettings.of("paper", {}), wide, 0, None)
     assert sum(p.numel() for p in network.parameters()) == pytest.approx(23e6, rel=0.01)
 
 

@@ -18,9 +18,9 @@ from spacy.cli.package import package
 from spacy.tokens import Doc, DocBin
 
 import oov_vectors
+from oov_vectors.adapters.spacy import write_pipeline
 from oov_vectors.errors import ModelError, OutputError
 from oov_vectors_spacy import attach
-from oov_vectors_spacy.export import write_pipeline
 
 # Every check of a new process is in this one script, because each process costs seconds.
 IN_A_NEW_PROCESS = """

@@ -4,7 +4,9 @@ import torch
 from toy import QUICK_SETTINGS
 
 import oov_vectors
-from oov_vectors.training.devices import to_device
+from oov_vectors.errors import SettingsError
+from oov_vectors.models.networks import to_device
+from oov_vectors.training.devices import choose_device
 from oov_vectors.training.loop import Trainer
 
 TRAINED = ["fusion", "grm", "subatt"]
@@ -40,6 +42,17 @@ def test_no_tensor_stays_behind_on_the_cpu(toy, monkeypatch, name):
             loss = stage.loss(network(inputs), targets)
         loss.backward()
         assert {p.grad.device for p in network.parameters()} == {meta}
+
+
+def test_mps_is_chosen_only_where_torch_has_all_its_operations(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "__version__", torch.torch_version.TorchVersion("2.10.0"))
+    assert choose_device("auto").type == "mps"
+    monkeypatch.setattr(torch, "__version__", torch.torch_version.TorchVersion("2.9.1"))
+    assert choose_device("auto").type == "cpu"
+    with pytest.raises(SettingsError, match=r"2\.10 or later"):
+        choose_device("mps")
 
 
 @pytest.mark.gpu

@@ -7,6 +7,8 @@ from toy import QUICK_SETTINGS
 
 import oov_vectors
 from oov_vectors.errors import TrainingError
+from oov_vectors.models.networks import Dropout
+from oov_vectors.models.subatt import subwords
 from oov_vectors.training.checkpoints import Checkpoints
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.optimiser import Optimiser
@@ -15,9 +17,7 @@ from oov_vectors.training.stage import Schedule, Stage
 
 def make_stage(interrupt_at=None, **schedule):
     torch.manual_seed(0)
-    network = torch.nn.Sequential(
-        torch.nn.BatchNorm1d(3), torch.nn.Dropout(), torch.nn.Linear(3, 1)
-    )
+    network = torch.nn.Sequential(torch.nn.BatchNorm1d(3), Dropout(0.5), torch.nn.Linear(3, 1))
     calls = iter(range(1000))
 
     def make_batch(numbers, rng):
@@ -75,6 +75,35 @@ def test_a_resumed_fit_equals_an_unbroken_one(toy, tmp_path, monkeypatch, name, 
     questions = ["zap", *list(toy.unseen)[:2]], [toy.corpus[:2], [], toy.corpus[:1]]
     unbroken = oov_vectors.fit(toy.table, **options)
     np.testing.assert_array_equal(resumed.impute(*questions), unbroken.impute(*questions))
+
+
+@pytest.mark.parametrize("was_sparse", [True, False])
+def test_a_checkpoint_resumes_on_a_device_with_the_other_kind_of_adam(
+    toy, tmp_path, monkeypatch, was_sparse
+):
+    settings = QUICK_SETTINGS["subatt"] | {
+        "epochs": 2,
+        "pretraining": "cosine",
+        "min_occurrences": 12,
+    }
+    options = {"model": "subatt", "corpus": toy.corpus, "settings": settings, "compare": False}
+    build, save = subwords._MeanOfNgrams, Checkpoints.save
+
+    def save_then_interrupt(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(subwords, "_MeanOfNgrams", lambda *a, sparse: build(*a, sparse=was_sparse))
+    monkeypatch.setattr(Checkpoints, "save", save_then_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        oov_vectors.fit(toy.table, checkpoints=tmp_path, **options)
+    monkeypatch.setattr(
+        subwords, "_MeanOfNgrams", lambda *a, sparse: build(*a, sparse=not was_sparse)
+    )
+    monkeypatch.setattr(Checkpoints, "save", save)
+    resumed = oov_vectors.fit(toy.table, checkpoints=tmp_path, resume=True, **options)
+    before, after = resumed.report["training"][0]["validation"]
+    assert after > before
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():

@@ -1,23 +1,18 @@
-"""The network that revises a spelling's estimate in the light of its sentences."""
+"""Revising a spelling's estimate in the light of its sentences."""
 
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn.functional import normalize, relu
 
-from ..._util.arrays import Floats, Ints, boundaries, expand
+from ..._util.arrays import Floats, Ints, boundaries, expand, run_starts, unit
 from ...tables.lexicon import Lexicon
 from ...text.contexts import OFFSETS, Contexts
-from ..networks import Dropout, Rows
+from ..weights import Weights, cat, norms, relu, sigmoid
 from .guesses import N_CANDIDATES, Guesses
-from .settings import FusionSettings
 
 _BLOCK = 16
 _N_COMMON = 60
 _NEAR = 3
-_SKETCH_WIDTH = 8
 
 
 class Revision(NamedTuple):
@@ -78,129 +73,70 @@ class Scene(NamedTuple):
         return np.asarray(shares, float)
 
 
-class ContextNetwork(nn.Module):
-    """Attends over the context words twice, and gates the result against the spelling's guess.
+def revise(weights: Weights, scene: Scene, lexicon: Lexicon) -> Revision:
+    """``ContextNetwork``, on arrays."""
+    guesses, owners = scene.guesses, scene.owners
+    guess, direction = guesses.vectors, unit(guesses.vectors)
+    vectors = lexicon.centred(scene.tokens)
+    lengths = norms(vectors) + 1e-3
+    firsts, sketch = run_starts(owners), weights["sketch"].T
 
-    The guess's strongest relatives are weighed again too, since a sentence can tell which word a
-    misspelling stands for.
-    """
+    def per_word(blocks: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(blocks, firsts))
 
-    def __init__(self, settings: FusionSettings, lexicon: Lexicon) -> None:
-        super().__init__()
-        width, clue, heads = lexicon.width, settings.clue_width, settings.n_heads
-        self.rows = Rows(lexicon)
-        self.slots = nn.Embedding(len(OFFSETS) + 1, clue)
-        nn.init.normal_(self.slots.weight, std=0.2)
-        self.sketch = nn.Parameter(torch.randn(_SKETCH_WIDTH, width))
-        self.describe = nn.Linear(_SKETCH_WIDTH + 5, clue)
-        self.describe_guess = nn.Linear(_SKETCH_WIDTH + 5, clue)
-        self.first_scores = nn.Linear(clue, heads)
-        self.reconsider = nn.Linear(clue + 2 * heads, clue)
-        self.second_scores = nn.Linear(clue, heads)
-        summary = clue + heads * (clue + 3)
-        self.gate = nn.Sequential(
-            nn.Linear(summary, 2 * clue), nn.ReLU(), nn.Linear(2 * clue, 2 * heads + 3)
-        )
-        self.weigh_candidate = nn.Sequential(
-            nn.Linear(2 * heads + 5, clue), nn.ReLU(), nn.Linear(clue, 1)
-        )
-        self.translate = nn.Linear(width, width, bias=False)
-        nn.init.eye_(self.translate.weight)
-        self.hidden = nn.Linear(2 * width + summary, settings.hidden_width)
-        self.dropout = Dropout(0.2)
-        self.correction = nn.Linear(settings.hidden_width, width)
-        nn.init.zeros_(self.correction.weight)
-        self.expect = nn.Sequential(nn.Linear(summary + 2, 64), nn.ReLU(), nn.Linear(64, 1))
+    def attend(layer: str, states: Floats) -> tuple[Floats, Floats]:
+        odds = np.exp(8 * np.tanh(weights.linear(layer, states) / 4))
+        odds *= (scene.tokens >= 0)[:, :, None]
+        totals = per_word(odds.sum(1)) + 1
+        return odds / totals[owners, None], np.log(totals)
 
-    def forward(self, scene: Scene) -> Revision:
-        guess, owners = scene.guesses.vectors, scene.owners
-        direction, n_heads = normalize(guess), self.first_scores.out_features
-        vectors = self.rows(scene.tokens)
-        lengths = torch.linalg.vector_norm(vectors, dim=2, keepdim=True) + 1e-3
-        is_token = (scene.tokens >= 0)[:, :, None]
+    n_sentences = scene.n_sentences[:, None].astype(np.float32)
+    about = [3 * guesses.expected[:, None], 3 * norms(guess), 2 * guesses.corrected[:, None]]
+    about += [np.log1p(n_sentences.clip(max=32)), 1 / (n_sentences + 1), direction @ sketch]
+    word = weights.linear("describe_guess", cat(about))
+    fit = vectors @ direction[owners, :, None] / lengths
+    rank = np.log(scene.tokens[:, :, None] + 10) / 3 - 2.5
+    features = cat([vectors @ sketch / lengths, 5 * fit, 5 * fit**2, rank, rank**2, 2 * lengths])
+    slots = weights["slots.weight"][scene.slots]
+    states = relu(weights.linear("describe", features) + slots + word[owners, None])
+    attention, _ = attend("first_scores", states)
+    heads = per_word(attention.swapaxes(1, 2) @ vectors)
 
-        n_sentences = scene.n_sentences.float()
-        sureness = [3 * scene.guesses.expected, 3 * guess.norm(dim=1), 2 * scene.guesses.corrected]
-        about = torch.stack(
-            [*sureness, n_sentences.clamp(max=32).log1p(), 1 / (n_sentences + 1)], 1
-        )
-        word = self.describe_guess(torch.cat([about, direction @ self.sketch.T], 1))
-        fit = (direction[owners, None] @ vectors.mT).mT / lengths
-        rank = (scene.tokens[:, :, None] + 10).log() / 3 - 2.5
-        features = [
-            vectors @ self.sketch.T / lengths,
-            5 * fit,
-            5 * fit**2,
-            rank,
-            rank**2,
-            2 * lengths,
-        ]
-        states = relu(
-            self.describe(torch.cat(features, 2)) + self.slots(scene.slots) + word[owners, None]
-        )
-        attention, _ = _attend(self.first_scores(states), is_token, owners, len(guess))
-        heads = _per_word(attention.mT @ vectors, owners, len(guess))
+    agreement = 5 * (vectors @ heads[owners].swapaxes(1, 2) / lengths - attention * lengths)
+    states = relu(weights.linear("reconsider", cat([states, agreement, 3 * attention])))
+    attention, mass = attend("second_scores", states)
+    mass = (mass - np.log(n_sentences + 1))[:, :, None] / 3
+    heads, looked_at = (per_word(attention.swapaxes(1, 2) @ part) for part in (vectors, states))
+    head_fit = 5 * (heads @ direction[:, :, None])
+    per_head = cat([looked_at, head_fit, 3 * np.sqrt(norms(heads) ** 2 + 1e-6), mass])
+    summary = cat([relu(word), per_head.reshape(len(guess), -1)])
 
-        agreement = 5 * ((heads[owners] @ vectors.mT).mT / lengths - attention * lengths)
-        states = relu(self.reconsider(torch.cat([states, agreement, 3 * attention], 2)))
-        attention, mass = _attend(self.second_scores(states), is_token, owners, len(guess))
-        # Per sentence, so that a hundred sentences look like the most that training had.
-        mass = (mass - (n_sentences[:, None] + 1).log()) / 3
-        heads = _per_word(attention.mT @ vectors, owners, len(guess))
-        head_fit = 5 * (heads @ direction[:, :, None])
-        head_lengths = 3 * (heads.square().sum(2, keepdim=True) + 1e-6).sqrt()
-        looked_at = _per_word(attention.mT @ states, owners, len(guess))
-        per_head = torch.cat([looked_at, head_fit, head_lengths, mass[:, :, None]], 2)
-        summary = torch.cat([relu(word), per_head.flatten(1)], 1)
+    mixing, gates = np.split(sigmoid(weights.mlp("gate", summary)), [-3], 1)
+    mixing, scale = mixing.reshape(len(guess), 2, -1), guess.shape[1] ** 0.5
+    direct, indirect = (mixing @ heads).swapaxes(0, 1)
+    hidden = relu(weights.linear("hidden", cat([scale * guess, scale * indirect / 2, summary])))
+    keep, trust, amend = 2 * gates.T[:, :, None]
+    revised = keep * guess + trust * weights.linear("translate", direct) / 8
+    revised += amend * weights.linear("correction", hidden) / (2 * scale)
+    estimate = revised + guesses.corrected[:, None] * (guess - revised)
+    estimate += _recall(weights, guesses, heads, cat([head_fit[:, :, 0], gates]), lexicon)
 
-        mixing, gates = self.gate(summary).sigmoid().split([2 * n_heads, 3], 1)
-        mixing = mixing.unflatten(1, (2, n_heads))
-        direct, indirect = (mixing @ heads).unbind(1)
-        scale = guess.shape[1] ** 0.5
-        hidden = relu(self.hidden(torch.cat([scale * guess, scale * indirect / 2, summary], 1)))
-        keep, trust, amend = 2 * gates.T[:, :, None]
-        revised = (
-            keep * guess
-            + trust * self.translate(direct) / 8
-            + amend * self.correction(self.dropout(hidden)) / (2 * scale)
-        )
-        # A misspelling's vector is right already: context may only choose among its sources.
-        estimate = revised + scene.guesses.corrected[:, None] * (guess - revised)
-        estimate = estimate + self._recall(scene.guesses, heads, head_fit, gates)
-
-        sizes = torch.stack([estimate.norm(dim=1), (estimate * direction).sum(1)], 1)
-        expected = self.expect(torch.cat([summary, 3 * sizes], 1).detach())[:, 0]
-        shares = mixing.sum(1) / mixing.sum((1, 2))[:, None]
-        weights = (attention @ shares[owners, :, None])[:, :, 0]
-        return Revision(estimate.float(), expected.float(), weights.float())
-
-    def _recall(self, guesses: Guesses, heads: Tensor, head_fit: Tensor, gates: Tensor) -> Tensor:
-        """More of the relatives that suit the context, and less of those that do not."""
-        candidates = self.rows(guesses.candidates)
-        directions, shares = normalize(candidates, dim=2), guesses.shares[:, :, None]
-        features = [
-            10 * directions @ heads.mT,
-            torch.cat([head_fit[:, :, 0], gates], 1)[:, None].expand(-1, N_CANDIDATES, -1),
-            3 * shares,
-            3 * directions @ guesses.vectors[:, :, None],
-        ]
-        changes = self.weigh_candidate(torch.cat(features, 2)) * shares.sqrt() / 4
-        return torch.bmm(changes.mT, candidates)[:, 0]
+    sizes = cat([norms(estimate), (estimate * direction).sum(1, keepdims=True)])
+    expected = weights.mlp("expect", cat([summary, 3 * sizes]))[:, 0]
+    shares = mixing.sum(1) / mixing.sum((1, 2))[:, None]
+    return Revision(estimate, expected, (attention @ shares[owners, :, None])[:, :, 0])
 
 
-def _per_word(blocks: Tensor, owners: Tensor, n_words: int) -> Tensor:
-    """Sum the blocks of each word."""
-    return blocks.new_zeros(n_words, *blocks.shape[1:]).index_add(0, owners, blocks)
-
-
-def _attend(
-    scores: Tensor, is_token: Tensor, owners: Tensor, n_words: int
-) -> tuple[Tensor, Tensor]:
-    """A softmax over all of a word's tokens, and the option of attending to none.
-
-    :param scores: Shape ``(n_blocks, block, n_heads)``.
-    :returns: Weights in that shape, and each head's log total, of shape ``(n_words, n_heads)``.
-    """
-    weights = (8 * (scores.float() / 4).tanh()).exp() * is_token
-    totals = _per_word(weights.sum(1), owners, n_words) + 1
-    return weights / totals[owners, None], totals.log()
+def _recall(
+    weights: Weights, guesses: Guesses, heads: Floats, about: Floats, lexicon: Lexicon
+) -> Floats:
+    candidates = lexicon.centred(guesses.candidates)
+    directions, shares = unit(candidates), guesses.shares[:, :, None]
+    features = [
+        10 * directions @ heads.swapaxes(1, 2),
+        about[:, None].repeat(N_CANDIDATES, 1),
+        3 * shares,
+        3 * directions @ guesses.vectors[:, :, None],
+    ]
+    changes = weights.mlp("weigh_candidate", cat(features)) * np.sqrt(shares) / 4
+    return np.asarray((changes.swapaxes(1, 2) @ candidates)[:, 0])

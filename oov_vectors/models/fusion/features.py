@@ -10,8 +10,8 @@ from ...retrieval.likeness import Likeness, compare
 from ...retrieval.pieces import PieceIndex, Pieces
 from ...retrieval.relatives import RelativeIndex, Relatives
 from ...tables.lexicon import Lexicon
+from ...text.forms import VOWELS
 from ...text.spellings import Spellings, scramble
-from ...training.typos import VOWELS
 from ..queries import Queries
 from .settings import FusionSettings
 
@@ -20,7 +20,7 @@ N_TAGS = 1 << 14
 _IS_VOWEL = np.isin(np.arange(0x500), [ord(vowel) + 1 for vowel in VOWELS])
 
 
-class Clues(NamedTuple):
+class Features(NamedTuple):
     """Arrays, or tensors, whose first axis is the word. Empty places have the id -1.
 
     :param relatives: Lexicon ids. Shape ``(n_words, n_relatives)``.
@@ -43,7 +43,7 @@ class Clues(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ClueIndex:
+class FeatureIndex:
     settings: FusionSettings
     relatives: RelativeIndex
     pieces: PieceIndex
@@ -62,7 +62,7 @@ class ClueIndex:
         is_known = (queries.own_ids >= 0).astype(int)
         return self.pieces.find(queries.spellings, words, is_known, self.settings.n_pieces)
 
-    def clues(self, queries: Queries) -> Clues:
+    def features(self, queries: Queries) -> Features:
         found = self.relatives.find(queries.spellings, queries.own_ids, self.settings.n_relatives)
         spelt = Spellings(self.relatives.forms[found.ids].tolist())
         like = compare(queries.spellings, found.queries, spelt)
@@ -77,7 +77,7 @@ class ClueIndex:
             shape = (len(queries), self.settings.n_pieces)
             return _spread(values, (owners, pieces.places), shape, blank)
 
-        return Clues(
+        return Features(
             per_relative(found.ids, -1),
             per_relative(_features(found, like, queries.spellings, spelt)),
             per_relative(_tags(found, like, queries.spellings, spelt)),

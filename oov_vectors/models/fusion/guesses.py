@@ -1,4 +1,4 @@
-"""The verdict on a spelling: a new word, or a slip for a known one."""
+"""The verdict on a spelling: a new word, or a typo for a known one."""
 
 from typing import Any, NamedTuple, Self
 
@@ -38,21 +38,21 @@ def decide(
 ) -> tuple[Guesses, Floats]:
     """Mix the network's estimate with the relatives that the word may misspell.
 
-    :returns: The guesses, and each clue's final weight, shaped like ``reading.weights``.
+    :returns: The guesses, and the final weights, shaped like ``reading.weights``.
     """
-    odds = np.exp(_SHARPNESS * (reading.slips - reading.slips.max(1, keepdims=True)))
-    slips = typo_odds**_SHARPNESS * odds[:, :-1]
-    slips /= slips.sum(1, keepdims=True) + odds[:, -1:] + 1e-30
-    slips[slips < 0.01] = 0
-    corrected = slips.sum(1)
+    odds = np.exp(_SHARPNESS * (reading.typos - reading.typos.max(1, keepdims=True)))
+    typos = typo_odds**_SHARPNESS * odds[:, :-1]
+    typos /= typos.sum(1, keepdims=True) + odds[:, -1:] + 1e-30
+    typos[typos < 0.01] = 0
+    corrected = typos.sum(1)
 
     vectors = reading.vectors * (1 - corrected[:, None])
-    words, places = np.nonzero(slips)
-    corrections = slips[words, places, None] * lexicon.centred(relatives[words, places])
+    words, places = np.nonzero(typos)
+    corrections = typos[words, places, None] * lexicon.centred(relatives[words, places])
     for word, correction in zip(words.tolist(), corrections, strict=True):
         vectors[word] += correction  # quicker than ``np.add.at``, for whole rows
     weights = reading.weights * (1 - corrected[:, None])
-    weights[:, : relatives.shape[1]] += slips
+    weights[:, : relatives.shape[1]] += typos
 
     shares = weights[:, : relatives.shape[1]]
     best = np.arange(len(shares))[:, None], (-shares).argsort(kind="stable")[:, :N_CANDIDATES]

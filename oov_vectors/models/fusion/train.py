@@ -1,6 +1,8 @@
 """How fusion learns: from known words with their own rows hidden, and from made-up typos."""
 
+import logging
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,15 +14,26 @@ from ..._util.arrays import Floats, Ints
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from ...text.sampling import ContextSample
+from ...training.loop import Trainer
+from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage, epochs_for
 from ...training.typos import Misspeller
+from ..networks import weights_of
 from ..queries import Queries
-from .context import ContextNetwork, Revision, Scene
-from .features import ClueIndex, Clues
+from ..weights import Weights
+from .context import Revision, Scene
+from .context_network import ContextNetwork
+from .features import FeatureIndex, Features
 from .guesses import Guesses
+from .model import Fusion
+from .network import SpellingNetwork
 from .settings import FusionSettings
-from .spelling import Reading, SpellingNetwork
+from .spelling import Reading
 
+logger = logging.getLogger(__name__)
+
+_MIN_CONTEXT_WORDS = 300
+_SUBWORD_TABLE = 0.75  # spelling predicts rows this well only if they were made from it
 _SPELLING_BUDGET = 400_000
 _CONTEXT_BUDGET = 300_000
 _MAX_WORDS = 350_000
@@ -35,7 +48,7 @@ class _Truth(NamedTuple):
     """Each word's vector, the place of the relative that it misspells, and its weight."""
 
     vectors: Any
-    slips: Any
+    typos: Any
     weights: Any
 
 
@@ -43,7 +56,7 @@ class Examples:
     """Some known words, the commoner of them again, and then misspellings of those."""
 
     def __init__(self, lexicon: Lexicon, attested: Ints, typo_share: float) -> None:
-        # More words than these add little, and all of them still serve as clues.
+        # More words than these add little, and all of them still serve as features.
         steps = np.linspace(0, len(attested) - 1, min(len(attested), _MAX_WORDS)).round()
         self._lexicon, self._ids = lexicon, attested[steps.astype(int)]
         common = attested[: min(_MISSPELT_WORDS, len(attested) // 3 + 1)]
@@ -74,18 +87,69 @@ class Examples:
         return Queries.of(words, own_ids), ids
 
 
+def fit(data: TrainingData, settings: FusionSettings, trainer: Trainer) -> Fusion:
+    with trainer.progress.stage("Indexing spellings"):
+        index = FeatureIndex.build(data.lexicon, settings)
+    with trainer.initialising("spelling"):
+        network = SpellingNetwork(settings, data.lexicon, index.pieces.means)
+
+    def model() -> Fusion:
+        return Fusion(settings, index, Weights(weights_of(network)))
+
+    alone = data.validation.without_contexts()
+    trainer.run(stage := spelling_stage(network, index, lambda: alone.score(model().estimate)))
+    if settings.adapt and stage.validate() > _SUBWORD_TABLE:
+        # Such a table would give a typo a good row by itself, and hardly encodes frequency.
+        settings = replace(settings, typo_odds=min(settings.typo_odds, 1.0), frequency_damping=0.0)
+    return _with_context(model(), data, trainer)
+
+
+def refit(model: Fusion, lexicon: Lexicon) -> Fusion:
+    return replace(model, index=FeatureIndex.build(lexicon, model.settings))
+
+
+def _with_context(plain: Fusion, data: TrainingData, trainer: Trainer) -> Fusion:
+    if data.sample is None:
+        return plain
+    words = data.validation.with_mixed_contexts()
+    if len(words) and (data.sample.sizes > 1).sum() >= _MIN_CONTEXT_WORDS:
+        with trainer.initialising("context"):
+            network = ContextNetwork(plain.settings, data.lexicon)
+
+        def model() -> Fusion:
+            return replace(plain, context=Weights(weights_of(network)))
+
+        with trainer.progress.stage("Reading the corpus's words"):
+            stage = context_stage(
+                network,
+                lambda queries: plain.guess(plain.index.features(queries))[0],
+                data.lexicon,
+                data.sample,
+                plain.settings,
+                lambda: words.score(model().estimate),
+                trainer.seed,
+            )
+        trainer.run(stage)
+        if stage.validate() > words.score(plain.estimate):
+            return model()
+    logger.warning("The corpus is too small to learn context from, so a fixed rule stands in.")
+    return plain
+
+
 def spelling_stage(
-    network: SpellingNetwork, index: ClueIndex, validate: Callable[[], float]
+    network: SpellingNetwork, index: FeatureIndex, validate: Callable[[], float]
 ) -> Stage:
     lexicon, settings = index.relatives.lexicon, index.settings
     examples = Examples(lexicon, np.arange(len(lexicon)), settings.typo_share)
 
-    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Clues, _Truth]:
+    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Features, _Truth]:
         queries, ids = examples.draw(numbers, rng)
-        clues = index.clues(queries)
-        is_source = np.pad(clues.relatives == ids[:, None], ((0, 0), (0, 1)), constant_values=True)
+        features = index.features(queries)
+        is_source = np.pad(
+            features.relatives == ids[:, None], ((0, 0), (0, 1)), constant_values=True
+        )
         weights = np.where(queries.own_ids < 0, _TYPO_WEIGHT, 1)
-        return clues, _Truth(lexicon.centred(ids), is_source.argmax(1), weights)
+        return features, _Truth(lexicon.centred(ids), is_source.argmax(1), weights)
 
     epochs = settings.epochs or epochs_for(len(examples), budget=_SPELLING_BUDGET, at_most=6)
     return Stage(
@@ -141,7 +205,7 @@ def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
 
 def _spelling_loss(reading: Reading, truth: _Truth) -> Tensor:
     loss: Tensor = (_errors(reading, truth.vectors) * truth.weights).mean()
-    return loss + 0.1 * cross_entropy(reading.slips, truth.slips)
+    return loss + 0.1 * cross_entropy(reading.typos, truth.typos)
 
 
 def _errors(reading: Reading | Revision, targets: Tensor) -> Tensor:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..._util.arrays import Arrays, Floats, Ints, boundaries, expand, find, run_starts
+from ...retrieval.means import group_means
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from ...text.spellings import MAX_LENGTH, Spellings, clip, scramble
 from ...text.wordpieces import Wordpieces, learn_wordpieces
-from ...training.ridge import SparseMatrix, centred_columns, column_blocks
 from ..queries import Queries
 
 SELF_LOOP, ONLY_PIECE, FIRST_PIECE = 3, 4, 5
@@ -83,14 +83,11 @@ class PieceGraph:
         order = np.argsort(numbers << 32 | words, kind="stable")
         order = order[run_starts((numbers << 32 | words)[order])]
         counts = np.bincount(numbers[order], minlength=len(pieces))
+        vectors: Floats
         if given is not None:
             vectors = (given.lookup(pieces) - lexicon.mean) / lexicon.scale
         else:
-            averaging = SparseMatrix(
-                numbers[order], words[order], 1 / counts[numbers[order]], len(pieces)
-            )
-            blocks = column_blocks(lexicon.width)
-            vectors = np.hstack([averaging @ centred_columns(lexicon, block) for block in blocks])
+            vectors = group_means(lexicon, numbers[order], words[order], len(pieces))
         members, positions = words[order].astype(np.int32), positions[order].astype(np.int8)
         return cls(lexicon, wordpieces, vectors, boundaries(counts), members, positions, alphabet)
 

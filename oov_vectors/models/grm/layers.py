@@ -85,7 +85,7 @@ class Readout(nn.Module):
         :returns: Shape ``(n_targets, width)``.
         """
         n_targets = len(states) - len(piece_targets)
-        norms = degree(edges[1], n_nodes)[: len(states), None].rsqrt()
+        norms = degree(edges[1], n_nodes, torch.float32)[: len(states), None].rsqrt()
         messages = self.inner(self.activation(states)) * norms
         received = scatter(messages[n_targets:], piece_targets, dim_size=n_targets)
         if not self.mask:

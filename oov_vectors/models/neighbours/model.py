@@ -11,8 +11,6 @@ from ...retrieval.likeness import compare
 from ...retrieval.relatives import SOURCES, RelativeIndex
 from ...tables.lexicon import Lexicon
 from ...text.spellings import Spellings
-from ...training.loop import Trainer
-from ...training.splits import TrainingData
 from ..protocol import Model
 from ..queries import Estimates, Evidence, Queries
 from ..sentences import lean_on_sentences
@@ -38,12 +36,8 @@ class Neighbours(Model[NeighboursSettings]):
     index: RelativeIndex
 
     @classmethod
-    def fit(cls, data: TrainingData, settings: NeighboursSettings, trainer: Trainer) -> Self:
-        with trainer.progress.stage("Indexing spellings"):
-            return cls(settings, RelativeIndex.build(data.lexicon))
-
-    def refit(self, lexicon: Lexicon) -> Self:
-        return type(self)(self.settings, RelativeIndex.build(lexicon))
+    def build(cls, lexicon: Lexicon, settings: NeighboursSettings) -> Self:
+        return cls(settings, RelativeIndex.build(lexicon))
 
     def estimate(self, queries: Queries) -> Estimates:
         ids, weights = self._weigh(queries)
@@ -69,10 +63,10 @@ class Neighbours(Model[NeighboursSettings]):
         shared = (2.2 * like.prefix + 1.7 * like.suffix + part) / like.query_length
         # An unseen word is rare, and most like other rare words.
         scores = 6 * dice + shared + 0.5 * found.overlaps + 0.22 * np.log(found.ids + 100) - 9.6
-        # But a longish word one edit from a common one is more often a slip than a new word.
+        # But a longish word one edit from a common one is more often a typo than a new word.
         commonness = np.log(min(60_000, len(self.index.lexicon) / 2) / (found.ids + 100))
-        slip = (like.edits == 1) * (commonness > 0) * np.clip(like.query_length - 4, 0, 3) / 3
-        scores += slip * (2 + commonness)
+        typo = (like.edits == 1) * (commonness > 0) * np.clip(like.query_length - 4, 0, 3) / 3
+        scores += typo * (2 + commonness)
 
         ids = np.zeros((len(queries), self.settings.n_relatives), int)
         weights = np.zeros(ids.shape, np.float32)

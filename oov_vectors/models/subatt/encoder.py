@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
 
 from ..._util.arrays import Ints, expand
 from ..networks import Dropout
@@ -56,7 +55,7 @@ class EncoderLayer(nn.Module):
         self, width: int, *, inner_width: int, n_heads: int, dropout: float, residual_dropout: float
     ) -> None:
         super().__init__()
-        self.n_heads, self.attention_dropout = n_heads, dropout
+        self.n_heads, self.attention_dropout = n_heads, Dropout(dropout)
         self.project = nn.Linear(width, 3 * inner_width)
         self.merge = nn.Linear(inner_width, width)
         self.feed_forward = nn.Sequential(
@@ -70,11 +69,8 @@ class EncoderLayer(nn.Module):
 
     def forward(self, states: Tensor, packing: Packing) -> Tensor:
         """:param states: Shape ``(n_items, width)``, as is the result."""
-        attended = scaled_dot_product_attention(
-            *self._queries_keys_values(states, packing),
-            attn_mask=packing.visible[:, None, None],
-            dropout_p=self.attention_dropout * self.training,
-        )
+        weights, values = self._attend(states, packing)
+        attended = self.attention_dropout(weights) @ values
         attended = attended.transpose(1, 2).flatten(2).flatten(0, 1).index_select(0, packing.cells)
         states = self.first_norm(states + self.dropout(self.merge(attended)))
         output: Tensor = self.second_norm(states + self.dropout(self.feed_forward(states)))
@@ -82,22 +78,24 @@ class EncoderLayer(nn.Module):
 
     def attention_received(self, states: Tensor, packing: Packing) -> Tensor:
         """Each item's share of its sequence's attention, over all heads. Shape ``(n_items,)``."""
-        queries, keys, _ = self._queries_keys_values(states, packing)
-        scores = queries @ keys.mT / keys.shape[3] ** 0.5
-        weights = scores.masked_fill(~packing.visible[:, None, None], -torch.inf).softmax(3).mean(1)
+        weights = self._attend(states, packing)[0].mean(1)
         received = (weights * packing.visible[:, :, None]).sum(1).flatten()[packing.cells]
         shares: Tensor = received / packing.sizes[packing.sequences]
         return shares
 
-    def _queries_keys_values(
-        self, states: Tensor, packing: Packing
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Each of shape ``(n_sequences, n_heads, longest, head_width)``."""
+    def _attend(self, states: Tensor, packing: Packing) -> tuple[Tensor, Tensor]:
+        """Weights and values, of shape ``(n_sequences, n_heads, longest, longest or head_width)``.
+
+        These are plain products and a softmax on every device. ``scaled_dot_product_attention``
+        may pick cuDNN, which plans anew for each of our hundreds of shapes, and both its choice of
+        kernel and its dropout go through the whole process's state.
+        """
         projected = self.project(states)
         grid = projected.new_zeros(packing.visible.numel(), projected.shape[1])
         grid = grid.index_copy(0, packing.cells, projected).unflatten(0, packing.visible.shape)
         queries, keys, values = grid.unflatten(2, (3, self.n_heads, -1)).permute(2, 0, 3, 1, 4)
-        return queries, keys, values
+        scores = queries / keys.shape[3] ** 0.5 @ keys.mT
+        return scores.masked_fill_(~packing.visible[:, None, None], -torch.inf).softmax(3), values
 
 
 class Encoder(nn.Module):
@@ -121,7 +119,9 @@ class Encoder(nn.Module):
                 for parameter in block.parameters():
                     parameter.zero_()
         if layers and (width := layers[0].merge.out_features) >= _MIN_ANCHORED_WIDTH:
-            layers[0].merge.bias[:2] = torch.tensor([1.0, -1.0]) * _ANCHOR * width**0.5
+            layers[0].merge.bias[:2] = (
+                torch.tensor([1.0, -1.0], device="cpu") * _ANCHOR * width**0.5
+            )
             layers[-1].second_norm.weight.fill_((1 + 2 * _ANCHOR**2) ** 0.5)[:2] = 0
 
     def forward(self, states: Tensor, packing: Packing) -> Tensor:

@@ -8,9 +8,10 @@ from torch import Tensor, nn
 
 from ..._util.arrays import places
 from ...retrieval.ngrams import Bags
+from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
 from ...text.contexts import OFFSETS, Contexts
-from ..networks import Dropout, Rows, sinusoids
+from ..networks import Dropout, QuantisedEmbedding, Rows, sinusoids
 from .encoder import Encoder, Packing, count_heads
 from .settings import SubAttSettings
 
@@ -56,16 +57,27 @@ class Output(NamedTuple):
     gates: Any
 
 
+class Shares(NamedTuple):
+    """The attention that each n-gram and each sentence receives, times its branch's gate."""
+
+    ngrams: Any
+    sentences: Any
+
+
 class SubAttNetwork(nn.Module):
     """``g · v_sub + (1 - g) · v_ctx``, where ``g = sigmoid(w · [v_sub, v_ctx] + b)``.
 
-    :param ngram_vectors: From n-gram numbers to vectors whose entries are about 1 in size.
+    :param pretrained: N-gram vectors whose entries are about 1 in size, or None to learn them.
     """
 
     encodings: Tensor
 
     def __init__(
-        self, settings: SubAttSettings, lexicon: Lexicon, ngram_vectors: nn.Module
+        self,
+        settings: SubAttSettings,
+        lexicon: Lexicon,
+        n_ngrams: int,
+        pretrained: QuantisedVectors | None,
     ) -> None:
         super().__init__()
         width = lexicon.width
@@ -76,7 +88,10 @@ class SubAttNetwork(nn.Module):
             "dropout": settings.dropout,
             "residual_dropout": settings.residual_dropout,
         }
-        self.rows, self.ngram_vectors = Rows(lexicon), ngram_vectors
+        self.rows, self.pretrained = Rows(lexicon), pretrained
+        self.ngram_vectors = (
+            QuantisedEmbedding(pretrained) if pretrained else nn.Embedding(n_ngrams, width)
+        )
         self.slot_weights = nn.Parameter(torch.ones(len(OFFSETS), 1))
         self.register_buffer(
             "encodings", sinusoids(len(OFFSETS), width) / width**0.5, persistent=False
@@ -103,6 +118,17 @@ class SubAttNetwork(nn.Module):
         gates = torch.where(inputs.sentences_in_words.sizes > 0, gates, 1)
         vectors = gates[:, None] * from_spelling + (1 - gates[:, None]) * from_context
         return Output(vectors.float(), gates.float())
+
+    def shares(self, inputs: Inputs) -> Shares:
+        """For a single word."""
+        gate = self(inputs).gates
+        of_ngrams = self.subword_encoder.attention_received(
+            self.ngram_vectors(inputs.ngrams), inputs.ngrams_in_words
+        )
+        of_sentences = self.context_encoder.attention_received(
+            self.encode_sentences(inputs), inputs.sentences_in_words
+        )
+        return Shares(gate * of_ngrams, (1 - gate) * of_sentences)
 
     def encode_sentences(self, inputs: Inputs) -> Tensor:
         """Shape ``(n_sentences, width)``."""

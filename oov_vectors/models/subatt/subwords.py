@@ -11,12 +11,11 @@ from ...retrieval.ngrams import Bags, NgramVocabulary
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
 from ...text.spellings import Spellings
-from ...training.devices import to_device
 from ...training.loop import Trainer
 from ...training.ridge import solve_ridge
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage
-from ..networks import cosine_loss
+from ..networks import cosine_loss, to_device
 from ..ngram.settings import NgramSettings
 from ..queries import Estimates, Queries
 from .settings import SubAttSettings
@@ -71,7 +70,8 @@ def by_cosine(
     """Vectors whose mean has the greatest cosine with the word's, as in the paper."""
     lexicon = data.lexicon
     vocabulary, _ = learn_vocabulary(lexicon, settings)
-    network = _MeanOfNgrams(len(vocabulary), lexicon.width, sparse=trainer.device.type == "cpu")
+    with trainer.initialising("subwords"):
+        network = _MeanOfNgrams(len(vocabulary), lexicon.width, sparse=trainer.device.type == "cpu")
 
     def bagged(bags: Bags) -> _Bagged:
         return _Bagged(bags.ngrams, boundaries(bags.sizes)[:-1])

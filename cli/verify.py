@@ -1,0 +1,15 @@
+"""``oov-vectors verify``."""
+
+from oov_vectors._util.wording import counted
+
+from . import options
+from .output import say
+
+
+def verify(folder: options.ModelFolder) -> None:
+    """Check every byte of a model against the checksums that it was saved with."""
+    from oov_vectors.persistence.folder import verify_folder
+
+    for imputer, files in verify_folder(folder).items():
+        size = sum(file.stat().st_size for file in files)
+        say(f"{imputer} is whole: {counted(len(files), 'file')}, {size:,} bytes.")

@@ -1,0 +1,121 @@
+"""The network that reads a word's spelling. ``spelling.read`` answers with its weights."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding, pad, relu
+
+from ...retrieval.pieces import N_FEATURES
+from ...retrieval.quantised import QuantisedVectors
+from ...tables.lexicon import Lexicon
+from ..networks import QuantisedEmbedding, Rows
+from .features import N_RELATIVE_FEATURES, N_TAGS, Features
+from .settings import FusionSettings
+from .spelling import MASKED, NO_TYPO_LOGIT, Reading
+
+_SKETCH_WIDTH = 3
+_CONFIDENCE_WIDTH = 8
+
+
+class SpellingNetwork(nn.Module):
+    """Weighs relatives and pieces twice, first by their spelling and then by how well they agree.
+
+    The answer is a gated sum of the attention heads plus a learnt correction, which supplies what
+    no relative holds, such as the offset from *walk* to *walked*.
+    """
+
+    def __init__(self, settings: FusionSettings, lexicon: Lexicon, means: QuantisedVectors) -> None:
+        super().__init__()
+        width, state, heads = lexicon.width, settings.clue_width, settings.n_heads
+        summary = heads * (state + 1)
+        self.rows, self.means = Rows(lexicon), QuantisedEmbedding(means)
+        self.describe_relative = nn.Linear(N_RELATIVE_FEATURES, state)
+        self.describe_piece = nn.Linear(N_FEATURES, state)
+        self.tags = nn.EmbeddingBag(N_TAGS, state, mode="sum")
+        nn.init.zeros_(self.tags.weight)
+        self.sketch = nn.Parameter(torch.randn(_SKETCH_WIDTH, width))
+        self.first_scores = nn.Linear(state, heads)
+        self.summarise = nn.Linear(summary, state)
+        self.reconsider = nn.Linear(state, state)
+        self.weigh_agreement = nn.Linear(2 * heads + _SKETCH_WIDTH + 1, state)
+        self.second_scores = nn.Linear(state, heads)
+        self.typo_scores = mlp(state, state, 1)
+        self.gate = mlp(summary, 2 * state, 3 * heads)
+        self.hidden = nn.Linear(2 * width + summary, settings.hidden_width)
+        self.correction = nn.Linear(settings.hidden_width, width)
+        nn.init.zeros_(self.correction.weight)
+        self.shrink = nn.Parameter(torch.ones(width))
+        self.expect = mlp(summary + 2 + _CONFIDENCE_WIDTH, 64, 1)
+        self.expect_from_hidden = nn.Linear(settings.hidden_width, _CONFIDENCE_WIDTH)
+
+    def forward(self, features: Features) -> Reading:
+        n_words, n_relatives = features.relatives.shape
+        vectors = self._vectors(features)
+        lengths = _norms(vectors) + 1e-3
+        present = (torch.cat([features.relatives, features.pieces], 1) >= 0)[:, None]
+        absent = MASKED * (~present).float()
+
+        def attend(scores: Tensor, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+            """Attention, each head's mean vector, and a summary of what the heads looked at."""
+            attention = (scores.mT + absent).softmax(2) * present
+            heads = attention @ vectors
+            return (
+                attention,
+                heads,
+                torch.cat([attention @ states, 3 * _norms(heads)], 2).flatten(1),
+            )
+
+        tags = self.tags(features.relative_tags.flatten(0, 1)).unflatten(0, (n_words, n_relatives))
+        relatives = self.describe_relative(features.relative_features) + tags
+        states = relu(torch.cat([relatives, self.describe_piece(features.piece_features)], 1))
+        attention, heads, summary = attend(self.first_scores(states), states)
+
+        # A vector agrees with a head by what the *others* put there.
+        probes = torch.cat([heads, self.sketch.expand(n_words, -1, -1)], 1)
+        fits, sketch = ((probes @ vectors.mT).mT / lengths).tensor_split([-_SKETCH_WIDTH], 2)
+        agreement = 4 * (fits - attention.mT * lengths)
+        evidence = torch.cat([agreement, 3 * attention.mT, sketch, 2 * lengths], 2)
+        states = self.reconsider(states) + self.weigh_agreement(evidence)
+        states = relu(states + self.summarise(summary)[:, None])
+        attention, heads, summary = attend(2 * self.second_scores(states), states)
+
+        gates = self.gate(summary).sigmoid().unflatten(1, (3, -1))
+        mixes, scale = gates @ heads, heads.shape[2] ** 0.5 / 2
+        mix, others = mixes[:, 0], mixes[:, 1:].flatten(1)
+        hidden = relu(self.hidden(torch.cat([scale * others, summary], 1)))
+        estimate = self.shrink * mix / 2 + self.correction(hidden) / (4 * scale)
+
+        signs = torch.cat([summary, 3 * _norms(estimate), 3 * _norms(mix)], 1).detach()
+        expected = self.expect(torch.cat([signs, self.expect_from_hidden(hidden.detach())], 1))
+        shares = (gates[:, :1] @ attention)[:, 0] / gates[:, 0].sum(1)[:, None]
+        typos = 3 * self.typo_scores(states[:, :n_relatives])[:, :, 0]
+        typos = pad(typos + absent[:, 0, :n_relatives], (0, 1), value=NO_TYPO_LOGIT)
+        return Reading(*(part.float() for part in (estimate, expected[:, 0], shares, typos)))
+
+    def _vectors(self, features: Features) -> Tensor:
+        """Relatives' rows, then pieces' means without the word itself; anything for empty places.
+
+        This is a batch's largest tensor, so it is filled in as few passes as can be.
+
+        :returns: Shape ``(n_words, n_relatives + n_pieces, width)``.
+        """
+        rows, means = self.rows, self.means
+        sizes = [features.relatives.shape[1], features.pieces.shape[1]]
+        vectors = rows.mean.new_empty(len(features.pieces), sum(sizes), len(rows.mean))
+        relatives, pieces = vectors.split(sizes, 1)
+        raw = embedding(rows.rows[features.relatives], rows.table).float()
+        torch.add(rows.mean / -rows.scale, raw, alpha=1 / rows.scale, out=relatives)
+        pieces.copy_(embedding(features.pieces.clamp(min=0), means.codes))
+        pieces.mul_((means.scales[features.pieces] / (1 - features.own_shares))[:, :, None])
+        if features.own_ids is not None:
+            shares = features.own_shares[:, :, None]
+            pieces.addcmul_(shares / (shares - 1), rows(features.own_ids)[:, None])
+        return vectors
+
+
+def mlp(n_inputs: int, n_hidden: int, n_outputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(n_inputs, n_hidden), nn.ReLU(), nn.Linear(n_hidden, n_outputs))
+
+
+def _norms(vectors: Tensor) -> Tensor:
+    lengths: Tensor = torch.linalg.vector_norm(vectors, dim=-1, keepdim=True)
+    return lengths

@@ -1,0 +1,88 @@
+"""How GRM learns."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from torch import Tensor
+
+from ..._util.arrays import Floats, Ints
+from ...tables.lexicon import Lexicon
+from ...text.synonyms import synonym_sets
+from ...training.loop import Trainer
+from ...training.scale import fitting_scale
+from ...training.splits import TrainingData
+from ...training.stage import Schedule, Stage, epochs_for
+from ..networks import cosine_loss, restored, weights_of
+from ..protocol import estimate_all
+from ..queries import Queries
+from .graph import Graphs, PieceGraph
+from .model import Grm
+from .network import GrmNetwork, Output, nt_xent
+from .positives import Positives
+from .settings import GrmSettings
+
+_BUDGET = 400_000
+_ALIGNMENT_WORDS = 12_000
+
+
+def fit(data: TrainingData, settings: GrmSettings, trainer: Trainer) -> Grm:
+    lexicon = data.lexicon
+    with trainer.progress.stage("Linking words to their pieces"):
+        graph = PieceGraph.learn(lexicon, settings.n_pieces)
+        wants_synonyms = settings.augmentation and settings.synonym_positives > 0
+        synonyms = synonym_sets(data.synonyms, data.lang) if wants_synonyms else []
+        positives = Positives(settings, lexicon, synonyms)
+    with trainer.initialising("graph"):
+        model = Grm(settings, graph, GrmNetwork(settings, graph), 1.0, np.zeros_like(lexicon.mean))
+    trainer.run(_stage(model, positives, lambda: data.validation.score(model.estimate)))
+    return _aligned(model, np.random.default_rng(trainer.seed))
+
+
+def refit(model: Grm, lexicon: Lexicon) -> Grm:
+    graph = PieceGraph.link(lexicon, model.graph.wordpieces.pieces, model.graph.alphabet)
+    network = restored(lambda: GrmNetwork(model.settings, graph), weights_of(model.network))
+    return replace(model, graph=graph, network=network)
+
+
+def _stage(model: Grm, positives: Positives, validate: Callable[[], float]) -> Stage:
+    settings, lexicon = model.settings, model.graph.lexicon
+
+    def make_batch(ids: Ints, rng: np.random.Generator) -> tuple[Graphs, Floats]:
+        graphs = model.graph.draw(_known(lexicon, ids), settings.n_related, rng)
+        return graphs, lexicon.centred(positives.draw(ids, graphs, rng))
+
+    def loss(output: Output, targets: Tensor) -> Tensor:
+        contrast = nt_xent(output.vectors, targets, settings.temperature)
+        return contrast + settings.cosine_weight * cosine_loss(output.vectors, targets)
+
+    return Stage(
+        name="graph",
+        network=model.network,
+        n_examples=len(lexicon),
+        make_batch=make_batch,
+        loss=loss,
+        validate=validate,
+        schedule=Schedule(
+            epochs=settings.epochs or epochs_for(len(lexicon), budget=_BUDGET, at_most=4),
+            batch_size=settings.batch_size,
+            learning_rate=settings.learning_rate,
+            decay=settings.decay,
+            accumulate=settings.accumulate,
+        ),
+    )
+
+
+def _known(lexicon: Lexicon, ids: Ints) -> Queries:
+    return Queries.of([lexicon.forms[word] for word in ids.tolist()], ids)
+
+
+def _aligned(model: Grm, rng: np.random.Generator) -> Grm:
+    """With the scale and the offset that suit a sample of the training words."""
+    lexicon = model.graph.lexicon
+    ids = rng.permutation(len(lexicon))[:_ALIGNMENT_WORDS]
+    outputs = estimate_all(model, _known(lexicon, ids)).vectors
+    offset = outputs.mean(0)
+    return replace(
+        model, offset=offset, scale=fitting_scale(outputs - offset, lexicon.centred(ids))
+    )

@@ -1,0 +1,147 @@
+"""How SubAtt learns: n-gram vectors first, and then attention over them and over sentences."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from ..._util.arrays import Floats, Ints
+from ..._util.progress import duration
+from ...errors import InputError
+from ...retrieval.ngrams import NgramVocabulary
+from ...retrieval.quantised import QuantisedVectors
+from ...tables.lexicon import Lexicon
+from ...text.spellings import Spellings
+from ...training.loop import Trainer
+from ...training.scale import fitting_scale
+from ...training.splits import TrainingData
+from ...training.stage import Schedule, Stage, epochs_for
+from ..networks import cosine_loss, restored, weights_of
+from ..protocol import estimate_all
+from ..queries import HeldOut
+from . import subwords
+from .model import SubAtt
+from .network import Inputs, SubAttNetwork
+from .settings import SubAttSettings
+
+logger = logging.getLogger(__name__)
+
+_BUDGET = 160_000
+_MIN_TARGETS = 50
+_MAX_RESERVED = 40_000
+_MAX_REPEATS = 5
+_ALONE_SHARE = 0.1  # of examples come without sentences, so that spelling can stand alone
+_LONG_FIT = 3600
+
+
+def fit(data: TrainingData, settings: SubAttSettings, trainer: Trainer) -> SubAtt:
+    targets = _targets(data, settings, np.random.default_rng(trainer.seed))
+    if trainer.device.type == "cpu":
+        _say_how_long(data, settings, targets, trainer)
+    if settings.pretraining == "ridge":
+        # N-grams fit their own words far better than new ones, so the targets are kept out.
+        others = data.lexicon.subset(~np.isin(np.arange(len(data.lexicon)), targets))
+        with trainer.progress.stage("Fitting n-grams"):
+            vocabulary, vectors = subwords.by_ridge(others, settings)
+    elif settings.pretraining == "cosine":
+        schedule = _schedule(settings, len(data.lexicon), settings.pretraining_rate)
+        vocabulary, vectors = subwords.by_cosine(data, settings, schedule, trainer)
+    else:
+        vocabulary, vectors = subwords.learn_vocabulary(data.lexicon, settings)[0], None
+    model = _untrained(settings, data.lexicon, vocabulary, vectors, trainer)
+    trainer.run(_stage(model, data, targets))
+    words = _validation(data)
+    outputs = estimate_all(model, words.queries).vectors
+    return replace(model, scale=fitting_scale(outputs, words.targets))
+
+
+def refit(model: SubAtt, lexicon: Lexicon) -> SubAtt:
+    vocabulary, vectors = model.vocabulary, model.network.pretrained
+    if model.settings.pretraining == "ridge":
+        vocabulary, vectors = subwords.by_ridge(lexicon, model.settings)
+    network = restored(
+        lambda: SubAttNetwork(model.settings, lexicon, len(vocabulary), vectors),
+        weights_of(model.network),
+    )
+    return replace(model, lexicon=lexicon, vocabulary=vocabulary, network=network)
+
+
+def _untrained(
+    settings: SubAttSettings,
+    lexicon: Lexicon,
+    vocabulary: NgramVocabulary,
+    vectors: QuantisedVectors | None,
+    trainer: Trainer,
+) -> SubAtt:
+    with trainer.initialising("attention"):
+        network = SubAttNetwork(settings, lexicon, len(vocabulary), vectors)
+    return SubAtt(settings, lexicon, vocabulary, network)
+
+
+def _say_how_long(
+    data: TrainingData, settings: SubAttSettings, targets: Ints, trainer: Trainer
+) -> None:
+    """Time a stand-in, since the long stage comes only after the n-grams are trained."""
+    few = data.lexicon.subset(np.arange(len(data.lexicon)) < 20_000)
+    vocabulary, _ = subwords.learn_vocabulary(few, replace(settings, min_count=1))
+    vectors = QuantisedVectors.of(np.ones((len(vocabulary), few.width), np.float32))
+    stand_in = _untrained(settings, data.lexicon, vocabulary, vectors, trainer)
+    if (seconds := trainer.forecast(_stage(stand_in, data, targets))) > _LONG_FIT:
+        logger.warning(
+            "On this CPU, training would take about %s. These settings are meant for a GPU; "
+            "--preset fast is sized for a laptop.",
+            duration(seconds),
+        )
+
+
+def _stage(model: SubAtt, data: TrainingData, targets: Ints) -> Stage:
+    settings, lexicon, sample = model.settings, model.lexicon, data.sample
+    assert sample is not None
+
+    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Inputs, Floats]:
+        ids = targets[numbers]
+        bags = model.vocabulary.bags(Spellings(lexicon.forms[word] for word in ids.tolist()))
+        bags = subwords.drop_subwords(bags, settings.subword_dropout, rng)
+        counts = rng.integers(1, settings.max_contexts + 1, len(ids))
+        contexts = sample.draw(ids, counts * (rng.random(len(ids)) >= _ALONE_SHARE), rng)
+        return Inputs.of(bags, contexts, settings.reach), lexicon.centred(ids)
+
+    return Stage(
+        name="attention",
+        network=model.network,
+        n_examples=len(targets),
+        make_batch=make_batch,
+        loss=lambda output, truths: cosine_loss(output.vectors, truths),
+        validate=lambda: _validation(data).score(model.estimate),
+        schedule=_schedule(settings, len(targets), settings.learning_rate),
+    )
+
+
+def _targets(data: TrainingData, settings: SubAttSettings, rng: np.random.Generator) -> Ints:
+    """The words that attention is trained on, each as often as it comes in an epoch."""
+    assert data.sample is not None
+    repeats = np.minimum(data.sample.counts // settings.min_occurrences, _MAX_REPEATS)
+    targets = np.flatnonzero(repeats)
+    if len(targets) < _MIN_TARGETS:
+        raise InputError(
+            f"Only {len(targets)} of the table's words occur {settings.min_occurrences} times in "
+            "the corpus, too few for subatt. Give more text, or choose fusion."
+        )
+    if settings.pretraining == "ridge":
+        return rng.permutation(targets)[: min(_MAX_RESERVED, len(data.lexicon) // 4)]
+    return np.repeat(targets, repeats[targets])
+
+
+def _validation(data: TrainingData) -> HeldOut:
+    return data.validation.with_mixed_contexts() or data.validation
+
+
+def _schedule(settings: SubAttSettings, n_examples: int, learning_rate: float) -> Schedule:
+    return Schedule(
+        epochs=settings.epochs or epochs_for(n_examples, budget=_BUDGET, at_most=10),
+        batch_size=settings.batch_size,
+        learning_rate=learning_rate,
+        decay=settings.decay,
+        patience=settings.patience,
+        epsilon=1e-7,
+    )
