@@ -50,7 +50,7 @@ class _Network(SubAttNetwork):
     """SubAtt took its context branch from HiCE."""
 
     def __init__(self, lexicon: Lexicon, n_characters: int) -> None:
-        super().__init__(_CONTEXT_BRANCH, lexicon, nn.Identity())
+        super().__init__(_CONTEXT_BRANCH, lexicon, n_ngrams=0, pretrained=None)
         self.spelling = _CharacterCnn(n_characters, lexicon.width)
         self.gate = nn.Linear(1, 1)  # of the number of sentences
         nn.init.constant_(self.gate.weight, 0.1)
