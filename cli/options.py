@@ -9,7 +9,7 @@ Table = Annotated[
     str,
     Argument(
         metavar="TABLE",
-        help="A word2vec, GloVe, fastText or gensim file, a spaCy pipeline, or hf:NAME.",
+        help="A word2vec, GloVe, fastText, gensim, CSV or NumPy file; a spaCy pipeline; hf:NAME.",
     ),
 ]
 ModelFolder = Annotated[Path, Argument(metavar="DIR", help="A folder that fit wrote.")]
@@ -38,7 +38,9 @@ Tokenised = Annotated[
     bool,
     Option("--tokenised", help="The corpus has a sentence on each line, cut up by spaces."),
 ]
-TextField = Annotated[str, Option(metavar="NAME", help="Where the text is in JSON Lines.")]
+TextField = Annotated[
+    str, Option(metavar="NAME", help="Where the text is in JSON, or its CSV column.")
+]
 Lang = Annotated[
     str | None,
     Option(metavar="CODE", help="spaCy's code for the language; by default the table's, or en."),

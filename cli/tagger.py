@@ -20,7 +20,7 @@ app = Typer(
 )
 
 _NAMES = "bilstm-crf, lstm-tagger, cnn-tagger or cnn-classifier"
-_FORMATS = "CoNLL columns, CoNLL-U, TSV, a folder with a file for each class, or .spacy."
+_FORMATS = "CoNLL columns, CoNLL-U, TSV, CSV, a folder with a file for each class, or .spacy."
 _HEADINGS = {"entity_f1": "entity F1", "accuracy": "accuracy", "macro_f1": "macro F1"}
 _PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab", ".DS_Store")
 
@@ -44,9 +44,9 @@ def config(
 ) -> None:
     """Write out a config to edit, for `tagger train` or `spacy train`."""
     from oov_vectors.persistence.atomic import staged
-    from oov_vectors_spacy.taggers.training import find_config
+    from oov_vectors_spacy.taggers.training import read_config_text
 
-    text = find_config(name).read_text(encoding="utf-8")
+    text = read_config_text(name)
     if out is None:
         print(text, end="")
         return

@@ -11,6 +11,7 @@ KINDS = (
 )
 _MIN_PART = 4
 _MAX_ENDING = 3
+_MAX_LENGTH = 100  # a form's deletions take memory by the square of its length
 
 
 class Kinds:
@@ -18,11 +19,13 @@ class Kinds:
 
     def __init__(self, lexicon: Lexicon) -> None:
         common = lexicon.forms[: max(len(lexicon) // 5, 5000)]
-        self._common = {form for form in common if len(form) >= _MIN_PART}
+        self._common = {form for form in common if _MIN_PART <= len(form) <= _MAX_LENGTH}
         self._shortened = {short for form in self._common for short in _deletions(form)}
 
     def of(self, form: str) -> str:
         ending, joined, slip, digits, other = KINDS
+        if len(form) > _MAX_LENGTH:
+            return other
         cuts = [cut for cut in range(len(form)) if form[:cut] in self._common]
         if any(character.isdigit() for character in form):
             return digits

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_args, get_origin
 
-from ..errors import SettingsError
+import numpy as np
+
+from ..errors import InputError, SettingsError
+from ..text.files import read_lines
 
 _T = TypeVar("_T")
 Decay: TypeAlias = Literal["constant", "linear", "plateau"]
@@ -34,6 +37,8 @@ class Settings:
     def __post_init__(self) -> None:
         for spec in fields(self):
             value = getattr(self, spec.name)
+            if isinstance(value, np.generic):  # as from a grid of settings; JSON cannot hold it
+                object.__setattr__(self, spec.name, value := value.item())
             kinds = get_args(spec.type) or (spec.type,)
             if get_origin(spec.type) is Literal:
                 if value not in kinds:
@@ -70,9 +75,11 @@ class Settings:
 def read_settings(path: Path) -> dict[str, Any]:
     """The settings in a TOML or JSON file."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = "\n".join(read_lines(path, option=None))
         settings: dict[str, Any] = (json if text.lstrip().startswith("{") else tomllib).loads(text)
-    except (OSError, ValueError) as error:
+    except InputError as error:
+        raise SettingsError(str(error)) from error
+    except ValueError as error:
         raise SettingsError(
             f"Cannot read settings from {path}: {error}. Give a TOML file of `name = value` lines."
         ) from error

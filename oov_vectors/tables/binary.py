@@ -1,6 +1,7 @@
 """word2vec's binary format: a header line, then each key, a space and its float32 values."""
 
 import io
+import re
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +16,9 @@ from .table import Table
 
 _BLOCK_ROWS = 1024
 _CHUNK_SIZE = 1 << 20
+_MAX_PHRASE = 200  # bytes after a key's first space
+_MORE_WORDS = re.compile(rb"[\t\n\r -~\x80-\xf4]{0,%d} " % _MAX_PHRASE)
+_TINY, _HUGE = 1e-15, 1e6  # no trained value is outside these, and most misaligned ones are
 
 
 class ByteReader:
@@ -44,6 +48,10 @@ class ByteReader:
             raise self._cut_off()
         return self.take(n_ready)
 
+    def peek(self, size: int) -> bytes:
+        self._fill(size)
+        return self._buffer[self._position : self._position + size]
+
     def has_only_line_ends(self) -> bool:
         return self._fill(3) < 3 and not self._buffer[self._position :].strip(b"\r\n")
 
@@ -70,14 +78,16 @@ def read_binary(path: Path, *, encoding: str, limit: int | None) -> Table:
         n_rows, width = _read_header(reader)
         n_wanted = min(n_rows, limit or n_rows)
         require_shape(path, n_wanted, width)
-        rows = RowCollector(path, width)
+        rows, row_end = RowCollector(path, width), b""
         while rows.n_read < n_wanted:
             keys, values = [], []
             for _ in range(min(_BLOCK_ROWS, n_wanted - rows.n_read)):
                 offset = reader.offset
-                raw_key = reader.take_until(b" ").removeprefix(b"\n")
+                raw_key = _take_key(reader, width).removeprefix(row_end)
                 keys.append(decode_key(raw_key, encoding, path=path, offset=offset))
                 values.append(reader.take(width * FLOAT.itemsize))
+                if rows.n_read + len(keys) == 1 and reader.peek(1) == b"\n":
+                    row_end = b"\n"
             rows.add(keys, np.frombuffer(b"".join(values), FLOAT).reshape(-1, width))
         if n_wanted != limit and not reader.has_only_line_ends():
             raise TableError(
@@ -92,6 +102,20 @@ def write_binary(table: Table, file: IO[bytes]) -> None:
     """Write the rows as the original tool does."""
     for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
         file.write(b"%b %b\n" % (key.encode(), table.vectors[row].astype(FLOAT).tobytes()))
+
+
+def _take_key(reader: ByteReader, width: int) -> bytes:
+    """gensim writes keys with spaces as they are, so a key ends where sound values begin."""
+    key = reader.take_until(b" ")
+    if not (words := _MORE_WORDS.match(reader.peek(_MAX_PHRASE + 1))):
+        return key
+    ahead = reader.peek(words.end() + width * FLOAT.itemsize)
+    for start in [0, *(space.end() for space in re.finditer(b" ", words[0]))]:
+        if len(ahead) - start >= width * FLOAT.itemsize:
+            sizes = np.abs(np.frombuffer(ahead, FLOAT, width, start))
+            if (((sizes > _TINY) & (sizes < _HUGE)) | (sizes == 0)).all():
+                return (key + b" " + reader.take(start))[:-1]
+    return key
 
 
 def _read_header(reader: ByteReader) -> tuple[int, int]:

@@ -5,9 +5,11 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Self
 
+from numpy.lib.format import MAGIC_PREFIX
+
 from ..errors import SettingsError, TableError
 from ..text.compression import open_bytes
-from ..text.files import detect_encoding
+from ..text.files import is_text
 from .fasttext import is_fasttext
 
 HUB_PREFIX = "hf:"
@@ -30,6 +32,8 @@ class TableFormat(StrEnum):
     """fastText's own ``.bin``."""
     GENSIM = "gensim"
     """A saved ``KeyedVectors``, ``Word2Vec`` or ``FastText`` object."""
+    NUMPY = "numpy"
+    """A ``.npz``, or a ``.npy`` beside a file of words."""
     SPACY = "spacy"
     TRANSFORMERS = "transformers"
 
@@ -50,14 +54,16 @@ def detect_binary_format(path: Path) -> TableFormat | None:
         head = stream.peek()
     if _PICKLE_START.match(head):
         return TableFormat.GENSIM
+    if head.startswith(MAGIC_PREFIX):
+        return TableFormat.NUMPY
     if is_fasttext(head):
         return TableFormat.FASTTEXT
     if header := _HEADER.match(head):
         return None if _is_rows_of_text(head[header.end() :]) else TableFormat.WORD2VEC_BINARY
-    if detect_encoding(head) is None:
+    if not is_text(head):
         raise TableError(
-            f"{path} is not a vector table in a known format. Give word2vec, GloVe or fastText "
-            "vectors, a saved gensim object or a spaCy pipeline."
+            f"{path} is not a vector table in a known format. Give word2vec, GloVe, fastText, "
+            "CSV or NumPy vectors, a saved gensim object or a spaCy pipeline."
         )
     return None
 

@@ -1,12 +1,13 @@
 """gensim's objects, in memory and saved."""
 
+import lzma
+import pickle
 import pickletools
 import shutil
 import tempfile
-import zipfile
 from contextlib import ExitStack, suppress
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from .._util.arrays import Ints
 from .._util.packages import require_package
 from ..errors import TableError
 from ..persistence.atomic import staged
-from ..text.compression import compression_of, main_member, open_bytes
+from ..text.compression import COMPRESSORS, files_beside, open_bytes
 from .table import Table
 
 _SAVED_BY = ("gensim.", "oov_vectors.adapters.gensim")
@@ -99,19 +100,27 @@ def read_saved(path: Path) -> Table:
                 f"{path} is not a saved gensim object, so it was not unpickled. "
                 "Save the vectors with gensim, or as word2vec text."
             )
-    with path.open("rb") as file:
-        compression = compression_of(file.peek())
-    # gensim goes by the suffix, and knows no zip.
-    implied = path.suffix.lower() if path.suffix.lower() in _PACKED_SUFFIXES else None
-    if compression == implied != ".zip":
+    if _is_named_truly(path):
         return _unpickle(path, shown=path)
+    side_files = [file for file in files_beside(path) if file.name.startswith(f"{path.name}.")]
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "table")
-        with open_bytes(path) as stream, copy.open("wb") as file:
-            shutil.copyfileobj(stream, file)
-            if compression == ".zip":
-                _unzip_side_files(path, copy)
+        for source in [path, *(file for file in side_files if file.suffix == ".npy")]:
+            target = Path(f"{copy}{source.name.removeprefix(path.name)}")
+            with open_bytes(source) as stream, target.open("wb") as file:
+                shutil.copyfileobj(stream, file)
         return _unpickle(copy, shown=path)
+
+
+def _is_named_truly(path: Path) -> bool:
+    """Whether gensim can open it: it goes by the suffix, and cannot look into an archive."""
+    if path.suffix in _PACKED_SUFFIXES and path.suffix not in COMPRESSORS:
+        return False
+    try:
+        with COMPRESSORS.get(path.suffix, open)(path, "rb") as file:
+            return bool(file.read(1) == pickle.PROTO)
+    except (OSError, lzma.LZMAError):
+        return False
 
 
 def _pickled_class(head: bytes) -> str:
@@ -121,16 +130,6 @@ def _pickled_class(head: bytes) -> str:
             if isinstance(argument, str):
                 return argument
     return ""
-
-
-def _unzip_side_files(path: Path, copy: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        main = main_member(archive, path)
-        for name in archive.namelist():
-            if name.startswith(f"{main}.") and name.endswith(".npy"):
-                ending = PurePosixPath(name.removeprefix(main)).name
-                with archive.open(name) as packed, Path(f"{copy}{ending}").open("wb") as file:
-                    shutil.copyfileobj(packed, file)
 
 
 def _unpickle(path: Path, *, shown: Path) -> Table:

@@ -2,25 +2,30 @@
 
 import logging
 import os
-import sys
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from .._util.arrays import Floats
 from .._util.wording import counted, listed
 from ..errors import InputError, SettingsError, TableError
 from ..text.affixes import key_convention
+from ..text.compression import archive_holding, archived_files
 from ..text.files import require_encoding
+from .archives import table_in
+from .arrays import is_npz, read_npy, read_npz
 from .binary import read_binary
 from .fasttext import read_fasttext
 from .formats import HUB_PREFIX, TableFormat, detect_binary_format
-from .gensim import read_saved, table_from_gensim
+from .gensim import read_saved
+from .objects import table_from_array, table_from_object
 from .rows import require_shape
-from .spacy import find_pipeline, read_pipeline, table_from_vocab
+from .spacy import find_pipeline, read_pipeline
 from .table import Table
 from .text import read_text
 from .transformers import read_transformer
+from .vocabulary import with_vocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +40,8 @@ def read_table(
     """Read a table, and report the rows that cannot be learnt from.
 
     :param source: A file or folder, an installed spaCy pipeline's name, ``hf:NAME``, a gensim
-        ``KeyedVectors`` or model, a spaCy ``Language`` or ``Vocab``, or a ``Table``.
+        ``KeyedVectors`` or model, a spaCy ``Language`` or ``Vocab``, a dict of vectors, a
+        ``(words, array)`` pair, a pandas ``DataFrame``, or a ``Table``.
         An object's array is shared, and never changed.
     :param table_format: One of :class:`TableFormat`, in place of detection from the content.
     :param encoding: That of a file's keys, if it is not UTF-8 or UTF-16.
@@ -59,7 +65,7 @@ def read_table(
                 f"{name} does not fit in memory. Take its first rows with --limit."
             ) from None
     else:
-        name, table = f"The {type(source).__name__}", _from_object(source)
+        name, table = f"The {type(source).__name__}", table_from_object(source)
     if not len(table):
         raise TableError(f"{name} has no vectors. Give a table with words in it.")
     require_shape(name, 0, table.width)
@@ -68,26 +74,20 @@ def read_table(
     return table
 
 
-def _from_object(source: object) -> Table:
-    # Whoever holds a library's object has imported that library; nobody else should wait for it.
-    gensim, spacy = sys.modules.get("gensim"), sys.modules.get("spacy")
-    if gensim and isinstance(getattr(source, "wv", source), gensim.models.KeyedVectors):
-        return table_from_gensim(source)
-    if spacy:
-        vocab = source.vocab if isinstance(source, spacy.Language) else source
-        if isinstance(vocab, spacy.Vocab):
-            return table_from_vocab(vocab)
-    raise TableError(
-        f"A {type(source).__name__} is not a vector table. Give a path, a spaCy pipeline or its "
-        "name, or a gensim KeyedVectors."
-    )
-
-
 def _read_named(
     name: str, table_format: TableFormat | None, encoding: str | None, limit: int | None
 ) -> Table:
     path = Path(name).expanduser()
+    if files := archived_files(path):
+        if is_npz(files):
+            words, matrix = read_npz(path)
+            if words is None:
+                return with_vocabulary(path, matrix, encoding=encoding)
+            return table_from_array(words, matrix, path)
+        path = table_in(path, files)
     match table_format or _detect(name, path):
+        case TableFormat.NUMPY:
+            return with_vocabulary(path, read_npy(path), encoding=encoding)
         case TableFormat.SPACY:
             return read_pipeline(path)
         case TableFormat.TRANSFORMERS:
@@ -106,7 +106,7 @@ def _read_named(
 def _detect(name: str, path: Path) -> TableFormat | None:
     if name.startswith(HUB_PREFIX):
         return TableFormat.TRANSFORMERS
-    if path.is_file():
+    if path.is_file() or archive_holding(path):
         return detect_binary_format(path)
     if find_pipeline(path):
         return TableFormat.SPACY
@@ -143,16 +143,19 @@ def _first_keys(table: Table, limit: int | None) -> Table:
 
 def _report_flaws(name: str, table: Table) -> None:
     unusable = np.flatnonzero(~table.usable_rows[table.key_rows])
-    is_zero = np.array([not table.vectors[row].any() for row in table.key_rows[unusable]], bool)
-    for flaw, positions in [("zeros", unusable[is_zero]), ("NaN or infinity", unusable[~is_zero])]:
-        if len(positions):
-            logger.warning(
-                "%s has %s with a row of %s, which nothing will be fitted on: %s.",
-                name,
-                counted(len(positions), "key"),
-                flaw,
-                listed([table.keys[position] for position in positions]),
-            )
+    flaws: dict[str, list[str]] = {}
+    for position in unusable.tolist():
+        flaws.setdefault(_flaw(table.vectors[table.key_rows[position]]), []).append(
+            table.keys[position]
+        )
+    for flaw, keys in flaws.items():
+        logger.warning(
+            "%s has %s with a row %s, which nothing will be fitted on: %s.",
+            name,
+            counted(len(keys), "key"),
+            flaw,
+            listed(keys),
+        )
     if convention := key_convention(table.keys):
         logger.warning("%s", convention)
     if (n_rows := int(np.count_nonzero(np.bincount(table.key_rows)))) < len(table):
@@ -162,3 +165,9 @@ def _report_flaws(name: str, table: Table) -> None:
             counted(len(table), "key"),
             counted(n_rows, "row"),
         )
+
+
+def _flaw(row: Floats) -> str:
+    if not np.isfinite(row).all():
+        return "of NaN or infinity"
+    return "far longer than the others" if row.any() else "of zeros"

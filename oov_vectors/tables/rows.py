@@ -11,29 +11,32 @@ from .._util.arrays import Floats
 from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
 from .._util.wording import counted, listed
 from ..errors import TableError
+from ..text.forms import is_encodable
 from .table import Table
 
 logger = logging.getLogger(__name__)
 
 FLOAT = np.dtype("<f4")
+_SHORTEST_CUT_KEY = 48  # bytes, in the oldest word2vec.c; later ones keep 98
 
 
 class RowCollector:
     """Gathers a file's rows into one array, which grows in place so that it never exists twice.
 
-    Of a key that is repeated, the first row is kept.
+    Of a key that is repeated, the first row is kept. One that :func:`is_cut_short` is left out.
     """
 
     def __init__(self, path: Path, width: int) -> None:
         self._path = path
         self._keys: dict[str, None] = {}
         self._repeated: list[str] = []
+        self._cut_short: list[str] = []
         self._vectors = np.empty((0, width), np.float32)
 
     @property
     def n_read(self) -> int:
-        """How many rows were added, repeats included."""
-        return len(self._keys) + len(self._repeated)
+        """How many rows were added, with those that are left out."""
+        return len(self._keys) + len(self._repeated) + len(self._cut_short)
 
     def add(self, keys: list[str], vectors: Floats) -> None:
         start = len(self._keys)
@@ -41,6 +44,8 @@ class RowCollector:
         for position, key in enumerate(keys):
             if key in self._keys:
                 self._repeated.append(key)
+            elif not is_encodable(key):
+                self._cut_short.append(key)
             else:
                 self._keys[key] = None
                 fresh.append(position)
@@ -51,17 +56,28 @@ class RowCollector:
 
     def finish(self) -> Table:
         if self._repeated:
+            report_duplicates(self._path, self._repeated)
+        if self._cut_short:
             logger.warning(
-                "%s: left out %s with a duplicate key, keeping the first of each: %s.",
+                "%s: left out %s whose key is cut off in mid-character: %s.",
                 self._path,
-                counted(len(self._repeated), "row"),
-                listed(list(dict.fromkeys(self._repeated))),
+                counted(len(self._cut_short), "row"),
+                listed(self._cut_short),
             )
         self._resize(len(self._keys))
         return Table.of(self._keys, self._vectors)
 
     def _resize(self, n_rows: int) -> None:
         self._vectors.resize((n_rows, self._vectors.shape[1]), refcheck=False)
+
+
+def report_duplicates(name: object, repeated: list[str]) -> None:
+    logger.warning(
+        "%s: left out %s with a duplicate key, keeping the first of each: %s.",
+        name,
+        counted(len(repeated), "row"),
+        listed(list(dict.fromkeys(repeated))),
+    )
 
 
 def require_shape(where: str | Path, n_rows: int, width: int) -> None:
@@ -80,6 +96,16 @@ def require_shape(where: str | Path, n_rows: int, width: int) -> None:
         )
 
 
+def is_cut_short(key: bytes) -> bool:
+    """Whether this is UTF-8 that word2vec.c has cut in mid-character, and no legacy encoding."""
+    try:
+        key.decode()
+    except UnicodeDecodeError as error:
+        is_utf8 = len(key) >= _SHORTEST_CUT_KEY or not key[: error.start].isascii()
+        return is_utf8 and error.reason == "unexpected end of data"
+    return False
+
+
 def decode_key(raw: bytes, encoding: str, *, path: Path, offset: int) -> str:
     """The text of a key that begins at this byte of a binary file."""
     if len(raw) > MAX_KEY_LENGTH:
@@ -90,6 +116,8 @@ def decode_key(raw: bytes, encoding: str, *, path: Path, offset: int) -> str:
     try:
         return raw.decode(encoding)
     except UnicodeError:
+        if is_cut_short(raw):
+            return raw.decode(errors="surrogateescape")
         raise TableError(
             f"{path}, byte {offset}: the key {raw[:40]!r} is not {encoding}. "
             "Name the file's encoding with --encoding, such as cp1252 or latin-1. "

@@ -8,7 +8,9 @@ import numpy as np
 
 from .._util.arrays import Bools, Floats, Ints
 
-_BLOCK = 16_384  # rows scanned at a time, so that no scan copies the table
+# A row this many times longer than nearly all others would outweigh them in every mean.
+_MAX_LENGTH_RATIO = 30
+_LONG_QUANTILE = 0.95
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,12 +57,13 @@ class Table:
 
     @cached_property
     def usable_rows(self) -> Bools:
-        """True for rows that are finite and not all zero. Shape ``(n_rows,)``."""
-        usable = np.empty(len(self.vectors), bool)
-        for start in range(0, len(usable), _BLOCK):
-            block = self.vectors[start : start + _BLOCK]
-            usable[start : start + _BLOCK] = np.isfinite(block).all(1) & block.any(1)
-        return usable
+        """True for rows that are finite, not all zero and not far too long. Shape ``(n_rows,)``."""
+        squares = np.einsum("ij,ij->i", self.vectors, self.vectors, dtype=np.float64)
+        usable = np.isfinite(squares) & (squares > 0)
+        if usable.any():
+            long_row = np.quantile(squares[usable], _LONG_QUANTILE, method="lower")
+            usable &= squares <= _MAX_LENGTH_RATIO**2 * long_row
+        return np.asarray(usable)
 
     def commonest_first(self) -> Ints:
         """Key positions by falling count; without counts, the keys' own order stands in."""

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -16,28 +16,24 @@ from .._util.arrays import Floats
 from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
 from .._util.wording import counted, listed, quoted
 from ..errors import TableError
-from ..text.files import read_lines
-from .rows import RowCollector, require_shape
+from ..text.delimited import BLANKS, Line, numbered
+from ..text.files import read_lines, require_decoded
+from ..text.forms import is_encodable
+from .columns import NUMBER, Columns
+from .rows import RowCollector, is_cut_short, require_shape
 from .table import Table
+from .vocabulary import with_vocabulary
 
 logger = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 32  # that the layout is inferred from
 _BLOCK_VALUES = 1 << 16  # parsed in one call
 
-# Only these separate fields: no-break spaces and the like occur in keys.
-_BLANKS = " \t"
-_FIELD = re.compile(r"[^ \t]+")
-_HEADER = re.compile(r"[ \t]*([0-9]{1,30})[ \t]+([0-9]{1,30})[ \t]*")
-_NUMBER = re.compile(
-    r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII
-)
-_COMMA_SEPARATED = re.compile(r"([,;]) ?\"?-?[\d.]+(,\d+)?([eE][-+]?\d+)?\"?\1")
+_UNCOUNTED_KEY = "<unk>"  # GloVe adds this row after it has written the header
 
-
-class _Line(NamedTuple):
-    number: int
-    text: str
+_FIELD = re.compile(f"[^{BLANKS}]+")
+_HEADER = re.compile(r"[ \t]*([0-9]{1,30})[ \t,;]+([0-9]{1,30})[ \t,;]*")
+_VERSION = re.compile(r"[1-9][0-9]*(\.[0-9]{1,2})?")
 
 
 def read_text(
@@ -47,33 +43,59 @@ def read_text(
 
     :param has_header: None to tell from the first lines.
     """
-    with closing(read_lines(path, encoding=encoding)) as texts:
-        lines = (_Line(n, text) for n, text in enumerate(texts, 1) if text.strip(_BLANKS))
-        sample = list(
-            islice(lines, _SAMPLE_ROWS if limit is None else min(_SAMPLE_ROWS, limit + 1))
-        )
+    with closing(read_lines(path, encoding=encoding, errors="surrogateescape")) as texts:
+        lines = _filled_lines(path, texts, encoding)
+        sample = list(islice(lines, min(_SAMPLE_ROWS, (limit or _SAMPLE_ROWS) + 1)))
         if not sample:
             raise TableError(f"{path} is empty. Download or copy it again.")
         header = None if has_header is False else _find_header(path, sample, has_header)
         if header:
             del sample[0]
             require_shape(path, min(header.n_rows, limit or header.n_rows), header.width)
-        parser = _RowParser.suited_to(path, sample, header.width if header else None)
-
-        rows = RowCollector(path, parser.width)
-        last_line = 1
-        for block in _blocks(islice(chain(sample, lines), limit), parser.width):
-            if header and rows.n_read + len(block) > header.n_rows:
-                surplus = block[header.n_rows - rows.n_read]
-                raise header.miscount(path, surplus.number, "more follow from here")
-            rows.add(*parser.parse(block))
-            last_line = block[-1].number
-    if header and rows.n_read not in (header.n_rows, limit):
-        raise header.miscount(path, last_line, f"the file ends after {rows.n_read:,}")
-
-    table = rows.finish()
+        # A named format, or a header that fits the rows, says that they are plain.
+        is_plain = has_header is not None or (header and _has_width(sample, header.width))
+        columns = None if is_plain else Columns.find(path, sample)
+        parser = columns or _RowParser.suited_to(path, sample, header.width if header else None)
+        records = columns.rows(chain(sample, lines)) if columns else chain(sample, lines)
+        if columns and columns.key is None:  # only a count of all rows shows that the words fit
+            matrix = _collect(path, parser, records, header, None).vectors
+            return with_vocabulary(path, matrix, encoding=encoding)
+        table = _collect(path, parser, islice(records, limit), header, limit)
     _report_odd_keys(path, table.keys)
     return table
+
+
+def _filled_lines(path: Path, texts: Iterator[str], encoding: str | None) -> Iterator[Line]:
+    for line in numbered(texts):
+        if not is_encodable(line.text):
+            key = _fields(line.text)[0][0].encode(errors="surrogateescape")
+            if not is_cut_short(key):
+                require_decoded(line.text, f"{path}, line {line.number}", encoding, "--encoding")
+        if line.text.strip(BLANKS):
+            yield line
+
+
+def _collect(
+    path: Path,
+    parser: "Columns | _RowParser",
+    records: Iterator[Any],
+    header: "_Header | None",
+    limit: int | None,
+) -> Table:
+    rows = RowCollector(path, parser.width)
+    n_promised = header.n_rows if header else 0
+    last_line = 1
+    while block := list(islice(records, max(1, _BLOCK_VALUES // parser.width))):
+        keys, vectors = parser.parse(block)
+        if header and (surplus := keys[n_promised - rows.n_read :]):
+            if surplus != [_UNCOUNTED_KEY] or n_promised > header.n_rows:
+                raise header.miscount(path, block[-len(surplus)].number, "more follow from here")
+            n_promised += 1
+        rows.add(keys, vectors)
+        last_line = block[-1].number
+    if header and rows.n_read not in (n_promised, limit):
+        raise header.miscount(path, last_line, f"the file ends after {rows.n_read:,}")
+    return rows.finish()
 
 
 def write_text(table: Table, file: IO[bytes]) -> None:
@@ -97,9 +119,9 @@ class _Header(NamedTuple):
         )
 
 
-def _find_header(path: Path, sample: list[_Line], required: bool | None) -> _Header | None:
+def _find_header(path: Path, sample: list[Line], required: bool | None) -> _Header | None:
     match = _HEADER.fullmatch(sample[0].text)
-    if not match:
+    if not match or (match[1] == "0" and sample[1:]):  # pandas numbers its columns from 0
         if required:
             raise TableError(
                 f"{path}, line {sample[0].number}: expected a header with the number of rows and "
@@ -107,7 +129,7 @@ def _find_header(path: Path, sample: list[_Line], required: bool | None) -> _Hea
             )
         return None
     header = _Header(int(match[1]), int(match[2]))
-    if required or len(sample) == 1 or _usual_width(sample[1:]) != 1:
+    if required or len(sample) == 1 or _usual_width(sample[1:]) != 1 or "," in sample[0].text:
         return header
     # In a table of one column, a row such as "2024 7" looks like a header.
     is_header = header.width == 1
@@ -125,13 +147,8 @@ def _report_odd_keys(path: Path, keys: list[str]) -> None:
         logger.warning(
             "%s has %s with spaces: %s.", path, counted(len(spaced), "key"), listed(spaced)
         )
-    if keys and all(map(_NUMBER.fullmatch, keys)):
+    if keys and all(map(NUMBER.fullmatch, keys)):
         logger.warning("%s has only numbers for keys. Is its column of words missing?", path)
-
-
-def _blocks(lines: Iterator[_Line], width: int) -> Iterator[list[_Line]]:
-    while block := list(islice(lines, max(1, _BLOCK_VALUES // width))):
-        yield block
 
 
 def _fields(text: str) -> list[re.Match[str]]:
@@ -141,10 +158,14 @@ def _fields(text: str) -> list[re.Match[str]]:
 
 def _final_numbers(text: str) -> list[str]:
     """The numbers that a line ends with, last first. Its first field is always a key."""
-    return list(takewhile(_NUMBER.fullmatch, (field[0] for field in _fields(text)[:0:-1])))
+    return list(takewhile(NUMBER.fullmatch, (field[0] for field in _fields(text)[:0:-1])))
 
 
-def _usual_width(sample: list[_Line]) -> int:
+def _has_width(sample: list[Line], width: int) -> bool:
+    return any(len(_final_numbers(line.text)) == width for line in sample)
+
+
+def _usual_width(sample: list[Line]) -> int:
     widths = Counter(len(_final_numbers(line.text)) for line in sample)
     return widths.most_common(1)[0][0]
 
@@ -157,27 +178,30 @@ class _RowParser:
     width: int
     after_key: str
     decimal_comma: bool
+    is_width_certain: bool = False
 
     @classmethod
-    def suited_to(cls, path: Path, sample: list[_Line], width: int | None) -> "_RowParser":
+    def suited_to(cls, path: Path, sample: list[Line], width: int | None) -> "_RowParser":
         if not sample:
             return cls(path, width or 1, " ", decimal_comma=False)
-        tabbed = sum("\t" in line.text.strip(_BLANKS) for line in sample) > len(sample) / 2
+        tabbed = sum("\t" in line.text.strip(BLANKS) for line in sample) > len(sample) / 2
+        is_width_certain = width is not None and _has_width(sample, width)
         if width is None:
             width = _usual_width(sample)
             if width == 0:
                 raise _not_a_table(path, sample[-1])
             require_shape(path, 0, width)
         values = "".join(chain.from_iterable(_final_numbers(line.text)[:width] for line in sample))
-        return cls(path, width, "\t" if tabbed else " ", "," in values and "." not in values)
+        decimal_comma = "," in values and "." not in values
+        return cls(path, width, "\t" if tabbed else " ", decimal_comma, is_width_certain)
 
-    def parse(self, lines: list[_Line]) -> tuple[list[str], Floats]:
+    def parse(self, lines: list[Line]) -> tuple[list[str], Floats]:
         keys, _, values = zip(*(line.text.partition(self.after_key) for line in lines), strict=True)
         if values[0].strip() and all(map(_is_plain_key, keys)):
             with suppress(ValueError):
                 vectors = self._to_array(values)
                 if vectors.shape == (len(lines), self.width):
-                    return [key.strip(_BLANKS) or key for key in keys], vectors
+                    return [key.strip(BLANKS) or key for key in keys], vectors
         if len(lines) == 1:
             key, text = self._split_with_care(lines[0])
             return [key], self._to_array((text,))
@@ -191,27 +215,27 @@ class _RowParser:
             values = tuple(text.replace(",", ".") for text in values)
         return np.loadtxt(values, np.float32, comments=None, ndmin=2)
 
-    def _split_with_care(self, line: _Line) -> tuple[str, str]:
+    def _split_with_care(self, line: Line) -> tuple[str, str]:
         """Split from the right, so that the key can hold spaces, and name any fault."""
         fields = _fields(line.text)
         words = [field[0] for field in fields]
         n_key_words = len(words) - self.width
         # A line that opens with a blank and has just the values is that of a blank key.
         if n_key_words < 0 or (n_key_words == 0 and fields[0].start() == 0):
-            if _COMMA_SEPARATED.search(line.text) and not _final_numbers(line.text):
-                raise _not_a_table(self.path, line)
             raise self._ragged(line, len(words) - 1, "or download the file again if it is cut off")
         values = words[n_key_words:]
         for value in values:
-            if not _NUMBER.fullmatch(value) or ("," in value and not self.decimal_comma):
-                cause = "has a decimal comma" if _NUMBER.fullmatch(value) else "is not a number"
+            if not NUMBER.fullmatch(value) or ("," in value and not self.decimal_comma):
+                cause = "has a decimal comma" if NUMBER.fullmatch(value) else "is not a number"
                 raise self._fault(line, f"the value {quoted(value)} {cause}. Mend the line.")
 
         key_end = fields[n_key_words].start() - 1
-        key = line.text[:key_end].strip(_BLANKS) or line.text[:key_end]
+        key = line.text[:key_end].strip(BLANKS) or line.text[:key_end]
         if n_key_words > 1:
-            is_set_off = line.text[key_end] == "\t"
-            if "\t" in key or (not is_set_off and _may_be_value(words[n_key_words - 1], values)):
+            last_word = words[n_key_words - 1]
+            is_version = self.is_width_certain and _VERSION.fullmatch(last_word)  # as in Web 2.0
+            is_clear = line.text[key_end] == "\t" or is_version
+            if "\t" in key or (not is_clear and _may_be_value(last_word, values)):
                 raise self._ragged(line, len(words) - 1, "or end a key that has spaces with a tab")
         if len(key) > MAX_KEY_LENGTH:
             raise self._fault(
@@ -219,14 +243,14 @@ class _RowParser:
             )
         return key, " ".join(values)
 
-    def _ragged(self, line: _Line, n_values: int, alternative: str) -> TableError:
+    def _ragged(self, line: Line, n_values: int, alternative: str) -> TableError:
         return self._fault(
             line,
             f"found {counted(n_values, 'value')} instead of {self.width}. "
             f"Mend the line, {alternative}.",
         )
 
-    def _fault(self, line: _Line, message: str) -> TableError:
+    def _fault(self, line: Line, message: str) -> TableError:
         return TableError(f"{self.path}, line {line.number}: {message}")
 
 
@@ -238,13 +262,12 @@ def _may_be_value(word: str, values: list[str]) -> bool:
     """Whether a key's last word could be one value too many. The 66 of "route 66" is not."""
     if word.isdigit() and word != "0":
         return any(value.lstrip("-").isdigit() for value in values)
-    return bool(_NUMBER.fullmatch(word))
+    return bool(NUMBER.fullmatch(word))
 
 
-def _not_a_table(path: Path, line: _Line) -> TableError:
-    if _COMMA_SEPARATED.search(line.text):
-        cause = "values are separated by commas or semicolons. Separate them by spaces or tabs"
-    else:
-        last = quoted(_fields(line.text)[-1][0])
-        cause = f"a row is a word and then numbers, but this ends in {last}. Name a vector table"
-    return TableError(f"{path}, line {line.number}: {cause}.")
+def _not_a_table(path: Path, line: Line) -> TableError:
+    last = quoted(_fields(line.text)[-1][0])
+    return TableError(
+        f"{path}, line {line.number}: a row is a word and then numbers, but this ends in {last}. "
+        "Name a vector table."
+    )

@@ -29,6 +29,14 @@ def as_sentences(words: list[str], contexts: Iterable[Iterable[Sentence]]) -> li
     return [_sentences_of(word, group) for word, group in zip(words, groups, strict=True)]
 
 
+def refuse_data_frame(items: Any, rule: str) -> None:
+    """Iterating over a data frame gives the names of its columns, and not what they hold."""
+    if hasattr(items, "columns"):
+        raise InputError(
+            f"{rule}, not a whole {type(items).__name__}. Pass one column, as frame['name']."
+        )
+
+
 def _sentences_of(word: str, group: Any) -> list[Sentence]:
     sentences = _as_list(group, "Each word's contexts must be a list, such as ['A sentence.']")
     if len(sentences) > MAX_CONTEXTS_PER_WORD:
@@ -65,4 +73,5 @@ def _are_tokens(sentences: list[Any], form: str) -> bool:
 def _as_list(items: Any, rule: str) -> list[Any]:
     if isinstance(items, str | bytes) or not isinstance(items, Iterable):
         raise InputError(f"{rule}, not {type(items).__name__}.")
+    refuse_data_frame(items, rule)
     return list(items)

@@ -1,56 +1,77 @@
-"""Open a file that may be compressed, going by its content and not its name."""
+"""Open a file that may be compressed or archived, going by its content and not its name.
+
+A path may go on into a zip or a tar, as in ``glove.6B.zip/glove.6B.50d.txt``.
+"""
 
 import bz2
 import gzip
 import io
 import lzma
-import re
+import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path, PurePosixPath
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from .._util.wording import listed
 from ..errors import InputError
+from .folders import main_file
 
-HEAD_SIZE = 1 << 16
 COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
-_SIGNATURES = {
-    ".gz": re.compile(rb"\x1f\x8b\x08"),
-    ".bz2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),
-    ".xz": re.compile(rb"\xfd7zXZ\x00"),
-    ".zip": re.compile(rb"PK(\x03\x04|\x05\x06)"),
-}
-_UNSUPPORTED = {
-    "tar": re.compile(rb".{257}ustar(\x0000|  \x00)", re.DOTALL),
-    "Zstandard": re.compile(rb"\x28\xb5\x2f\xfd"),
-    "7z": re.compile(rb"7z\xbc\xaf\x27\x1c"),
-}
+_HEAD_SIZE = 1 << 16
 _MAX_LAYERS = 3  # a browser or a mail client may compress what already was
+_UNSUPPORTED = (".zst", ".7z", ".rar", ".lz4")
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
-    """Stream the file's unpacked bytes. ``peek()`` shows the first ``HEAD_SIZE`` of them.
+    """Stream the unpacked bytes of a file, or of an archive's main file. ``peek()`` shows 64 kB.
 
     :raises InputError: If it cannot be opened, or turns out to be damaged while being read.
     """
+    with _reading(path) as stack:
+        stream = _open(path, stack)
+        if members := dict(_members(path, stream)):
+            stream = _open(main_file(path, list(members)), stack)
+        yield stream
+
+
+def archived_files(path: Path) -> list[Path]:
+    """The files in a zip or a tar; none if the path names anything else."""
+    if not path.is_file():
+        return []
+    with _reading(path) as stack:
+        return [member for member, _ in _members(path, _open(path, stack))]
+
+
+def open_each(path: Path) -> Iterator[tuple[Path, io.BytesIO]]:
+    """Each file of an archive with its content, in one pass."""
+    with _reading(path) as stack:
+        for member, opener in _members(path, _open(path, stack)):
+            yield member, io.BytesIO(opener().read())
+
+
+def archive_holding(path: Path) -> Path | None:
+    return next(filter(Path.is_file, path.parents), None)
+
+
+def files_beside(path: Path) -> list[Path]:
+    """The other files of its folder, on disk or in an archive."""
+    archive = archive_holding(path)
+    files = archived_files(archive) if archive else filter(Path.is_file, path.parent.iterdir())
+    return sorted(file for file in files if file.parent == path.parent and file != path)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[ExitStack]:
     try:
         with ExitStack() as stack:
-            stream: io.BufferedReader[Any]
-            stream = stack.enter_context(io.BufferedReader(io.FileIO(path), HEAD_SIZE))
-            for _ in range(_MAX_LAYERS):
-                if suffix := compression_of(stream.peek()):
-                    unpacked = _unpack(stream, suffix, path, stack)
-                    stream = stack.enter_context(io.BufferedReader(unpacked, HEAD_SIZE))
-            for name, signature in _UNSUPPORTED.items():
-                if signature.match(stream.peek()):
-                    raise InputError(f"{path} is a {name} archive. Unpack it first.")
-            yield stream
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+            yield stack
+    except _DAMAGE as error:
         # The decompressors raise OSError too, but only the system's come with a description.
         if reason := getattr(error, "strerror", None):
             raise InputError(f"Cannot read {path}: {reason}. Check the path.") from error
@@ -59,39 +80,40 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
         ) from error
 
 
-def compression_of(head: bytes) -> str | None:
-    """The usual suffix of the compression that a file beginning with these bytes has, if any."""
-    return next((suffix for suffix, start in _SIGNATURES.items() if start.match(head)), None)
-
-
-def _unpack(stream: io.BufferedReader, suffix: str, path: Path, stack: ExitStack) -> Any:
-    if suffix != ".zip":
-        return {".gz": gzip, ".bz2": bz2, ".xz": lzma}[suffix].open(stream)
-    archive = stack.enter_context(zipfile.ZipFile(stream))
+def _open(path: Path, stack: ExitStack) -> io.BufferedReader:
+    archive = archive_holding(path)
+    members = _members(archive, _open(archive, stack)) if archive else ()
+    opener = next((opener for member, opener in members if member == path), None)
     try:
-        return archive.open(main_member(archive, path))
+        raw = opener() if opener else io.FileIO(path)
     except RuntimeError as error:  # a password, or a method that Python lacks
-        raise InputError(f"Cannot unpack {path} ({error}). Unpack it first.") from error
+        raise InputError(f"Cannot unpack {archive} ({error}). Unpack it first.") from error
+    for _ in range(_MAX_LAYERS):
+        stream = stack.enter_context(io.BufferedReader(raw, _HEAD_SIZE))
+        if (suffix := _true_suffix(stream)) not in COMPRESSORS:
+            break
+        raw = COMPRESSORS[suffix](stream)
+    if suffix in _UNSUPPORTED:
+        raise InputError(f"{path} is a {suffix} archive. Unpack it first.")
+    return stream
 
 
-def main_member(archive: zipfile.ZipFile, path: Path) -> str:
-    """The name of the one file in the archive that is not clutter, a notice or a side file."""
-    names = [name for name in archive.namelist() if not _is_clutter(name)]
-    if "[Content_Types].xml" in names or "mimetype" in names:
-        raise InputError(f"{path} is a spreadsheet or a document. Save it as plain text.")
-    if len(names) > 1:
-        names = [name for name in names if not _is_companion(name)] or names
-    if not names:
-        raise InputError(f"{path} is an empty archive. Download or copy it again.")
-    if len(names) > 1:
-        raise InputError(f"{path} holds several files: {listed(names)}. Unpack it and name one.")
-    return names[0]
+def _members(path: Path, stream: io.BufferedReader) -> Iterator[tuple[Path, Callable[[], Any]]]:
+    """An archive's files, each with a function that opens it while the stream is open."""
+    match _true_suffix(stream):
+        case ".zip":
+            zipped = zipfile.ZipFile(stream)
+            if not (names := [name for name in zipped.namelist() if not name.endswith("/")]):
+                raise InputError(f"{path} is an empty archive. Download or copy it again.")
+            yield from ((path / name.lstrip("/"), partial(zipped.open, name)) for name in names)
+        case ".tar":
+            tar = tarfile.TarFile(fileobj=stream)
+            for entry in filter(tarfile.TarInfo.isfile, tar):
+                yield path / entry.name.lstrip("/"), partial(tar.extractfile, entry)
 
 
-def _is_clutter(name: str) -> bool:
-    return name.endswith("/") or PurePosixPath(name).name.startswith(".")
+def _true_suffix(stream: io.BufferedReader) -> str:
+    import filetype
 
-
-def _is_companion(name: str) -> bool:
-    file = PurePosixPath(name.lower())
-    return file.suffix == ".npy" or file.stem in {"readme", "license", "licence", "meta"}
+    kind = filetype.archive_match(stream.peek())
+    return f".{kind.extension}" if kind else ""

@@ -1,24 +1,21 @@
 """Running text, from files or from Python, streamed as tokenised sentences."""
 
-import glob
-import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..errors import InputError
-from .doc_bins import read_doc_bin
-from .files import read_lines
+from .arguments import refuse_data_frame
+from .corpus_files import texts_in
+from .corpus_paths import are_paths, files_at
 from .sampling import ContextSample, KnownWords, sample_contexts
 from .tokens import tokeniser
 
 CorpusSource: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 
-_DOCUMENT_TAG = re.compile(r"\s*</?doc\b[^>]*>\s*$")
 _PIECE = re.compile(r"\S.{0,100000}\S*", re.DOTALL)
-_MAX_PATH = 1000
 
 
 class Corpus:
@@ -27,7 +24,7 @@ class Corpus:
     :param source: A file, folder or glob; a list of those; or any iterable of texts, token lists
         or spaCy documents.
     :param tokenised: Whether texts are already cut into tokens, with a sentence on each line.
-    :param text_field: Where the text is in JSON Lines records.
+    :param text_field: Where the text is in JSON records, or the heading of its column in CSV.
     """
 
     def __init__(
@@ -45,16 +42,18 @@ class Corpus:
             raise InputError(
                 f"A corpus cannot be a {type(source).__name__}. Give a path, or a list of texts."
             )
-        if isinstance(source, list | tuple) and _are_paths(source):
-            source = list(dict.fromkeys(file for path in source for file in _files_at(Path(path))))
+        refuse_data_frame(source, "A corpus must be a path or a list of texts")
+        if isinstance(source, list | tuple) and are_paths(source):
+            files = (file for path in source for file in files_at(Path(path), encoding))
+            source = list(dict.fromkeys(files))
         self._items: Iterable[Any] = source
         self._sampled: tuple[KnownWords, ContextSample] | None = None
 
     def sentences(self, lang: str) -> Iterator[list[str]]:
         for item in self._items:
             if isinstance(item, os.PathLike):
-                for path in _files_at(Path(item)):
-                    for text in self._texts_in(path):
+                for path in files_at(Path(item), self.encoding):
+                    for text in texts_in(path, self.text_field, self.encoding):
                         yield from self._sentences_of(text, lang)
             else:
                 yield from self._sentences_of(item, lang)
@@ -81,69 +80,3 @@ class Corpus:
             raise InputError(
                 f"The corpus holds {item!r:.40}. Give texts, lists of tokens, or spaCy documents."
             )
-
-    def _texts_in(self, path: Path) -> Iterator[Any]:
-        if path.suffix == ".spacy":
-            yield from read_doc_bin(path)
-            return
-        is_json = True if {".jsonl", ".ndjson"} & set(path.suffixes) else None
-        lines = read_lines(path, encoding=self.encoding, errors="replace", option="--text-encoding")
-        for number, line in enumerate(lines, 1):
-            if not line or line.isspace() or _DOCUMENT_TAG.match(line):
-                continue
-            if is_json is None:
-                is_json = _record(line) is not None
-            if not is_json:
-                yield line
-            elif isinstance(text := (_record(line) or {}).get(self.text_field), str | list):
-                yield from text.split("\n") if isinstance(text, str) else [text]
-            else:
-                raise InputError(
-                    f"{path}, line {number}: this is not a JSON object with text under "
-                    f"{self.text_field!r}. Mend the line, or name the field with --text-field."
-                )
-
-
-def _are_paths(items: Sequence[Any]) -> bool:
-    """Beside a file's name, a string without spaces is a misspelt path, and not a text."""
-    if all(map(_is_path, items)):
-        return True
-    if not all(_is_bare(item) or _is_path(item) for item in items):
-        return False
-    return any(map(os.path.isfile, map(os.path.expanduser, filter(_is_path, items))))
-
-
-def _is_path(item: object) -> bool:
-    if not isinstance(item, str):
-        return isinstance(item, os.PathLike)
-    if not 0 < len(item) < _MAX_PATH or "\0" in item:
-        return False
-    # Unlike Path's, this expanduser does not raise for a text that begins with a tilde.
-    return (_is_bare(item) and "*" in item) or os.path.lexists(os.path.expanduser(item))  # noqa: PTH111
-
-
-def _is_bare(item: object) -> bool:
-    return isinstance(item, str) and len(item.split(maxsplit=1)) == 1
-
-
-def _files_at(path: Path) -> list[Path]:
-    path = path.expanduser()
-    matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
-    files = []
-    for match in sorted(matches):
-        if match.is_dir():
-            inside = (file for file in sorted(match.rglob("*")) if file.is_file())
-            files += [f for f in inside if not any(p[0] == "." for p in f.relative_to(match).parts)]
-        else:
-            files.append(match)
-    if not files:
-        raise InputError(f"There are no corpus files at {path}. Give a file, a folder or a glob.")
-    return files
-
-
-def _record(line: str) -> dict[str, Any] | None:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return record if isinstance(record, dict) else None

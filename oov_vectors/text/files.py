@@ -1,12 +1,14 @@
 """The one way in which users' text files are read."""
 
 import codecs
+import io
+import json
 import logging
 import os
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from .._util.limits import MAX_LINE_LENGTH
 from .._util.wording import counted
@@ -15,60 +17,84 @@ from .compression import open_bytes
 
 logger = logging.getLogger(__name__)
 
-_CHUNK_SIZE = 1 << 20
-_BOM = "\ufeff"
-_MARKED_ENCODINGS = {  # UTF-32 comes first, because its mark begins with UTF-16's
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
-_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def read_lines(
     path: str | os.PathLike[str],
     *,
     encoding: str | None = None,
-    errors: Literal["strict", "replace"] = "strict",
+    errors: Literal["strict", "replace", "surrogateescape"] = "strict",
     option: str | None = "--encoding",
 ) -> Generator[str, None, None]:
-    """Stream a file's lines, blank ones included, without their line ends.
+    """Stream a file's lines, blank ones included. Only LF, CRLF and CR end one, and are dropped.
 
-    The file may be compressed. Only LF, CRLF and CR end a line, so that a word can hold
-    any of Unicode's other line breaks.
-
-    :param encoding: For files without a byte-order mark. UTF-8 or UTF-16 is assumed otherwise.
-    :param errors: Whether bytes that cannot be decoded are refused, naming their line, or
-        replaced with U+FFFD and counted in one warning.
-    :param option: The command-line option that messages give for naming this file's encoding,
-        if there is one.
+    :param encoding: For files that are not UTF-8 or UTF-16.
+    :param errors: Whether bytes that cannot be decoded are refused, naming their line; replaced
+        with U+FFFD and counted in one warning; or left to the caller.
+    :param option: The command-line option that names this file's encoding, if there is one.
     :raises InputError: If the file is missing, damaged, not text, or has too long a line.
     """
-    path = Path(path)
-    n_lines = 0
-    unfinished: list[str] = []  # the parts of a line that spans chunks
+    n_replaced = 0
+    with open_bytes(Path(path)) as stream:
+        if not is_text(stream.peek(), encoding):
+            raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8.")
+        text = io.TextIOWrapper(stream, _encoding_of(stream.peek(), encoding), "surrogateescape")
+        try:
+            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
+                line = line.removesuffix("\n")
+                if len(line) > MAX_LINE_LENGTH:
+                    raise InputError(
+                        f"{path}, line {number}: the line is over the limit of "
+                        f"{MAX_LINE_LENGTH:,} characters. Break it into shorter lines."
+                    )
+                if errors == "strict":
+                    require_decoded(line, f"{path}, line {number}", encoding, option)
+                elif errors == "replace" and not line.isascii():
+                    line, n_in_line = _ESCAPED_BYTE.subn("\ufffd", line)
+                    n_replaced += n_in_line
+                yield line
+        except UnicodeError as error:  # faults in UTF-16 cannot be escaped
+            raise InputError(
+                f"{path} is cut off, or is not {text.encoding}. {_remedy(option)}"
+            ) from error
+    if n_replaced:
+        lost = counted(n_replaced, "character")
+        logger.warning(
+            "%s: %s could not be read as %s. %s", path, lost, text.encoding, _remedy(option)
+        )
+
+
+def read_json(path: Path, **options: Any) -> Any:
+    """The value in a JSON file, with None for NaN. The options are those of :func:`read_lines`."""
+    text = "\n".join(read_lines(path, **options))
     try:
-        for text in _with_plain_line_ends(_decode(path, encoding, errors, option)):
-            lines = text.split("\n")
-            unfinished.append(lines[0])
-            if sum(map(len, unfinished)) > MAX_LINE_LENGTH:
-                raise InputError(
-                    f"{path}, line {n_lines + 1}: the line is over the limit of "
-                    f"{MAX_LINE_LENGTH:,} characters. Break it into shorter lines."
-                )
-            if len(lines) > 1:
-                lines[0], unfinished = "".join(unfinished), [lines.pop()]
-                n_lines += len(lines)
-                yield from lines
-    except UnicodeDecodeError as error:
+        return json.loads(text, parse_constant=lambda _: None)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON ({error}). Mend it.") from error
+
+
+def is_text_file(path: Path, encoding: str | None) -> bool:
+    if not path.is_file():
+        return False
+    with open_bytes(path) as stream:
+        return is_text(stream.peek(), encoding)
+
+
+def is_text(head: bytes, encoding: str | None = None) -> bool:
+    """Whether a file that begins with these bytes has no more than stray control characters."""
+    text = head.decode(_encoding_of(head, encoding), "replace")
+    return len(_CONTROL.findall(text)) <= max(8, len(text) / 50)
+
+
+def require_decoded(line: str, where: str, encoding: str | None, option: str | None) -> None:
+    """Refuse a line in which ``surrogateescape`` has kept bytes that could not be decoded."""
+    if not line.isascii() and (found := _ESCAPED_BYTE.search(line)):
+        byte = found[0].encode(errors="surrogateescape")
         raise InputError(
-            f"{path}, line {n_lines + 1}: the bytes {error.object[error.start : error.end]!r} "
-            f"are not {encoding or error.encoding}. {_remedy(option)}"
-        ) from error
-    if last_line := "".join(unfinished):
-        yield last_line
+            f"{where}: the byte {byte!r} is not {encoding or 'utf-8'}. {_remedy(option)}"
+        )
 
 
 def require_encoding(encoding: str) -> str:
@@ -82,67 +108,14 @@ def require_encoding(encoding: str) -> str:
     return codecs.lookup(encoding).name
 
 
-def detect_encoding(head: bytes, encoding: str | None = None) -> str | None:
-    """The encoding of a file that begins with these bytes, or None if it is not text."""
-    named = require_encoding(encoding) if encoding else None
-    for mark, marked in _MARKED_ENCODINGS.items():
-        if head.startswith(mark):
-            return marked
-    if named not in (None, "utf-16", "utf-32"):
-        return named
-    # UTF-16 gives spaces, digits and line ends a zero byte, always on the same side.
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if named or (max(even, odd) > len(head) / 20 and max(even, odd) > 10 * min(even, odd)):
-        return f"{named or 'utf-16'}-{'be' if even > odd else 'le'}"
-    is_binary = len(_CONTROL_BYTES.findall(head)) > max(8, len(head) / 50)
-    return None if is_binary else "utf-8"
-
-
-def _decode(path: Path, encoding: str | None, errors: str, option: str | None) -> Iterator[str]:
-    """Yield the text in chunks. All that precedes an undecodable byte comes before the error."""
-    with open_bytes(path) as stream:
-        encoding = detect_encoding(stream.peek(), encoding)
-        if encoding is None:
-            raise InputError(f"{path} is not a text file. Save it as plain text.")
-        decoder = codecs.getincrementaldecoder(encoding)()
-        n_replaced, at_end = 0, False
-        while not at_end:
-            chunk = stream.read(_CHUNK_SIZE)
-            at_end = not chunk
-            state = decoder.getstate()
-            try:
-                text = decoder.decode(chunk, at_end)
-            except UnicodeDecodeError as error:
-                if errors == "strict":
-                    yield error.object[: error.start].decode(encoding, "replace")
-                    raise
-                decoder.setstate(state)
-                decoder.errors = "replace"
-                text = decoder.decode(chunk, at_end)
-                decoder.errors = "strict"
-                n_replaced += text.count("\ufffd")
-            yield text
-    if n_replaced:
-        logger.warning(
-            "%s: %s could not be read as %s. %s",
-            path,
-            counted(n_replaced, "character"),
-            encoding,
-            _remedy(option),
-        )
+def _encoding_of(head: bytes, named: str | None) -> str:
+    unicode = json.detect_encoding(head)  # the standard library's reader of byte-order marks
+    is_marked = unicode in ("utf-8-sig", "utf-16", "utf-32")
+    named = require_encoding(named) if named else unicode
+    return unicode if is_marked or unicode.startswith(named) else named
 
 
 def _remedy(option: str | None) -> str:
     if option is None:
         return "Save the file as UTF-8."
     return f"Name the file's encoding with {option}, such as cp1252 or latin-1."
-
-
-def _with_plain_line_ends(chunks: Iterator[str]) -> Iterator[str]:
-    """Turn every line end into LF, also across chunks, and drop the byte-order mark."""
-    ignored_start = _BOM
-    for chunk in chunks:
-        text = chunk.removeprefix(ignored_start)
-        if chunk:
-            ignored_start = "\n" if chunk.endswith("\r") else ""
-        yield text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

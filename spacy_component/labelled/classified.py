@@ -1,4 +1,4 @@
-"""Texts with one class each: a tab-separated file, or a folder with a file for each class."""
+"""Texts with one class each: a delimited file, or a folder with a file for each class."""
 
 import logging
 from collections import Counter
@@ -7,21 +7,15 @@ from typing import NamedTuple
 
 from oov_vectors._util.wording import listed, quoted
 from oov_vectors.errors import InputError
+from oov_vectors.text import delimited
+from oov_vectors.text.files import is_text_file
+from oov_vectors.text.folders import is_clutter, is_note, report_skipped
 
-from .rows import (
-    Layout,
-    is_header,
-    numbered_lines,
-    require_width,
-    split_at_tabs,
-    unquote,
-    usual_width,
-)
+from .rows import Layout, has_pandas_index, is_header, named_columns, numbered_lines, require_width
 
 logger = logging.getLogger(__name__)
 
 _TEXTS_PER_CLASS = 5  # on average; from here on, a class of one is suspect
-_NOTICES = {"readme", "license", "licence"}
 _SPLITS = {"train", "dev", "valid", "test"}
 
 
@@ -45,25 +39,28 @@ def read_classified(path: Path, layout: Layout) -> list[Classified]:
 
 
 def _read_columns(path: Path, layout: Layout) -> list[Classified]:
-    rows = [split_at_tabs(line) for line in numbered_lines(path, layout) if line.text]
-    if not rows:
+    lines = numbered_lines(path, layout)
+    separator = delimited.find_separator(lines, 2, "\t;,|")
+    rows = delimited.split_rows(path, lines, separator, multiline=True)
+    if not (rows := delimited.with_index_heading([row for row in rows if row.fields])):
         return []
-    if (width := usual_width(rows)) < 2:
+    if (width := delimited.usual_width(rows)) < 2:
         raise InputError(
             f"{path} has no label column. Put a tab between each text and its label, or give a "
             "folder with one file for each class."
         )
     require_width(path, rows, width)
-    if width > 2 and layout.label_column is None:
+    candidates = range(width > 2 and has_pandas_index(rows), width)
+    named = named_columns(rows)
+    if len(candidates) > 2 and not (named or layout.label_column):
         raise InputError(f"{path} has {width} columns. Name the labels' with --label-column.")
-    unquote(rows)
 
     def variety(column: int) -> tuple[int, int]:
         values = {row.fields[column] for row in rows}
         return sum(map(len, values)), -column
 
-    *_, second, wordiest = sorted(range(width), key=variety)
-    text, label = layout.columns(path, width, wordiest, second)
+    *_, second, wordiest = sorted(candidates, key=variety)
+    text, label = layout.columns(path, width, *(named or (wordiest, second)))
     rows = rows[1:] if is_header(rows, text, label) else rows
     for row in rows:
         if not (row.fields[text] and row.fields[label]):
@@ -73,7 +70,10 @@ def _read_columns(path: Path, layout: Layout) -> list[Classified]:
 
 def _read_folder(folder: Path, layout: Layout) -> list[Classified]:
     """One text to a line. A class is named by what sets its file's name apart from the others'."""
-    files = [file for file in sorted(folder.iterdir()) if _holds_texts(file)]
+    files = [file for file in sorted(folder.iterdir()) if _holds_texts(file, layout)]
+    report_skipped(
+        folder, sorted(set(folder.iterdir()).difference(files)), "what is not a class's file"
+    )
     if len(files) < 2:
         raise InputError(f"{folder} has fewer than two files. Give it one file for each class.")
     names = [file.name.split(".") for file in files]
@@ -96,5 +96,5 @@ def _read_folder(folder: Path, layout: Layout) -> list[Classified]:
     ]
 
 
-def _holds_texts(file: Path) -> bool:
-    return file.is_file() and not file.name.startswith(".") and file.stem.lower() not in _NOTICES
+def _holds_texts(file: Path, layout: Layout) -> bool:
+    return not (is_clutter(file) or is_note(file)) and is_text_file(file, layout.encoding)

@@ -13,6 +13,7 @@ from spacy.training import Example
 from oov_vectors._util.wording import counted
 from oov_vectors.errors import InputError, SettingsError
 from oov_vectors.text.doc_bins import read_doc_bin
+from oov_vectors.text.folders import is_clutter, report_skipped
 
 from .classified import read_classified
 from .rows import Layout
@@ -68,7 +69,7 @@ def labelled_corpora(
 
 def read_docs(path: Path, task: Task, nlp: Language, layout: Layout) -> list[Doc]:
     """A doc with gold annotation for each sentence or text of a file or folder."""
-    if doc_bins := [path] if path.suffix == ".spacy" else sorted(path.glob("*.spacy")):
+    if doc_bins := _doc_bins_at(path):
         docs = [doc for file in doc_bins for doc in read_doc_bin(file, nlp.vocab) if len(doc)]
     elif task is Task.CLASSES:
         docs = list(_classified_docs(path, nlp, layout))
@@ -82,6 +83,14 @@ def read_docs(path: Path, task: Task, nlp: Language, layout: Layout) -> list[Doc
 def unlabelled(doc: Doc) -> Doc:
     """The same tokens with no annotation, so that a tokeniser's errors are not a tagger's."""
     return Doc(doc.vocab, words=[t.text for t in doc], spaces=[bool(t.whitespace_) for t in doc])
+
+
+def _doc_bins_at(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path] if path.suffix == ".spacy" else []
+    if files := [file for file in sorted(path.glob("*.spacy")) if not is_clutter(file)]:
+        report_skipped(path, sorted(set(path.iterdir()).difference(files)), "what is not a DocBin")
+    return files
 
 
 def _classified_docs(path: Path, nlp: Language, layout: Layout) -> Iterator[Doc]:

@@ -1,18 +1,15 @@
-"""What all labelled files share: numbered lines, cut into columns."""
+"""What all labelled files share: which column holds the text, and which its label."""
 
-import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from oov_vectors._util.wording import counted
-from oov_vectors.errors import InputError, SettingsError
+from oov_vectors.errors import SettingsError
+from oov_vectors.text import delimited
+from oov_vectors.text.delimited import Line, Row
 from oov_vectors.text.files import read_lines
 
-PADDING = " \t"  # str.strip() would also take no-break spaces, which can be tokens
-_QUOTED = re.compile(r'"((?:[^"]|"")+)"')
-_TEXT_HEADINGS = {"form", "review", "sentence", "text", "token", "tweet", "word"}
+TEXT_HEADINGS = ("token", "word", "form", "text", "review", "tweet", "sentence")
+LABEL_HEADINGS = ("label", "tag", "class", "category", "sentiment", "target")
 
 
 @dataclass(frozen=True)
@@ -39,53 +36,41 @@ class Layout:
         return text, label
 
 
-class Line(NamedTuple):
-    number: int
-    text: str
-
-
-class Row(NamedTuple):
-    """A line's number and its fields."""
-
-    number: int
-    fields: list[str]
-
-
 def numbered_lines(path: Path, layout: Layout) -> list[Line]:
-    """All of a file's lines, without spaces or tabs at their ends."""
-    lines = enumerate(read_lines(path, encoding=layout.encoding), 1)
-    return [Line(number, text.rstrip(PADDING)) for number, text in lines]
-
-
-def split_at_tabs(line: Line) -> Row:
-    return Row(line.number, [field.strip(" ") for field in line.text.lstrip(PADDING).split("\t")])
-
-
-def usual_width(rows: list[Row]) -> int:
-    """The commonest number of fields."""
-    return Counter(len(row.fields) for row in rows).most_common(1)[0][0]
+    return list(delimited.numbered(read_lines(path, encoding=layout.encoding)))
 
 
 def require_width(path: Path, rows: list[Row], width: int) -> None:
     """Refuse a ragged file, in which a column could hold something else than it seems to."""
     for row in rows:
+        while len(row.fields) > width and not row.fields[0]:  # it is only indented
+            del row.fields[0]
         if len(row.fields) != width:
-            raise InputError(
-                f"{path}, line {row.number}: {counted(len(row.fields), 'column')}, where most "
-                f"lines have {width}. Mend or remove the line."
-            )
+            raise delimited.ragged(path, row, width)
 
 
-def unquote(rows: list[Row]) -> None:
-    """Undo a spreadsheet's quoting, if every quotation mark in the file is part of that."""
-    marked = [(row.fields, i) for row in rows for i, field in enumerate(row.fields) if '"' in field]
-    if all(_QUOTED.fullmatch(fields[i]) for fields, i in marked):
-        for fields, i in marked:
-            fields[i] = fields[i][1:-1].replace('""', '"')
+def column_headed(rows: list[Row], headings: tuple[str, ...]) -> int | None:
+    """The column that the first row gives one of these names, the earlier the better."""
+    names = [field.lower().removesuffix("s") for field in rows[0].fields]
+    return next((names.index(heading) for heading in headings if heading in names), None)
+
+
+def has_pandas_index(rows: list[Row]) -> bool:
+    return not rows[0].fields[0] and delimited.has_index(rows)
 
 
 def is_header(rows: list[Row], text: int, label: int) -> bool:
-    """Whether the first row names the columns: its text is a heading, and its label unique."""
+    """Whether the first row names the columns: it has a usual heading, and its label is unique."""
     first, *others = (row.fields for row in rows)
-    is_heading = first[text].lower().removesuffix("s") in _TEXT_HEADINGS
-    return is_heading and bool(others) and all(fields[label] != first[label] for fields in others)
+    if has_pandas_index(rows) or delimited.counts_up(first):
+        return True
+    is_named = text == column_headed(rows, TEXT_HEADINGS) or first[label].lower() in LABEL_HEADINGS
+    return is_named and bool(others) and all(fields[label] != first[label] for fields in others)
+
+
+def named_columns(rows: list[Row]) -> tuple[int, int] | None:
+    """The text's and the label's column, if a header names both."""
+    text, label = column_headed(rows, TEXT_HEADINGS), column_headed(rows, LABEL_HEADINGS)
+    if text is None or label is None or not is_header(rows, text, label):
+        return None
+    return text, label

@@ -8,26 +8,17 @@ from typing import NamedTuple
 
 from oov_vectors._util.wording import quoted
 from oov_vectors.errors import InputError
+from oov_vectors.text import delimited
+from oov_vectors.text.delimited import BLANKS, Line, Row
 
-from .rows import (
-    PADDING,
-    Layout,
-    Line,
-    Row,
-    is_header,
-    numbered_lines,
-    require_width,
-    split_at_tabs,
-    unquote,
-    usual_width,
-)
+from .rows import Layout, is_header, named_columns, numbered_lines, require_width
 
-_BLANKS = re.compile(f"[{PADDING}]+")
 _ITEM = re.compile(r"(.+):([^:]+)")
 _INTENT = " <=> "  # slot-filling sets put a label for the whole sentence after this
 _METADATA = re.compile(r"# \S+ = ")
 _CONLLU_WIDTH, _CONLLU_FORM, _CONLLU_UPOS = 10, 1, 3
 _CONLLU_EXTRA = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node
+_SENTENCE_HEADING = re.compile(r"sent(ence)?[ _]?(#|id|idx|no|number)?", re.IGNORECASE)
 _TOKEN_NUMBER = re.compile(r"\d{1,9}")
 _ENTITY_TAG = re.compile(r"O|[BIESLU]-.+|[BI]")
 
@@ -43,7 +34,7 @@ class Tagged(NamedTuple):
 def read_tagged(path: Path, layout: Layout) -> list[list[Tagged]]:
     """A file's sentences."""
     lines = numbered_lines(path, layout)
-    filled = [line for line in lines if line.text]
+    filled = [line for line in lines if line.text.strip(BLANKS)]
     if filled and all(_ITEM.fullmatch(item) for line in filled[:20] for item in _items(line)):
         return [list(_read_items(path, line)) for line in filled]
     return _read_columns(path, lines, layout)
@@ -72,7 +63,7 @@ def entity_spans(path: Path, sentence: list[Tagged]) -> list[tuple[int, int, str
 
 
 def _items(line: Line) -> list[str]:
-    return _BLANKS.split(line.text.partition(_INTENT)[0].strip(PADDING))
+    return delimited.cut(line.text.partition(_INTENT)[0], " ")
 
 
 def _read_items(path: Path, line: Line) -> Iterator[Tagged]:
@@ -86,23 +77,24 @@ def _read_items(path: Path, line: Line) -> Iterator[Tagged]:
 
 
 def _read_columns(path: Path, lines: list[Line], layout: Layout) -> list[list[Tagged]]:
-    sentences = _sentences(lines)
+    sentences = _sentences(path, lines)
     rows = [row for sentence in sentences for row in sentence]
     if not rows:
         return []
-    if (width := usual_width(rows)) < 2:
+    if (width := delimited.usual_width(rows)) < 2:
         raise InputError(
             f"{path} has no tag column. Put each token on a line of its own, with a tab or a "
             "space before its tag."
         )
     require_width(path, rows, width)
-    unquote(rows)
 
     is_numbered = width > 2 and _are_numbered(sentences)
     is_conllu = is_numbered and width == _CONLLU_WIDTH
     detected = (_CONLLU_FORM, _CONLLU_UPOS) if is_conllu else _detect(rows, int(is_numbered))
-    text, label = layout.columns(path, width, *detected)
+    text, label = layout.columns(path, width, *(named_columns(rows) or detected))
     header = rows[0] if is_header(rows, text, label) else None
+    if header and len(sentences) == 1:
+        sentences = _by_sentence_column(rows, besides=(text, label))
 
     def read(row: Row) -> Tagged:
         word, tag = row.fields[text], row.fields[label]
@@ -117,29 +109,49 @@ def _read_columns(path: Path, lines: list[Line], layout: Layout) -> list[list[Ta
     return [sentence for sentence in tagged if sentence]
 
 
-def _sentences(lines: list[Line]) -> list[list[Row]]:
+def _sentences(path: Path, lines: list[Line]) -> list[list[Row]]:
     """The rows between blank lines, without comments and document markers."""
-    blocks = [list(block) for is_token, block in groupby(lines, _is_filled) if is_token]
-    plain = [line for block in blocks for line in block if not line.text.startswith("#")]
-    has_tabs = 2 * sum("\t" in line.text.lstrip(PADDING) for line in plain) > len(plain)
-    split = split_at_tabs if has_tabs else _split_at_blanks
-    width = usual_width([split(line) for line in plain[:1000]]) if plain else 0
+    lines = [Line(number, "" if "-DOCSTART-" in text else text) for number, text in lines]
+    plain = [line for line in lines if line.text.strip(BLANKS) and not line.text.startswith("#")]
+    separator = delimited.find_separator(plain, 2, "\t;, |")
+    tokens = [row for row in delimited.split_rows(path, plain, separator) if row.fields]
+    columns = [set(column) for column in zip(*(row.fields for row in tokens[1:]), strict=False)]
+    width = delimited.usual_width(tokens)
 
     def is_comment(line: Line) -> bool:  # tokens can begin with # too
-        if not (line.text.startswith("#") and " " in line.text):
+        if not (line.text.startswith("#") and " " in line.text.rstrip(BLANKS)):
             return False
-        return len(split(line).fields) != width or bool(_METADATA.match(line.text))
+        fields = delimited.trimmed(delimited.cut(line.text, separator))
+        if len(fields) != width or _METADATA.match(line.text):
+            return True
+        return separator == " " and _is_remark(fields, columns)
 
-    sentences = ([split(line) for line in block if not is_comment(line)] for block in blocks)
-    return [sentence for sentence in sentences if sentence]
+    rows = delimited.split_rows(path, [line for line in lines if not is_comment(line)], separator)
+    blocks = groupby(rows, lambda row: bool(row.fields))
+    sentences = [list(block) for is_filled, block in blocks if is_filled]
+    return [*map(delimited.with_index_heading, sentences[:1]), *sentences[1:]]
 
 
-def _is_filled(line: Line) -> bool:
-    return bool(line.text) and not line.text.lstrip(PADDING).startswith("-DOCSTART-")
+def _is_remark(fields: list[str], columns: list[set[str]]) -> bool:
+    """Whether a line such as ``# sentence 1`` has words that no token has in those columns."""
+    strange = [f for f, seen in zip(fields[1:], columns[1:], strict=False) if f not in seen]
+    if fields[-1].isdecimal() and fields[-1] in strange:
+        return True
+    is_prose = any(field != field.upper() and not _ENTITY_TAG.fullmatch(field) for field in strange)
+    return is_prose and not fields[0].strip("#")
 
 
-def _split_at_blanks(line: Line) -> Row:
-    return Row(line.number, _BLANKS.split(line.text.lstrip(PADDING)))
+def _by_sentence_column(rows: list[Row], besides: tuple[int, int]) -> list[list[Row]]:
+    """Cut the rows wherever a column such as ``sentence_id`` has a new value."""
+    headed = [n for n, name in enumerate(rows[0].fields) if _SENTENCE_HEADING.fullmatch(name)]
+    if (column := next((n for n in headed if n not in besides), None)) is None:
+        return [rows]
+    sentences = [rows[:1]]
+    for row in rows[1:]:
+        if row.fields[column] not in ("", sentences[-1][0].fields[column]):
+            sentences.append([])
+        sentences[-1].append(row)
+    return sentences
 
 
 def _are_numbered(sentences: list[list[Row]]) -> bool:

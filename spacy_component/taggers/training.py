@@ -13,11 +13,12 @@ from spacy.pipeline import TrainablePipe
 from spacy.schemas import ConfigSchemaTraining
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
-from spacy.util import get_model_meta, load_config, registry, resolve_dot_names
+from spacy.util import get_model_meta, load_config_from_str, registry, resolve_dot_names
 from thinc.api import Config, ConfigValidationError
 
-from oov_vectors.errors import ModelError, SettingsError, TableError
+from oov_vectors.errors import ModelError, OovVectorsError, SettingsError, TableError
 from oov_vectors.tables.spacy import find_pipeline
+from oov_vectors.text.files import read_lines
 from oov_vectors.text.tokens import tokeniser
 
 SHIPPED = {file.stem: file for file in sorted(Path(__file__).parents[1].glob("configs/*.cfg"))}
@@ -39,16 +40,21 @@ def find_config(name: str) -> Path:
     return path
 
 
+def read_config_text(name: str) -> str:
+    return "".join(f"{line}\n" for line in read_lines(find_config(name), option=None))
+
+
 def read_config(name: str, overrides: Mapping[str, Any]) -> Config:
     """A config, with values such as ``{"training.dropout": 0.5}`` set."""
-    path = find_config(name)
+    text = read_config_text(name)
     with _config_errors():
-        known = Language.default_config.merge(load_config(path))
+        known = Language.default_config.merge(load_config_from_str(text))
         for key in overrides:  # spaCy checks a function's arguments, but ignores other strays
             section, _, rest = key.partition(".")
             if rest.partition(".")[0] not in known.get(section, ()):
                 raise SettingsError(f"{name} has no setting {key}. Check its spelling.")
-        return load_config(path, overrides=dict(overrides))
+        config: Config = load_config_from_str(text, overrides=dict(overrides))
+    return config
 
 
 def train(config: Config, report: Callable[[Checkpoint], None] | None = None) -> Language:
@@ -77,8 +83,17 @@ def load_pipeline(path: Path) -> Language:
     """Open a trained pipeline's folder."""
     if not is_pipeline(path):
         raise ModelError(f"{path} is not a spaCy pipeline. Give the folder that training wrote.")
-    with _config_errors():
-        return spacy.load(path)
+    try:
+        with _config_errors():
+            return spacy.load(path)
+    except (OovVectorsError, MemoryError):
+        raise
+    except Exception as error:  # each of a pipeline's formats fails in its own way
+        cause = " ".join(str(error).split())[:120]
+        raise ModelError(
+            f"{path} is damaged or cut off ({type(error).__name__}: {cause}). "
+            "Copy it again, or train it again."
+        ) from error
 
 
 def is_pipeline(path: Path) -> bool:

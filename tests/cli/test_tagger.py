@@ -143,3 +143,23 @@ def test_a_fault_is_one_line(tagger, tmp_path, arguments, message):
     assert (status, printed, complaint.count("\n")) == (1, "", 1)
     assert message in complaint
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_config_is_read_however_it_was_saved(tmp_path, encoding):
+    text = SHIPPED["cnn-tagger"].read_text(encoding="utf-8")
+    (tmp_path / "my.cfg").write_text(text, encoding=encoding, newline="\r\n")
+    assert read_config("my.cfg", {}) == read_config("cnn-tagger", {})
+
+
+@pytest.mark.parametrize("name", ["meta.json", "tokenizer", "vocab/strings.json", "tagger/model"])
+def test_a_cut_pipeline_is_refused_in_one_line(tagger, tmp_path, name):
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("tagger").add_label("X")
+    nlp.initialize()
+    nlp.to_disk("cut")
+    file = tmp_path / "cut" / name
+    file.write_bytes(file.read_bytes()[:20])
+    status, _, message = tagger("score cut tags.test")
+    assert (status, message.count("\n")) == (1, 1)
+    assert "cut is damaged or cut off" in message

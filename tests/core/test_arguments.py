@@ -1,8 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from oov_vectors._util.limits import MAX_CONTEXTS_PER_WORD
 from oov_vectors.errors import InputError
+from oov_vectors.text.corpus import Corpus
 
 
 @pytest.mark.parametrize(
@@ -39,3 +41,11 @@ def test_sentences_in_one_list_too_many_are_still_read(imputer, toy):
     explanation = imputer.explain("zap", [sentences])
     assert explanation == imputer.explain("zap", sentences)
     assert len(explanation.sentences) == 2
+
+
+def test_a_data_frame_is_not_read_as_the_names_of_its_columns(imputer):
+    frame = pd.DataFrame({"term": ["rizz"]})
+    for use in (imputer.impute, Corpus, lambda contexts: imputer.impute(["a"], [contexts])):
+        with pytest.raises(InputError, match="Pass one column"):
+            use(frame)
+    np.testing.assert_array_equal(imputer.impute(frame["term"]), imputer.impute(["rizz"]))

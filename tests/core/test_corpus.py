@@ -38,6 +38,11 @@ def lexicon(toy):
         ("utf16.txt", f"{TEXT}\r\n".encode("utf-16")),
         ("wiki_00", f'<doc id="1" title="A">\n\n{TEXT}\n</doc>\n'.encode()),
         ("a.jsonl", json.dumps({"id": 1, "text": TEXT}).encode()),
+        ("a.json", json.dumps([{"text": TEXT}, {"text": None}], indent=2).encode("utf-16")),
+        ("array", json.dumps([{"id": 1, "text": TEXT}]).encode()),
+        ("one.json", json.dumps({"text": TEXT}, indent=2).encode()),
+        ("strings.json", json.dumps([TEXT]).encode()),
+        ("a.csv", f',text,label\n0,"{TEXT}",1\n'.encode()),
         ("records", json.dumps({"text": TEXT}).encode()),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -66,6 +71,12 @@ def test_a_record_without_text_names_its_line(tmp_path):
     (path := tmp_path / "a.jsonl").write_text('{"body": "One."}\n{"title": "Two."}\n')
     with pytest.raises(InputError, match=r"line 2: .* --text-field"):
         read(path, text_field="body")
+
+
+def test_a_null_text_is_skipped_and_counted(tmp_path, caplog):
+    (path := tmp_path / "a.jsonl").write_text('{"text": null}\n{"text": NaN}\n{"text": "One"}\n')
+    assert read(path) == [["One"]]
+    assert "skipping 2 records" in caplog.text
 
 
 def test_undecodable_bytes_are_counted(tmp_path, caplog):

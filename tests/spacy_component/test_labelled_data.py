@@ -1,5 +1,6 @@
 import gzip
 
+import pandas as pd
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
@@ -52,6 +53,17 @@ FORMS = {
     "more columns": each_line(lambda word, tag: f"{word} NN 0 {tag}"),
     "tag first": each_line(lambda word, tag: f"{tag}\t{word}"),
     "spreadsheet quoting": CLEAN.replace('"', '""""'),
+    "commas": CLEAN.replace('"', '""""').replace("\t", ",").replace("\n\n", "\n,\n"),
+    "three columns and comments": "# sentence 1\n"
+    + each_line(lambda word, tag: f"{word} NN {tag}").replace("\n\n", "\n\n# sentence two\n"),
+    "data frame": pd.DataFrame(
+        [
+            [n, *line.split("\t")]
+            for n, s in enumerate(CLEAN[:-1].split("\n\n"))
+            for line in s.split("\n")
+        ],
+        columns=["sentence_id", "word", "tag"],
+    ).to_csv(),
     "IOB1": CLEAN.replace("B-", "I-"),
     "IOBES": CLEAN.replace("I-", "E-").replace("B-geo", "S-geo"),
     "BILUO": CLEAN.replace("I-", "L-").replace("B-geo", "U-geo"),
@@ -107,6 +119,11 @@ def test_conllu_gives_words_and_either_tag_column(read):
         ("a fine film\tpos\n\nso dull\tneg", {}),
         ("pos\ta fine film\nneg\tso dull\n", {}),
         ('sentence\tlabel\n"a fine film"\tpos\nso dull\tneg\n', {}),
+        ("a fine film,pos\nso dull,neg\n", {}),
+        ('sep=;\n"a fine film";"pos"\n;\nso dull;neg\n', {}),
+        (",body,y\n5,a fine film,pos\n2,so dull,neg\n", {}),
+        ("\t0\t1\n0\ta fine film\tpos\n1\tso dull\tneg\n", {}),
+        ("id,label,text\nx,pos,a fine film\ny,neg,so dull\n", {}),
         ("7\tpos\ta fine film\n8\tneg\tso dull\n", {"label_column": 2}),
     ],
 )
@@ -117,18 +134,33 @@ def test_classified_texts(read, content, layout):
     ]
 
 
+@pytest.mark.parametrize("separator", "\t,")
+def test_a_quoted_text_may_hold_separators_quotes_and_line_ends(read, separator):
+    texts = ['fine, "really"\n\nfine', "dull"]
+    content = pd.DataFrame({"text": texts, "label": [1, 0]}).to_csv(sep=separator)
+    assert [doc.text for doc in read(content, Task.CLASSES)] == texts
+
+
+def test_stray_quotes_do_not_join_lines(read):
+    docs = read('"so it begins\tpos\nand so it ends"\tneg\n', Task.CLASSES)
+    assert [doc.text for doc in docs] == ['"so it begins', 'and so it ends"']
+
+
 def test_a_stray_label_is_reported(read, caplog):
     read("fine\t1\ndull\t0\n" * 10 + "Total\t10\n", Task.CLASSES)
     assert "only one text has the label '10'" in caplog.text
 
 
-def test_a_folder_has_a_file_for_each_class(nlp, tmp_path):
+def test_a_folder_has_a_file_for_each_class(nlp, tmp_path, caplog):
     (tmp_path / "reviews.neg.txt").write_bytes("dull… très\n\nbad\n".encode("cp1252"))
     (tmp_path / "reviews.pos.txt").write_text("fine\n")
     (tmp_path / "README.md").write_text("About\n")
+    (tmp_path / "desktop.ini").write_text("[.ShellClassInfo]\n")
+    (tmp_path / "more").mkdir()
     docs = read_docs(tmp_path, Task.CLASSES, nlp, Layout("cp1252"))
     found = [(doc.text, doc.cats["pos"]) for doc in docs]
     assert found == [("dull… très", 0), ("bad", 0), ("fine", 1)]
+    assert "'README.md', 'desktop.ini', 'more'" in caplog.text
 
     (tmp_path / "train.tsv").write_text("fine\t1\n")
     with pytest.raises(InputError, match="splits"):
@@ -159,12 +191,12 @@ def test_doc_bins_are_read_and_checked(nlp, tmp_path):
     [
         ("", Task.TAGS, "holds no tags"),
         ("\n", Task.CLASSES, "holds no classes"),
-        ("a,O\nb,O\n", Task.TAGS, "no tag column"),
+        ("a\nb\n", Task.TAGS, "no tag column"),
         ("a\tO\nb\nc\tO\n", Task.TAGS, "line 2: 1 column, where most lines have 2"),
         ("a\tO\nb\tNOUN\n", Task.ENTITIES, "line 2: 'NOUN' is not an entity tag"),
         ("a:O b:O\n" * 30 + "a:O b\n", Task.TAGS, "line 31: 'b' is not token:TAG"),
         ("a\tO\né\tO\n".encode("latin-1"), Task.TAGS, "line 2.*--encoding"),
-        ("fine,1\ndull,0\n", Task.CLASSES, "no label column"),
+        ("fine\ndull\n", Task.CLASSES, "no label column"),
         ("1\tfine\t1\n2\tdull\t0\n", Task.CLASSES, "3 columns.*--label-column"),
     ],
 )

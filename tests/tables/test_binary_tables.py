@@ -3,7 +3,7 @@ import struct
 
 import numpy as np
 import pytest
-from gensim.models import FastText
+from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 
 from oov_vectors.errors import TableError
@@ -56,7 +56,7 @@ def test_word2vec_rows_are_read_with_or_without_newlines(table_of, pack, row_end
         (word2vec(b"999999999999 4\n"), "more than this machine's memory"),
         (word2vec(encoding="cp1252"), "byte 24: .*--encoding"),
         (b"1 4\n" + bytes(200_000), "byte 4: the key is over the limit"),
-        (bytes(range(256)), "not a vector table in a known format"),
+        (b"\x89PNG" + bytes(range(256)), "not a vector table in a known format"),
     ],
     ids=["cut", "overstated", "understated", "huge", "legacy", "no key", "noise"],
 )
@@ -99,3 +99,27 @@ def test_quantised_and_cut_off_fasttext_models_are_refused(table_of, fasttext):
         table_of(content[: matrix - 1] + b"\1" + content[matrix:])
     with pytest.raises(TableError, match=f"byte {matrix + 99}: the file ends"):
         table_of(content[: matrix + 99])
+
+
+@pytest.mark.parametrize("position", [0, 10, 19])
+@pytest.mark.parametrize("key", [" ", "  ", " a", "New York", "big red", "a b c d", "à côté", "\n"])
+def test_keys_with_spaces_that_gensim_wrote_keep_their_rows(tmp_path, key, position):
+    keys = [key if n == position else f"word{n}" for n in range(20)]
+    saved = KeyedVectors(25)
+    saved.add_vectors(keys, np.random.default_rng(0).normal(size=(20, 25)))
+    saved.save_word2vec_format(str(tmp_path / "table.bin"), binary=True)
+    table = read_table(tmp_path / "table.bin")
+    assert table.keys == keys
+    np.testing.assert_array_equal(table.vectors, saved.vectors)
+
+
+def test_values_that_look_like_words_stay_values(table_of):
+    row = b"ab ?" * 4
+    assert table_of(b"2 4\na " + row + b"b " + VECTORS[0].tobytes()).vectors[0].tobytes() == row
+
+
+def test_a_key_cut_in_mid_character_is_left_out(table_of, caplog):
+    table = table_of(word2vec().replace("café".encode(), ("語" * 40).encode()[:98]))
+    assert table.keys == ["the", "слово"]
+    np.testing.assert_array_equal(table.vectors, VECTORS[::2])
+    assert "1 row whose key is cut off in mid-character" in caplog.text

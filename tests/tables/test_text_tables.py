@@ -26,6 +26,10 @@ SAVED_AS = {
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n\n")).encode(),
     "no final newline": lambda text: text.rstrip().encode(),
     "decimal commas": lambda text: text.replace(".", ",").encode(),
+    "commas": lambda text: text.replace(" ", ",").encode(),
+    "commas and spaces": lambda text: text.replace(" ", ", ").encode(),
+    "final commas": lambda text: text.replace(" ", ",").replace("\n", ",\n").encode(),
+    "semicolons": lambda text: text.replace(" ", ";").replace(".", ",").encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 
@@ -95,8 +99,12 @@ def test_one_column_tables_say_how_their_first_line_was_taken(
         (ROWS + "cat\tnote\t1.5\t2.5\t3.5\n", "line 4: found 4 values instead of 3"),
         (ROWS + "cat 0.5 n/a 0.5\n", "line 4: the value 'n/a' is not a number"),
         (ROWS + "cat 0,5 0,5 0,5\n", "line 4: the value '0,5' has a decimal comma"),
-        (ROWS.replace(" ", ","), "separated by commas"),
-        ("3 3\n" + ROWS.replace(" ", ";"), "separated by commas or semicolons"),
+        ((ROWS + "cat 0.5").replace(" ", ","), "line 4: 2 columns, where most lines have 4"),
+        ((ROWS + "cat 1 x 2").replace(" ", ","), "line 4: the value 'x' is not a number"),
+        ((ROWS + '"cat 1 2 3').replace(" ", ","), "line 4: this is not valid CSV"),
+        ("4 3\n" + ROWS + "cat -0.25 1.5 2.5 3.5\n", "line 5: found 4 values instead of 3"),
+        ("3 3\n" + ROWS + "<unk> 1 2 3\ncat 1 2 3\n", "the header promises 3 rows"),
+        ("0.5 1.5 2.5\n-0.5 0.25 1.0\n" * 2, "a matrix that has no words"),
         ("<html>\n<p>Not found</p>\n", "a row is a word and then numbers"),
         (ROWS.encode("cp1252"), "line 2: .*--encoding"),
         ("", "is empty"),
@@ -142,8 +150,8 @@ def test_duplicate_zero_and_nan_rows_are_counted(table_of, caplog):
     assert "2 keys with a row of NaN or infinity" in caplog.text
 
 
-def test_a_matrix_without_words_is_pointed_out(table_of, caplog):
-    table_of("0.5 1.5 2.5\n-0.5 0.25 1.0\n")
+def test_keys_that_are_all_numbers_are_pointed_out(table_of, caplog):
+    assert table_of("7 1.5 2.5\n12 0.25 1.0\n").keys == ["7", "12"]
     assert "only numbers for keys" in caplog.text
 
 
@@ -156,3 +164,21 @@ def test_a_limit_stops_before_later_faults(table_of, header):
 def test_bad_options_are_refused(table_of, options):
     with pytest.raises(SettingsError):
         table_of(ROWS, **options)
+
+
+@pytest.mark.parametrize("replaced", KEYS)
+def test_a_header_tells_a_version_number_from_a_value(table_of, replaced):
+    table = table_of("3 3\n" + ROWS.replace(replaced, "Web 2.0"))
+    assert table.keys == ["Web 2.0" if key == replaced else key for key in KEYS]
+    np.testing.assert_array_equal(table.vectors, VECTORS)
+
+
+def test_gloves_header_does_not_count_its_last_row(table_of):
+    assert table_of("3 3\n" + ROWS + "<unk> 0.5 0.5 0.5\n").keys == [*KEYS, "<unk>"]
+
+
+def test_a_key_cut_in_mid_character_is_left_out(table_of, caplog):
+    table = table_of(f"3 3\n{ROWS}".encode().replace("café".encode(), ("語" * 40).encode()[:98]))
+    assert table.keys == ["the", "dog"]
+    np.testing.assert_array_equal(table.vectors, VECTORS[::2])
+    assert "1 row whose key is cut off in mid-character" in caplog.text

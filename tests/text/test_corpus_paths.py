@@ -1,5 +1,7 @@
 """Whether a list of strings is one of paths or one of texts."""
 
+import sys
+
 import pytest
 
 from oov_vectors.errors import InputError
@@ -30,3 +32,25 @@ def test_a_listed_path_may_start_at_home():
 @pytest.mark.parametrize("texts", [["a.txt", "is a file"], ["熊猫吃竹子", ".", "*"]])
 def test_texts_that_happen_to_name_something_stay_texts(texts):
     assert read(texts) == [text.split() for text in texts]
+
+
+@pytest.mark.parametrize("paths", [["b.txt", "c.txt"], ["notes/"], ["my notes/b.jsonl.gz"]])
+def test_paths_that_are_all_missing_are_not_texts(paths):
+    with pytest.raises(InputError, match="no corpus files"):
+        read(paths)
+
+
+@pytest.mark.parametrize("source", [".", "*"])
+def test_what_a_folder_holds_besides_text_is_skipped_and_named(tmp_path, caplog, source):
+    (tmp_path / "Thumbs.db").write_bytes(bytes(100))
+    (tmp_path / "photo.png").write_bytes(b"\x89PNG" + bytes(100))
+    (tmp_path / "desktop.ini").write_text("[.ShellClassInfo]\n")
+    assert read(source) == [["some", "words"]]
+    assert "'Thumbs.db', 'desktop.ini', 'photo.png'" in caplog.text
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need privileges there")
+def test_linked_folders_are_read_once(tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "up").symlink_to(tmp_path)
+    assert read("notes") == [["some", "words"]]

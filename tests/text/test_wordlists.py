@@ -37,3 +37,47 @@ def test_a_list_without_words_is_refused(words_of):
 def test_a_word_past_the_limit_names_its_line(words_of):
     with pytest.raises(InputError, match="line 2: the word is over the limit"):
         words_of("a\n" + "b" * (MAX_KEY_LENGTH + 1))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "word,count\ncovfefe,12\nrizz,7\n",
+        "count;term\n12;covfefe\n7;rizz\n",
+        "Wort\tAnzahl\ncovfefe\t12\nrizz\t7\n",
+        "word count\ncovfefe 12\nrizz 7\n",
+        "note,word\nodd,covfefe\nnew,rizz\n",
+        ",term\n0,covfefe\n1,rizz\n",
+        ",0\n0,covfefe\n1,rizz\n",
+        "\tterm\n0\tcovfefe\n1\trizz\n",
+        '"x"\n"1"\t"covfefe"\n"2"\t"rizz"\n',
+        '"covfefe"\n"rizz"\n',
+        "covfefe,\nrizz,\n",
+        '"covfefe",\n"rizz"\n',
+        "covfefe\nrizz,\n",
+        "covfefe,12\nrizz,7\n",
+        "     12 covfefe\n      7 rizz\n",
+        "12 covfefe\n7 rizz\n1 rizz\n",
+    ],
+)
+def test_only_the_words_are_taken(words_of, text):
+    assert words_of(text) == ["covfefe", "rizz"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [['"', "rizz", '"a"'], ["1,000", "2,500"], ["Washington, D.C.", ",", "rizz", "7 up"], ["word"]],
+)
+def test_words_that_look_like_csv_stay_whole(words_of, words):
+    assert words_of("\n".join(words)) == words
+
+
+def test_a_line_of_several_words_is_refused_with_remedies_that_work(words_of):
+    with pytest.raises(InputError, match="one phrase or several words"):
+        words_of("Paris, Texas\n")
+    assert words_of('"Paris, Texas"\n') == words_of("Paris, Texas\t\n") == ["Paris, Texas"]
+
+
+def test_a_json_list_is_read(tmp_path):
+    (tmp_path / "words.json").write_text('[\n "covfefe",\n "rizz"\n]')
+    assert read_words(tmp_path / "words.json") == ["covfefe", "rizz"]

@@ -1,0 +1,86 @@
+"""The words of a bare matrix, from a file beside it."""
+
+import logging
+import re
+from pathlib import Path
+from typing import Any
+
+from .._util.arrays import Floats
+from .._util.wording import listed
+from ..errors import TableError
+from ..text.compression import files_beside
+from ..text.delimited import Row, is_word_heading, numbered, report_header
+from ..text.files import read_json, read_lines
+from ..text.folders import is_clutter
+from ..text.wordlists import read_entries, without_counts
+from .arrays import read_npy
+from .objects import table_from_array
+from .table import Table
+
+logger = logging.getLogger(__name__)
+
+_WORDS = re.compile(r"(?<![a-z])(meta(data)?|vocab(ulary)?|words|labels|keys|tokens)(?![a-z])")
+_ROLES = re.compile(rf"{_WORDS.pattern}|vec(tor)?s?|tensors?|emb(edding)?s?|matrix|[\W_]")
+_SUFFIXES = {"", ".txt", ".tsv", ".csv", ".json", ".npy", ".vocab", ".words"}
+
+
+def is_vocabulary(path: Path) -> bool:
+    """Whether it is named as a matrix's words are."""
+    return bool(_WORDS.search(path.name.lower())) and not is_clutter(path)
+
+
+def with_vocabulary(path: Path, vectors: Floats, *, encoding: str | None) -> Table:
+    """The table of a matrix that was read from this path."""
+    file = _find_vocabulary(path)
+    logger.warning("%s has no words, so they are taken from %s.", path, file.name)
+    words = _read_vocabulary(file, encoding)
+    if (len(words) - 1,) == vectors.shape[:1] and _may_have_header(file, words):
+        report_header(file, Row(1, words[:1]))
+        words = words[1:]
+    return table_from_array(words, vectors, f"{path} with {file.name}")
+
+
+def _find_vocabulary(path: Path) -> Path:
+    """``a_vectors.tsv`` goes with ``a_metadata.tsv`` or ``a_vectors.txt``, else ``vocab.txt``."""
+    beside = [file for file in files_beside(path) if _SUFFIXES.intersection(file.suffixes or [""])]
+    named = [file for file in beside if is_vocabulary(file) and file.name != "meta.json"]
+    found = (
+        [file for file in named if _subject(file) == _subject(path)]
+        or [file for file in beside if file.stem == path.stem and file.suffix == ".txt"]
+        or [file for file in named if not _subject(file)]
+    )
+    if len(found) == 1:
+        return found[0]
+    fault = f"could go with {listed([file.name for file in found])}" if found else "has no words"
+    raise TableError(
+        f"{path} is a matrix that {fault}. Put its words, one on each line, in {path.stem}.vocab "
+        "beside it and keep no other list there. If its first column holds the keys, "
+        "use --table-format glove."
+    )
+
+
+def _may_have_header(path: Path, words: Any) -> bool:
+    if {".json", ".npy"}.intersection(path.suffixes):
+        return False
+    return is_word_heading(words[0]) or bool({".tsv", ".csv"}.intersection(path.suffixes))
+
+
+def _subject(path: Path) -> str:
+    return _ROLES.sub("", path.name.lower().partition(".")[0])
+
+
+def _read_vocabulary(path: Path, encoding: str | None) -> Any:
+    if ".npy" in path.suffixes:
+        return read_npy(path).ravel().tolist()
+    if ".json" in path.suffixes:
+        words = read_json(path, encoding=encoding)
+        if not isinstance(words, list | dict):
+            raise TableError(f"{path} is not a list of words. Give a list, or each word's row.")
+        return words
+    lines = list(numbered(read_lines(path, encoding=encoding)))
+    while lines and not lines[-1].text:
+        lines.pop()
+    if ".csv" in path.suffixes or 2 * sum("\t" in line.text for line in lines) > len(lines):
+        return read_entries(path, encoding=encoding)
+    # Each line is a row's key as it stands, even a blank one.
+    return [line.text for line in without_counts(path, lines)]

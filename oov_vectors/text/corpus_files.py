@@ -1,0 +1,98 @@
+"""The texts in a corpus's file: plain lines, JSON, a column of CSV, or spaCy documents."""
+
+import json
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from .._util.wording import counted, listed
+from ..errors import InputError
+from .delimited import Line, find_separator, numbered, quoted_rows, split_rows
+from .doc_bins import read_doc_bin
+from .files import read_json, read_lines
+
+logger = logging.getLogger(__name__)
+
+_DOCUMENT_TAG = re.compile(r"\s*</?doc\b[^>]*>\s*$")
+_JSON_START = re.compile(r'\s*(\[\s*(\{\s*)?("[^"]*"\s*[:,]|$)|\{\s*$)')
+_NOT_JSON = object()
+
+
+def texts_in(path: Path, text_field: str, encoding: str | None) -> Iterator[Any]:
+    """The file's paragraphs, token lists or documents."""
+    if path.suffix == ".spacy":
+        yield from read_doc_bin(path)
+        return
+    options: dict[str, Any] = {
+        "encoding": encoding,
+        "errors": "replace",
+        "option": "--text-encoding",
+    }
+    lines = (line for line in numbered(read_lines(path, **options)) if line.text.strip())
+    if (first := next(lines, None)) is None:
+        return
+    every_line = chain([first], lines)
+    suffixes = set(map(str.lower, path.suffixes))
+    is_record = isinstance(_parsed(first.text), dict)
+    records: Iterable[tuple[str, Any]]
+    if is_record or suffixes & {".jsonl", ".ndjson"}:
+        records = ((f"line {number}", _parsed(text)) for number, text in every_line)
+    elif ".json" in suffixes or (_JSON_START.match(first.text) and path.is_file()):
+        whole = read_json(path, **options)
+        items = whole if isinstance(whole, list) else [whole]
+        records = ((f"record {number}", item) for number, item in enumerate(items, 1))
+    elif suffixes & {".csv", ".tsv"} and (rows := _csv_records(path, first, lines, text_field)):
+        records = rows
+    else:
+        yield from (text for _, text in every_line if not _DOCUMENT_TAG.match(text))
+        return
+    yield from _texts_of(path, records, text_field)
+
+
+def _texts_of(path: Path, records: Iterable[tuple[str, Any]], field: str) -> Iterator[Any]:
+    n_empty = 0
+    for place, record in records:
+        text = record.get(field, _NOT_JSON) if isinstance(record, dict) else record
+        if text is None:
+            n_empty += 1
+        elif isinstance(text, str):
+            yield from text.split("\n")
+        elif isinstance(text, list):
+            yield text
+        else:
+            raise InputError(
+                f"{path}, {place}: this is not a record with text under {field!r}. "
+                "Mend it, or name the field with --text-field."
+            )
+    if n_empty:
+        logger.warning("%s: skipping %s with no text.", path, counted(n_empty, "record"))
+
+
+def _csv_records(
+    path: Path, header: Line, lines: Iterator[Line], field: str
+) -> Iterator[tuple[str, Any]] | None:
+    """The values under this heading, or None and a notice if there is no such column."""
+    separator = find_separator([header], 2, "\t;,|")
+    [(_, headings)] = split_rows(path, [header], separator)
+    if field not in headings:
+        logger.warning(
+            "%s has no column %r, so it is read as plain text. "
+            "If its first line is a header, choose from %s with --text-field.",
+            path,
+            field,
+            listed(headings),
+        )
+        return None
+    rows = quoted_rows(path, lines, separator, multiline=True)
+    return ((f"line {n}", dict(zip(headings, fields, strict=False))) for n, fields in rows)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        # pandas gives a missing text as NaN.
+        return json.loads(text.removeprefix("\ufeff"), parse_constant=lambda _: None)
+    except (ValueError, RecursionError):
+        return _NOT_JSON
