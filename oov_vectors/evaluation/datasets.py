@@ -9,8 +9,6 @@ from ..text.compression import open_each
 from ..text.delimited import as_number, is_word_heading, read_rows, report_header
 from ..text.files import read_lines
 
-_MAX_HEADER_ROWS = 4  # with a title
-
 
 class RatedPair(NamedTuple):
     first: str
@@ -28,7 +26,7 @@ class RareWords(NamedTuple):
 def read_pairs(path: Path, *, encoding: str | None = None) -> list[RatedPair]:
     """Lines of two words and then, in the first column that holds a number, their rating.
 
-    The first lines, if they have no rating, are taken for a header, with a notice.
+    A first row with no rating is taken for a header, with a notice.
     """
     pairs: list[RatedPair] = []
     column = None
@@ -36,7 +34,7 @@ def read_pairs(path: Path, *, encoding: str | None = None) -> list[RatedPair]:
         number, fields = row
         values = enumerate(map(as_number, fields[2:]), 2)
         numbers = {position: value for position, value in values if value is not None}
-        if not (pairs or numbers) and count < _MAX_HEADER_ROWS:
+        if count == 0 and not numbers:
             report_header(path, row)
             continue
         column = column or min(numbers, default=2)

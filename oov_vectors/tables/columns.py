@@ -1,5 +1,6 @@
 """Tables that a spreadsheet or a data frame wrote: with quotes, named columns, or no words."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,6 +18,8 @@ from ..errors import TableError
 from ..text import delimited
 from ..text.delimited import BLANKS, Line, Row
 from .rows import require_shape
+
+logger = logging.getLogger(__name__)
 
 NUMBER = re.compile(
     r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII
@@ -66,7 +69,7 @@ class Columns:
         values = [n for n in range(n_columns) if n != key]
         if has_header:
             delimited.report_header(path, Row(sample[0].number, headings))
-            values = [n for n in values if headings[n] and not NOT_A_VALUE.fullmatch(headings[n])]
+            values = [n for n in values if _holds_values(path, headings[n], columns[n])]
         elif key == 1:  # after row numbers
             del values[0]
         require_shape(path, 0, len(values))
@@ -139,11 +142,20 @@ def _are_headings(fields: list[str]) -> bool:
         return True
     numbers = [field for field in fields if _is_number(field)]
     names = [field for field in fields if not _is_number(field)]
-    is_named = all(not n or delimited.is_word_heading(n) or NOT_A_VALUE.fullmatch(n) for n in names)
+    is_named = not any(names) or any(
+        delimited.is_word_heading(name) or NOT_A_VALUE.fullmatch(name) for name in names
+    )
     is_numbered = (
         delimited.counts_up(numbers) or delimited.counts_up(numbers, 1) or numbers == ["0"]
     )
     return is_numbered and (is_named or len(numbers) >= _MIN_UNNAMED_WIDTH)
+
+
+def _holds_values(path: Path, heading: str, column: tuple[str, ...]) -> bool:
+    if NOT_A_VALUE.fullmatch(heading) or (all(column) and not any(map(_is_number, column))):
+        logger.warning("%s: the column %s is not taken for a value.", path, quoted(heading))
+        return False
+    return bool(heading)  # pandas' index has none
 
 
 def _key_column(columns: list[tuple[str, ...]]) -> int | None:

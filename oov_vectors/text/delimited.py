@@ -4,6 +4,7 @@ import csv
 import logging
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -23,6 +24,7 @@ _IN_QUOTES = re.compile(r'"[^"]*"')
 _SEPARATOR_HINT = re.compile(r'"?sep=."?')  # Excel's
 _WORD_HEADING = re.compile(r"(word|term|token|form|key|synonym|vocab)s?[ _]?[\dabcd]?", re.I)
 _SAMPLE_LINES = 1000
+_MAX_TITLE_ROWS = 5
 
 
 class Line(NamedTuple):
@@ -50,7 +52,7 @@ def read_rows(
     lines = numbered(read_lines(path, encoding=encoding))
     kept = [line for line in lines if not line.text.startswith(comments)]
     rows = split_rows(path, kept, find_separator(kept, n_columns))
-    return without_index([row for row in rows if row.fields], n_columns)
+    return without_index(below_title(path, [row for row in rows if row.fields]), n_columns)
 
 
 def find_separator(lines: Sequence[Line], n_columns: int, candidates: str = "\t;,| ") -> str:
@@ -151,6 +153,17 @@ def ragged(path: Path, row: Row, width: int) -> InputError:
     )
 
 
+def below_title(path: Path, rows: list[Row]) -> list[Row]:
+    """The rows from the header on, if a few lines come before one that heads a column of words."""
+    width = usual_width(rows)
+    for start, (number, fields) in enumerate(rows[1 : _MAX_TITLE_ROWS + 1], 1):
+        is_header = len(fields) == width > 1 and all(as_number(field) is None for field in fields)
+        if is_header and any(map(is_word_heading, fields)) and len(rows[0].fields) == 1:
+            logger.warning("%s: skipping the title above line %d.", path, number)
+            return rows[start:]
+    return rows
+
+
 def has_index(rows: Sequence[Row]) -> bool:
     """Whether the first column holds distinct whole numbers, below a header if there is one."""
     firsts = [row.fields[0] for row in rows[1:]]
@@ -196,7 +209,7 @@ def report_header(path: Path, row: Row) -> None:
 def as_number(field: str) -> float | None:
     """A finite number, which may have a decimal comma or a typographic minus."""
     try:
-        value = float(field.replace(",", ".").replace("\u2212", "-"))
+        value = float(unicodedata.normalize("NFKC", field).replace(",", ".").replace("\u2212", "-"))
     except ValueError:
         return None
     return value if math.isfinite(value) else None

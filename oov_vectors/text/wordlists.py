@@ -38,9 +38,10 @@ def read_entries(path: Path, *, encoding: str | None) -> list[str]:
     # Joining files leaves their byte-order marks in the middle.
     numbered = delimited.numbered(text.removeprefix("\ufeff") for text in texts)
     lines = [line for line in numbered if line.text.strip()]
-    if any("\t" in line.text.lstrip() for line in lines):
-        entries = _word_column(path, lines, "\t")
-    elif (separator := delimited.find_separator(lines, 2, ";,|")) != "\t":
+    separator = delimited.find_separator(lines, 2, "\t;,|")
+    if any(line.text.endswith("\t") for line in lines):
+        separator = "\t"
+    if separator != "\t" or any("\t" in line.text.lstrip() for line in lines):
         entries = _word_column(path, lines, separator)
     else:
         entries = _single_column(path, lines)
@@ -80,7 +81,7 @@ def _single_column(path: Path, lines: list[Line]) -> list[Line]:
 def _word_column(path: Path, lines: list[Line], separator: str) -> list[Line]:
     """The column under a heading such as *word*, or else the first that is not all numbers."""
     rows = [row for row in delimited.split_rows(path, lines, separator) if row.fields]
-    rows = delimited.with_index_heading(rows)
+    rows = delimited.with_index_heading(delimited.below_title(path, rows))
     width = delimited.usual_width(rows)
     if width < 2:  # a separator after most words, and little else
         return [Line(n, separator.join(fields).strip().partition("\t")[0]) for n, fields in rows]

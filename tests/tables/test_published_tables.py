@@ -42,7 +42,7 @@ def assert_is_the_table(source):
         (FRAME.add_prefix("dim_"), {"quoting": csv.QUOTE_ALL}),
         (FRAME, {"decimal": ","}),
         (WITH_COLUMN, {}),
-        (WITH_COLUMN, {"index": False}),
+        (WITH_COLUMN.assign(note="seen"), {"index": False}),
         (FRAME.assign(count=7, word=KEYS), {"index": False}),
     ],
     ids=["index", "R", "bare", "named", "decimal commas", "numbered", "column", "words last"],

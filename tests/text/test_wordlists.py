@@ -43,6 +43,8 @@ def test_a_word_past_the_limit_names_its_line(words_of):
     "text",
     [
         "word,count\ncovfefe,12\nrizz,7\n",
+        "New words,\n,\nword,count\ncovfefe,12\nrizz,7\n",
+        "word,note\ncovfefe,a\tb\nrizz,c\n",
         "count;term\n12;covfefe\n7;rizz\n",
         "Wort\tAnzahl\ncovfefe\t12\nrizz\t7\n",
         "word count\ncovfefe 12\nrizz 7\n",
