@@ -8,7 +8,7 @@ import typer
 
 from oov_vectors import OovVectorsError, __version__
 
-from . import augment, coverage, evaluate, fit, impute, tagger, verify
+from . import add_tokens, augment, coverage, evaluate, fit, impute, tagger, verify
 from .output import Notices, warn
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(fit.fit)
 app.command()(impute.impute)
 app.command()(augment.augment)
+app.command()(add_tokens.add_tokens)
 app.command()(coverage.coverage)
 app.command()(evaluate.evaluate)
 app.command()(verify.verify)

@@ -78,26 +78,12 @@ def load_transformer(name: str, *, with_heads: bool = False) -> tuple[Any, Any]:
     :param with_heads: Load every saved weight, so that saving the model again loses none.
     """
     transformers = require_extra(name)
-    location = Path(name.removeprefix(HUB_PREFIX)).expanduser().as_posix()
-    if not name.startswith(HUB_PREFIX) and not Path(location).is_dir():
-        raise TableError(f"{name} is not a folder. For a model on the Hub, write {HUB_PREFIX}NAME.")
-    try:
-        with quietly():
-            tokenizer = transformers.AutoTokenizer.from_pretrained(
-                location, trust_remote_code=False
-            )
-            if with_heads:
-                model = _load_with_heads(transformers, location)
-            else:
-                model = transformers.AutoModel.from_pretrained(location, trust_remote_code=False)
-    except MemoryError:
-        raise
-    except Exception as error:  # transformers, tokenizers and safetensors share no base class
-        reason = " ".join(str(error).split())[:200].rstrip(".")
-        raise TableError(
-            f"Cannot load the transformer {name} ({reason}). Check the name and the connection, "
-            "or give a folder with a saved model and its tokenizer."
-        ) from error
+    with loading(name) as location:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(location, trust_remote_code=False)
+        if with_heads:
+            model = _load_with_heads(transformers, location)
+        else:
+            model = transformers.AutoModel.from_pretrained(location, trust_remote_code=False)
     # Without its files, a tokenizer loads all the same, with nothing but special tokens.
     if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise TableError(f"{name} has no fast tokenizer. Save one beside the model.")
@@ -106,13 +92,33 @@ def load_transformer(name: str, *, with_heads: bool = False) -> tuple[Any, Any]:
     return model, tokenizer
 
 
-def require_extra(name: str) -> Any:
-    """Import ``transformers``, which the model of this name needs."""
+@contextmanager
+def loading(name: str) -> Iterator[str]:
+    """Yield the folder or the name on the Hub, and put any failure to load it in one line."""
+    location = Path(name.removeprefix(HUB_PREFIX)).expanduser().as_posix()
+    if not name.startswith(HUB_PREFIX) and not Path(location).is_dir():
+        raise TableError(f"{name} is not a folder. For a model on the Hub, write {HUB_PREFIX}NAME.")
     try:
+        with quietly():
+            yield location
+    except MemoryError:
+        raise
+    except Exception as error:  # transformers, tokenizers and safetensors share no base class
+        reason = " ".join(str(error).split())[:200].rstrip(".")
+        raise TableError(
+            f"Cannot load the transformer {name} ({reason}). Check the name and the connection, "
+            "or give a folder with a saved model and its tokenizer."
+        ) from error
+
+
+def require_extra(name: str) -> Any:
+    """Import ``transformers``, which the model or command of this name needs."""
+    try:
+        import torch  # noqa: F401  # without it, transformers imports but loads no model
         import transformers
     except ImportError:
         raise SettingsError(
-            f"{name} needs the transformers extra. In a clone of oov-vectors, run: "
+            f"{name} needs PyTorch and the transformers extra. In a clone of oov-vectors, run: "
             'pip install ".[transformers]"'
         ) from None
     return transformers

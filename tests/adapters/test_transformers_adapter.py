@@ -94,6 +94,14 @@ def test_an_untied_head_starts_from_the_words_pieces(toy, bert_imputer, unseen, 
     torch.testing.assert_close(head.bias[-1], head.bias[pieces].mean(0))
 
 
+def test_an_untied_heads_bias_survives_saving(toy, bert_imputer, unseen, tmp_path):
+    old = save_tiny_bert(toy, tmp_path / "old", tie_word_embeddings=False)
+    new = additions(bert_imputer, unseen, None)
+    write_transformer(bert_imputer.table, str(old), tmp_path / "new", new)
+    before, after = (load(tmp_path / name)[0](torch.arange(9)[None]) for name in ("old", "new"))
+    torch.testing.assert_close(after.logits[..., :-3], before.logits)
+
+
 def test_each_word_is_added_once_and_misfits_are_named(bert, bert_imputer, toy, unseen, caplog):
     model, tokenizer = load(bert)
     word, misfits = unseen[0], ["##ing", f"{unseen[1]}\ud800"]
@@ -118,7 +126,7 @@ def test_a_saved_model_is_never_replaced(bert, bert_imputer):
         write_transformer(bert_imputer.table, str(bert), bert, additions(bert_imputer, [], None))
 
 
-def test_byte_level_models_can_be_read_but_not_added_to(bert_imputer, tmp_path):
+def test_byte_level_models_can_be_read_but_take_no_imputed_words(bert_imputer, tmp_path):
     trainee = ByteLevelBPETokenizer()
     trainee.train_from_iterator(["so the cat the cat"] * 5, show_progress=False)
     trainee.save(str(tmp_path / "bpe.json"))
@@ -141,7 +149,8 @@ def test_an_incomplete_folder_is_refused(bert, tmp_path, kept):
         read_table(tmp_path)
 
 
-def test_without_the_extra_the_error_gives_the_command(bert, monkeypatch):
-    monkeypatch.setitem(sys.modules, "transformers", None)
+@pytest.mark.parametrize("missing", ["torch", "transformers"])
+def test_without_the_extra_the_error_gives_the_command(bert, monkeypatch, missing):
+    monkeypatch.setitem(sys.modules, missing, None)
     with pytest.raises(SettingsError, match=r'pip install "\.\[transformers\]"'):
         read_table(f"hf:{bert}")

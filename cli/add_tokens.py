@@ -1,0 +1,107 @@
+"""``oov-vectors add-tokens``."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from oov_vectors._util.wording import counted
+from oov_vectors.errors import InputError, SettingsError
+
+from . import options
+from .output import say, say_json
+
+if TYPE_CHECKING:
+    from oov_vectors.adapters.transformers import AddedTokens
+
+
+class Method(StrEnum):
+    DISTIL = "distil"
+    PIECES = "pieces"
+
+
+def add_tokens(
+    source: Annotated[
+        str, Argument(metavar="MODEL", help="A transformer's folder, or hf:NAME on the Hub.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
+    words: Annotated[
+        Path | None, Option(metavar="FILE", help="Words to make tokens of, one on each line.")
+    ] = None,
+    corpus: options.Corpus = None,
+    n_words: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Without --words, how many to choose; by default 1,000."),
+    ] = None,
+    method: Annotated[
+        Method, Option(help="pieces is instant: their mean, or a decoder's last.")
+    ] = Method.DISTIL,
+    device: Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")] = "auto",
+    text_field: options.TextField = "text",
+    encoding: Annotated[
+        str | None,
+        Option("--text-encoding", metavar="NAME", help="Of the corpus and the word list."),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Copy a transformer, with new words as single tokens. It needs no fit."""
+    if not words and not corpus:
+        raise SettingsError("There are no words to add. Give --words FILE or --corpus PATH.")
+    if words and n_words:
+        raise SettingsError("--n-words chooses words from a corpus. Leave it out, or --words.")
+
+    from oov_vectors.tables.transformers import require_extra
+    from oov_vectors.text.corpus import Corpus
+    from oov_vectors.text.wordlists import read_words
+
+    listed = read_words(words, encoding=encoding) if words else None
+    text = None
+    if corpus:
+        text = Corpus(corpus, tokenised=True, text_field=text_field, encoding=encoding)
+    require_extra("add-tokens")
+
+    from oov_vectors.adapters import transformers
+    from oov_vectors.adapters.transformers.folder import edited_copy
+    from oov_vectors.training.devices import choose_device
+
+    choose_device(device)  # before a model is downloaded
+    with edited_copy(source, out) as (model, tokenizer):
+        report = transformers.add_tokens(
+            model,
+            tokenizer,
+            listed,
+            corpus=text,
+            n_words=n_words,
+            method=method,
+            device=device,
+            progress=True,
+        )
+        if not report.words:
+            raise InputError(
+                f"No word of {words} both needs a token and can have one. List other words."
+                if words
+                else "The corpus repeats no word that could become a token. Give more, or --words."
+            )
+    if as_json:
+        say_json(asdict(report))
+    else:
+        _describe(report, out)
+
+
+def _describe(report: "AddedTokens", out: Path) -> None:
+    before, after = report.tokens_before, report.tokens_after
+    if report.n_passages:
+        counted_in, compared_in = f"In {counted(report.n_passages, 'held-out passage')}", "There"
+    else:
+        counted_in, compared_in = (
+            "In the words alone",
+            "In made-up phrases that were not trained on",
+        )
+    say(f"Wrote {out}, with {counted(len(report.words), 'new token')}.")
+    say(f"{counted_in}, {before:,} tokens became {after:,}: {1 - after / before:.1%} fewer.")
+    say(
+        f"{compared_in}, the last states keep a centred cosine of {report.word_cosine:.3f} "
+        f"at a new word and {report.neighbour_cosine:.3f} beside it."
+    )

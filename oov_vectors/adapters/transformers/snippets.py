@@ -1,0 +1,95 @@
+"""A few tokens of text around a new word, which the model can read with or without its token."""
+
+import random
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ...tables.transformers import token_ids
+from .vocabulary import preview
+
+_REACH = 6  # tokens kept on either side of a word
+_SNIPPETS_PER_WORD = 16
+_N_COMMON_WORDS = 500
+_PASSAGES_AT_A_TIME = 1000
+
+
+class Snippet(NamedTuple):
+    """The ids of a word's pieces and of its neighbours, all from the old vocabulary."""
+
+    before: list[int]
+    pieces: list[int]
+    after: list[int]
+
+    def cut(self, n_before: int, n_after: int) -> "Snippet":
+        """With at most so many neighbours."""
+        start = max(len(self.before) - n_before, 0)
+        return Snippet(self.before[start:], self.pieces, self.after[:n_after])
+
+
+class Findings(NamedTuple):
+    """Some text's length in tokens, and a sample of each new word's occurrences in it."""
+
+    tokens_before: int
+    tokens_after: int
+    snippets: list[list[Snippet]]
+
+
+class Snippets:
+    """Finds or makes up text around some words. The same calls give the same snippets.
+
+    :ivar pieces: Each word's ids in the old vocabulary.
+    """
+
+    def __init__(self, tokenizer: Any, words: list[str]) -> None:
+        self.words, self.pieces = words, token_ids(tokenizer, words)
+        self._tokenizer = tokenizer
+        self._rng = random.Random(0)
+        self._common = list(islice(_whole_words(tokenizer), _N_COMMON_WORDS))
+        self._common = self._common or list(range(len(tokenizer)))
+        self._zipf = [1 / rank for rank in range(2, len(self._common) + 2)]
+
+    def invent(self, word: int) -> Snippet:
+        """A word among the vocabulary's common ones, and so in the model's own language."""
+        neighbours = self._rng.choices(self._common, self._zipf, k=2 * _REACH)
+        return Snippet(neighbours[:_REACH], self.pieces[word], neighbours[_REACH:])
+
+    def find(self, passages: list[str]) -> Findings:
+        """Look for the words where their new tokens would match."""
+        first_id = len(self._tokenizer)
+        found: list[list[Snippet]] = [[] for _ in self.pieces]
+        counts, n_tokens = [0] * len(found), 0
+
+        def in_pieces(ids: list[int]) -> list[int]:
+            return [p for n in ids for p in (self.pieces[n - first_id] if n >= first_id else [n])]
+
+        for ids in self._encoded(passages):
+            n_tokens += len(ids)
+            for place, word in ((p, n - first_id) for p, n in enumerate(ids) if n >= first_id):
+                counts[word] += 1
+                slot = self._rng.randrange(counts[word])
+                if slot < _SNIPPETS_PER_WORD:  # a shuffled reservoir
+                    before = in_pieces(ids[max(place - _REACH, 0) : place])
+                    after = in_pieces(ids[place + 1 : place + 1 + _REACH])
+                    if len(found[word]) == _SNIPPETS_PER_WORD:
+                        del found[word][slot]
+                    snippet = Snippet(before, self.pieces[word], after).cut(_REACH, _REACH)
+                    found[word].insert(slot, snippet)
+        n_saved = sum(n * (len(ids) - 1) for n, ids in zip(counts, self.pieces, strict=True))
+        return Findings(n_tokens + n_saved, n_tokens, found)
+
+    def _encoded(self, passages: list[str]) -> Iterator[list[int]]:
+        if not passages:
+            return
+        encode = preview(self._tokenizer, self.words)
+        for start in range(0, len(passages), _PASSAGES_AT_A_TIME):
+            yield from encode(passages[start : start + _PASSAGES_AT_A_TIME])
+
+
+def _whole_words(tokenizer: Any) -> Iterator[int]:
+    """Tokens that are words. Past single characters, a vocabulary has the common ones first."""
+    for number in range(len(tokenizer)):
+        text = tokenizer.decode([number]).strip()
+        is_word = len(text) > 1 and text[0].isalpha()
+        if is_word and token_ids(tokenizer, [text]) == [[number]]:
+            yield number
