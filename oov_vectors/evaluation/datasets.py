@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..text.compression import open_each
 from ..text.delimited import as_number, is_word_heading, read_rows, report_header
 from ..text.files import read_lines
+from ..text.folders import is_clutter
 
 
 class RatedPair(NamedTuple):
@@ -78,6 +79,7 @@ def read_rare_words(path: Path, *, encoding: str | None = None) -> RareWords:
         texts = {
             file.stem: list(read_lines(file, encoding=encoding, errors="replace"))
             for file in folder.glob("*.txt")
+            if not is_clutter(file)
         }
     else:
         texts = {

@@ -2,6 +2,8 @@
 
 import io
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -48,6 +50,13 @@ class ByteReader:
             raise self._cut_off()
         return self.take(n_ready)
 
+    def take_match(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
+        """Pass over what the pattern matches here, if it does in the bytes that are at hand."""
+        if match := pattern.match(self._buffer, self._position):
+            self.offset += match.end() - self._position
+            self._position = match.end()
+        return match
+
     def peek(self, size: int) -> bytes:
         self._fill(size)
         return self._buffer[self._position : self._position + size]
@@ -78,17 +87,12 @@ def read_binary(path: Path, *, encoding: str, limit: int | None) -> Table:
         n_rows, width = _read_header(reader)
         n_wanted = min(n_rows, limit or n_rows)
         require_shape(path, n_wanted, width)
-        rows, row_end = RowCollector(path, width), b""
+        rows, records = RowCollector(path, width), _records(reader, width, encoding)
         while rows.n_read < n_wanted:
-            keys, values = [], []
-            for _ in range(min(_BLOCK_ROWS, n_wanted - rows.n_read)):
-                offset = reader.offset
-                raw_key = _take_key(reader, width).removeprefix(row_end)
-                keys.append(decode_key(raw_key, encoding, path=path, offset=offset))
-                values.append(reader.take(width * FLOAT.itemsize))
-                if rows.n_read + len(keys) == 1 and reader.peek(1) == b"\n":
-                    row_end = b"\n"
-            rows.add(keys, np.frombuffer(b"".join(values), FLOAT).reshape(-1, width))
+            keys, values = zip(
+                *islice(records, min(_BLOCK_ROWS, n_wanted - rows.n_read)), strict=True
+            )
+            rows.add(list(keys), np.frombuffer(b"".join(values), FLOAT).reshape(-1, width))
         if n_wanted != limit and not reader.has_only_line_ends():
             raise TableError(
                 f"{path}, byte {reader.offset}: the header promises {counted(n_rows, 'row')}, "
@@ -102,6 +106,23 @@ def write_binary(table: Table, file: IO[bytes]) -> None:
     """Write the rows as the original tool does."""
     for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
         file.write(b"%b %b\n" % (key.encode(), table.vectors[row].astype(FLOAT).tobytes()))
+
+
+def _records(reader: ByteReader, width: int, encoding: str) -> Iterator[tuple[str, bytes]]:
+    """Each key and its values, for as long as the caller asks."""
+    size = width * FLOAT.itemsize
+    plain_row = re.compile(
+        rb"([^ ]*) (?=.{%d})(?!%b)(.{%d})" % (_MAX_PHRASE + 1, _MORE_WORDS.pattern, size), re.DOTALL
+    )
+    row_end = None  # the first row shows whether a newline follows each
+    while True:
+        offset = reader.offset
+        row = reader.take_match(plain_row)
+        raw_key = (row[1] if row else _take_key(reader, width)).removeprefix(row_end or b"")
+        key = decode_key(raw_key, encoding, path=reader.path, offset=offset)
+        yield key, row[2] if row else reader.take(size)
+        if row_end is None:
+            row_end = b"\n" if reader.peek(1) == b"\n" else b""
 
 
 def _take_key(reader: ByteReader, width: int) -> bytes:

@@ -52,7 +52,7 @@ class RowCollector:
         end = len(self._keys)
         if end > len(self._vectors):
             self._resize(end + end // 8)
-        self._vectors[start:end] = vectors[fresh]
+        self._vectors[start:end] = vectors if len(fresh) == len(keys) else vectors[fresh]
 
     def finish(self) -> Table:
         if self._repeated:

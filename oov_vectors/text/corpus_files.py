@@ -17,7 +17,7 @@ from .files import read_json, read_lines
 logger = logging.getLogger(__name__)
 
 _DOCUMENT_TAG = re.compile(r"\s*</?doc\b[^>]*>\s*$")
-_JSON_START = re.compile(r'\s*(\[\s*(\{\s*)?("[^"]*"\s*[:,]|$)|\{\s*$)')
+_JSON_START = re.compile(r'\s*(\[\s*\{\s*"|(\[\s*\{?|\{)\s*$)')
 _NOT_JSON = object()
 
 
@@ -36,11 +36,12 @@ def texts_in(path: Path, text_field: str, encoding: str | None) -> Iterator[Any]
         return
     every_line = chain([first], lines)
     suffixes = set(map(str.lower, path.suffixes))
+    is_array = _JSON_START.match(first.text) and path.is_file()  # a pipe cannot be read again
     is_record = isinstance(_parsed(first.text), dict)
     records: Iterable[tuple[str, Any]]
-    if is_record or suffixes & {".jsonl", ".ndjson"}:
+    if is_record or (suffixes & {".jsonl", ".ndjson"} and not is_array):
         records = ((f"line {number}", _parsed(text)) for number, text in every_line)
-    elif ".json" in suffixes or (_JSON_START.match(first.text) and path.is_file()):
+    elif is_array or ".json" in suffixes:
         whole = read_json(path, **options)
         items = whole if isinstance(whole, list) else [whole]
         records = ((f"record {number}", item) for number, item in enumerate(items, 1))
@@ -77,6 +78,7 @@ def _csv_records(
     """The values under this heading, or None and a notice if there is no such column."""
     separator = find_separator([header], 2, "\t;,|")
     [(_, headings)] = split_rows(path, [header], separator)
+    headings = [field if name.lower() == field.lower() else name for name in headings]
     if field not in headings:
         logger.warning(
             "%s has no column %r, so it is read as plain text. "

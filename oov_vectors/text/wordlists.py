@@ -84,6 +84,8 @@ def _word_column(path: Path, lines: list[Line], separator: str) -> list[Line]:
     rows = delimited.with_index_heading(delimited.below_title(path, rows))
     width = delimited.usual_width(rows)
     if width < 2:  # a separator after most words, and little else
+        if separator != "\t":
+            _report(path, lines[0], "a word and a comma")
         return [Line(n, separator.join(fields).strip().partition("\t")[0]) for n, fields in rows]
     numeric = [_are_numbers(rows[1:] or rows, column) for column in range(width)]
     column = 0 if all(numeric) else numeric.index(False)

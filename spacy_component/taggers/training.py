@@ -19,7 +19,7 @@ from thinc.api import Config, ConfigValidationError
 from oov_vectors.errors import ModelError, OovVectorsError, SettingsError, TableError
 from oov_vectors.tables.spacy import find_pipeline
 from oov_vectors.text.files import read_lines
-from oov_vectors.text.tokens import tokeniser
+from oov_vectors.text.tokens import blank_pipeline, tokeniser
 
 SHIPPED = {file.stem: file for file in sorted(Path(__file__).parents[1].glob("configs/*.cfg"))}
 
@@ -63,6 +63,10 @@ def train(config: Config, report: Callable[[Checkpoint], None] | None = None) ->
     That command writes the whole table twice at each evaluation. This keeps the weights in memory.
     """
     lang = config.get("nlp", {}).get("lang") or ""
+    if "tokenizer" not in config.get("nlp", {}):
+        config = config.merge(
+            {"nlp": {"tokenizer": blank_pipeline(lang).config["nlp"]["tokenizer"]}}
+        )
     tokeniser(lang)  # refuses a language that spaCy lacks
     _require_table(config.get("paths", {}), lang)
     with _config_errors():

@@ -163,3 +163,10 @@ def test_a_cut_pipeline_is_refused_in_one_line(tagger, tmp_path, name):
     status, _, message = tagger("score cut tags.test")
     assert (status, message.count("\n")) == (1, 1)
     assert "cut is damaged or cut off" in message
+
+
+def test_a_chinese_classifier_reads_words_and_not_characters(tmp_path):
+    (tmp_path / "zh.tsv").write_bytes(("我们喜欢熊猫\t1\n我们喜欢竹子\t0\n" * 5).encode())
+    paths = {"paths.train": "zh.tsv", "paths.imputer": "model"}
+    nlp = train(read_config("cnn-classifier", paths | {"nlp.lang": "zh", "training.max_steps": 1}))
+    assert [token.text for token in nlp.make_doc("喜欢熊猫")] == ["喜欢", "熊猫"]
