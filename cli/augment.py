@@ -40,6 +40,8 @@ def augment(
         ),
     ] = None,
     min_count: options.MinCount = DEFAULT_MIN_COUNT,
+    min_confidence: options.MinConfidence = 0.0,
+    correct_typos: options.CorrectTypos = True,
     tokenised: options.Tokenised = False,
     text_field: options.TextField = "text",
     encoding: Annotated[
@@ -67,7 +69,9 @@ def augment(
     if corpus:
         text = Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=encoding)
     imputer = oov_vectors.load(folder)
-    new = corpus_additions(imputer, listed, text, min_count)
+    new = corpus_additions(
+        imputer, listed, text, min_count, correct_typos=correct_typos, min_confidence=min_confidence
+    )
     if transformer:
         from oov_vectors.adapters.transformers import write_transformer
 
@@ -116,7 +120,12 @@ def _write(table: "Table", out: Path, table_format: str | None, new: "Additions"
     from oov_vectors.tables.write import write_table
 
     written = write_table(
-        table, out, table_format=table_format, new_keys=new.keys, new_vectors=new.vectors
+        table,
+        out,
+        table_format=table_format,
+        new_keys=new.keys,
+        new_vectors=new.vectors,
+        new_confidences=new.confidences,
     )
     n_new = sum(key not in table for key in written)
     say(f"Wrote {out}, with {counted(len(written) - n_new, 'old word')} and {n_new:,} new.")

@@ -23,6 +23,8 @@ def fit(
     corpus: options.Corpus = None,
     words: options.Words = None,
     min_count: options.MinCount = DEFAULT_MIN_COUNT,
+    min_confidence: options.MinConfidence = 0.0,
+    correct_typos: options.CorrectTypos = True,
     lang: options.Lang = None,
     tokenised: options.Tokenised = False,
     text_field: options.TextField = "text",
@@ -103,7 +105,16 @@ def fit(
         raise
     if is_torchrun and os.environ["RANK"] != "0":
         return
-    added = export(imputer, out, words=listed, corpus=text, min_count=min_count, **writing)
+    added = export(
+        imputer,
+        out,
+        words=listed,
+        corpus=text,
+        min_count=min_count,
+        min_confidence=min_confidence,
+        correct_typos=correct_typos,
+        **writing,
+    )
     discard_checkpoints(checkpoints)
     _say_quality(imputer.report)
     _say_usage(out, None if no_gensim else len(added), bool(words or corpus), not no_spacy)
@@ -133,7 +144,9 @@ def _say_usage(out: Path, n_added: int | None, had_words: bool, has_pipeline: bo
         say(f"vectors.kv has the table and {counted(n_added, 'new row')}.")
     elif n_added == 0:
         reason = (
-            "it already has the words, or they are too rare" if had_words else "no words were given"
+            "it already has the words, or they are too rare or unsure"
+            if had_words
+            else "no words were given"
         )
         say(f"No rows were added to vectors.kv: {reason}. To add some:")
         folder, target = shlex.quote(str(out)), shlex.quote(str(out / "vectors.kv"))

@@ -23,31 +23,33 @@ def impute(
     ] = None,
     top: Annotated[int, Option(metavar="N", min=1, help="How many neighbours to show.")] = 5,
     explain: Annotated[bool, Option("--explain", help="Show what the model weighed.")] = False,
+    ignore_known: Annotated[
+        bool, Option("--ignore-known", help="Impute known words too, without their own rows.")
+    ] = False,
+    correct_typos: options.CorrectTypos = True,
     as_json: options.Json = False,
 ) -> None:
     """Show the known words nearest to each word's vector, and how far to trust it."""
     import oov_vectors
-    from oov_vectors.retrieval.nearest import nearest_words
+    from oov_vectors.retrieval.nearest import neighbours_of
 
     imputer = oov_vectors.load(folder)
     if context and not imputer.reads_context:
         warn(f"Note: {imputer.parts.model.name} reads spelling only, so --context has no effect.")
     contexts = [[s for s in context or [] if word in _words_in(s, words)] for word in words]
-    prediction = imputer.predict(words, contexts)
-    nearest = nearest_words(imputer.parts.lexicon, prediction.vectors, top + 1)
+    reading = {"ignore_known": ignore_known, "correct_typos": correct_typos}
+    prediction = imputer.predict(words, contexts, **reading)
+    nearest = neighbours_of(imputer.parts.lexicon, words, prediction.vectors, topn=top, limit=None)
     answers = []
     for number, word in enumerate(words):
-        has_vector = prediction.vectors[number].any()
         answer: dict[str, Any] = {
             "word": word,
             "source": prediction.sources[number].value,
             "confidence": round(float(prediction.confidences[number]), 4),
-            "neighbours": _listed(
-                [n for n in nearest[number] if has_vector and n.text != word][:top], "cosine"
-            ),
+            "neighbours": _listed(nearest[number], "cosine"),
         }
         if explain:
-            answer["explanation"] = _as_data(imputer.explain(word, contexts[number]))
+            answer["explanation"] = _as_data(imputer.explain(word, contexts[number], **reading))
         answers.append(answer | {"vector": prediction.vectors[number].tolist()})
     if as_json:
         say_json(answers)
@@ -70,9 +72,10 @@ def _listed(items: Sequence[tuple[str, float]], measure: str = "weight") -> list
 
 def _as_data(explanation: "Explanation") -> dict[str, Any]:
     weighed = {
-        name: _listed(getattr(explanation, name)) for name in ("words", "pieces", "sentences")
+        name: _listed(getattr(explanation, name))
+        for name in ("words", "pieces", "sentences", "parts")
     }
-    return {"rule": explanation.rule, **weighed}
+    return {"rule": explanation.rule, "correction": explanation.correction, **weighed}
 
 
 def _say_answer(answer: dict[str, Any]) -> None:
@@ -85,6 +88,12 @@ def _say_answer(answer: dict[str, Any]) -> None:
     if explanation.get("rule"):
         say(f"  rule: differs from {explanation['words'][0]['text']} only by {explanation['rule']}")
     elif answer["source"] == "imputed" and explanation:
+        if explanation["correction"]:
+            say(f"  read as a typo for: {explanation['correction']}")
+        if parts := explanation["parts"]:
+            say(
+                "  read as the words: " + ", ".join(f"{i['text']} {i['weight']:.0%}" for i in parts)
+            )
         for name in ("words", "pieces"):
             if items := explanation[name][:_N_SHOWN]:
                 say(

@@ -46,3 +46,12 @@ Lang = Annotated[
     Option(metavar="CODE", help="spaCy's code for the language; by default the table's, or en."),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+CorrectTypos = Annotated[
+    bool,
+    Option(
+        "--correct-typos/--no-correct-typos", help="Whether a word may be read as a misspelling."
+    ),
+]
+MinConfidence = Annotated[
+    float, Option(metavar="X", min=0, max=1, help="Add no row whose confidence is below this.")
+]

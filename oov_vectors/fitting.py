@@ -13,7 +13,7 @@ from ._util.arrays import default_errstate
 from ._util.packages import require_package
 from ._util.progress import Progress
 from .errors import InputError, SettingsError
-from .evaluation.report import build_report
+from .evaluation.report import build_report, unknown_words
 from .imputer import Imputer
 from .models import DEFAULT_MODEL, model_class
 from .models.calibration import Calibration
@@ -116,7 +116,10 @@ def fit(
         "seed": seed,
         "seconds": round(time.monotonic() - began),
     }
-    return Imputer(Parts(lexicon, final, calibration, lang, report))
+    imputer = Imputer(Parts(lexicon, final, calibration, lang, report))
+    if sample is not None:
+        report["unknown_words"] = unknown_words(imputer, sample)
+    return imputer
 
 
 @default_errstate()

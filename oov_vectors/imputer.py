@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -24,10 +25,13 @@ from .persistence.folder import (
 )
 from .persistence.parts import Parts
 from .results import Explanation, Prediction, Source, Weighted
+from .retrieval.nearest import DEFAULT_SEARCH_LIMIT, neighbours_of
 from .tables.table import Table
 from .text.arguments import as_sentences, as_words
+from .text.batches import as_texts, token_batches
 from .text.contexts import Contexts, Sentence, WordContexts
 from .text.forms import fold, normal_forms, variant_rule
+from .text.splitting import in_case_of
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -82,10 +86,12 @@ class Imputer:
         contexts: WordContexts | Contexts = None,
         *,
         ignore_known: bool = False,
+        correct_typos: bool = True,
     ) -> Prediction:
         """Vectors, confidences and their sources, in one pass.
 
         :param ignore_known: Impute known words too, without looking at their own rows.
+        :param correct_typos: False reads every word literally.
         """
         words = as_words(words)
         if contexts is not None and not isinstance(contexts, Contexts):
@@ -100,9 +106,7 @@ class Imputer:
         ]
 
         if len(missing := np.flatnonzero(~is_found)):
-            queries = self._queries(words, contexts, missing)
-            if contexts is not None:
-                queries = queries.with_contexts(queries.contexts.without_empty())
+            queries = self._queries(words, contexts, missing, correct_typos)
             estimates = estimate_all(self.parts.model, queries)
             imputed = self.parts.lexicon.uncentred(estimates.vectors)
             vectors[missing] = np.where(estimates.informed[:, None], imputed, 0)
@@ -111,16 +115,76 @@ class Imputer:
                 sources[position] = Source.IMPUTED if informed else Source.NONE
         return Prediction(vectors, confidences, sources)
 
-    def impute(self, words: Iterable[str], contexts: WordContexts = None) -> Floats:
+    def impute(
+        self, words: Iterable[str], contexts: WordContexts = None, *, correct_typos: bool = True
+    ) -> Floats:
         """float32 vectors of shape ``(n_words, width)``. A known word gets its own row."""
-        return self.predict(words, contexts).vectors
+        return self.predict(words, contexts, correct_typos=correct_typos).vectors
 
-    def confidence(self, words: Iterable[str], contexts: WordContexts = None) -> Floats:
+    def confidence(
+        self, words: Iterable[str], contexts: WordContexts = None, *, correct_typos: bool = True
+    ) -> Floats:
         """Each vector's expected centred cosine with the true one; 1 for known words."""
-        return self.predict(words, contexts).confidences
+        return self.predict(words, contexts, correct_typos=correct_typos).confidences
 
     @default_errstate()
-    def explain(self, word: str, contexts: Iterable[Sentence] | None = None) -> Explanation:
+    def correct(self, words: Iterable[str], contexts: WordContexts = None) -> list[str]:
+        """The word that each one misspells, in its case, or else the word itself.
+
+        Misspellings that are keys of the table are corrected too, though their vectors are not.
+        """
+        words = as_words(words)
+        sentences = None if contexts is None else as_sentences(words, contexts)
+        suspects = np.flatnonzero([self.parts.speller.may_correct(word) for word in words])
+        found = self.parts.speller.correct(self._queries(words, sentences, suspects))
+        corrected = list(words)
+        for position, meant in zip(suspects.tolist(), found.tolist(), strict=True):
+            if meant >= 0:
+                corrected[position] = in_case_of(words[position], self.parts.lexicon.words[meant])
+        return corrected
+
+    @default_errstate()
+    def nearest(
+        self,
+        words: Iterable[str],
+        contexts: WordContexts = None,
+        *,
+        topn: int = 10,
+        limit: int | None = DEFAULT_SEARCH_LIMIT,
+        correct_typos: bool = True,
+    ) -> list[list[Weighted]]:
+        """For each word, other known words and their cosines with it, nearest first.
+
+        :param limit: Search only this many of the commonest words; None for all.
+        """
+        words, lexicon = as_words(words), self.parts.lexicon
+        vectors = self.impute(words, contexts, correct_typos=correct_typos)
+        return neighbours_of(lexicon, words, vectors, topn=topn, limit=limit)
+
+    def embed(self, texts: Iterable[Sentence], *, correct_typos: bool = True) -> Floats:
+        """The mean of each text's tokens' vectors, own or imputed; zeros if it has none.
+
+        :param texts: Strings, or lists of tokens.
+        :returns: float32, shape ``(n_texts, width)``.
+        """
+        means = [np.empty((0, self.width), np.float32)]
+        for batch in token_batches(as_texts(texts), self.lang):
+            is_read = [self.reads_context and word not in self for word in batch.words]
+            contexts = [[batch.window(n)] if read else [] for n, read in enumerate(is_read)]
+            means.append(
+                batch.means(self.impute(batch.words, contexts, correct_typos=correct_typos))
+            )
+        return np.concatenate(means)
+
+    @default_errstate()
+    def explain(
+        self,
+        word: str,
+        contexts: Iterable[Sentence] | None = None,
+        *,
+        ignore_known: bool = False,
+        correct_typos: bool = True,
+    ) -> Explanation:
         """The known words, pieces and sentences behind one word's vector.
 
         :param contexts: The word's sentences.
@@ -128,17 +192,20 @@ class Imputer:
         if not isinstance(word, str):
             raise InputError(f"explain takes one word, not a {type(word).__name__}. Pass a string.")
         [sentences] = as_sentences([word], [() if contexts is None else contexts])
-        prediction = self.predict([word], [sentences])
+        prediction = self.predict(
+            [word], [sentences], ignore_known=ignore_known, correct_typos=correct_typos
+        )
         source, confidence = prediction.sources[0], float(prediction.confidences[0])
-        if (key := self._key_for(word)) is not None:
+        if not ignore_known and (key := self._key_for(word)) is not None:
             rule = None if key == word else variant_rule(word, key)
             return Explanation(word, source, confidence, rule, words=(Weighted(key, 1.0),))
         if source is Source.NONE:
             return Explanation(word, source, confidence)
-        query = self._queries([word], [sentences], np.array([0]))
-        used = [sentences[number] for number in np.flatnonzero(query.contexts.informative)]
+        evidence = self.parts.model.explain(
+            self._queries([word], [sentences], np.array([0]), correct_typos)
+        )
+        used = compress(sentences, self._contexts([word], [sentences]).informative)
         texts = [sentence if isinstance(sentence, str) else " ".join(sentence) for sentence in used]
-        evidence = self.parts.model.explain(query.with_contexts(query.contexts.without_empty()))
         return Explanation(
             word,
             source,
@@ -146,11 +213,23 @@ class Imputer:
             words=_heaviest_first(evidence.words),
             pieces=_heaviest_first(evidence.pieces),
             sentences=_heaviest_first(map(Weighted, texts, evidence.sentences)),
+            correction=evidence.correction and in_case_of(word, evidence.correction),
+            parts=tuple(evidence.parts),
         )
 
-    def augment(self, words: Iterable[str], contexts: WordContexts = None) -> "KeyedVectors":
+    def augment(
+        self,
+        words: Iterable[str],
+        contexts: WordContexts = None,
+        *,
+        correct_typos: bool = True,
+        min_confidence: float = 0.0,
+    ) -> "KeyedVectors":
         """The table as a plain ``KeyedVectors``, with a row for each new word after the old."""
-        return _gensim_adapter().augmented(self, words, contexts)
+        vectors: KeyedVectors = _gensim_adapter().augmented(
+            self, words, contexts, correct_typos=correct_typos, min_confidence=min_confidence
+        )
+        return vectors
 
     def keyed_vectors(self) -> "KeyedVectors":
         """The table as a ``KeyedVectors`` that imputes any word on look-up."""
@@ -173,16 +252,25 @@ class Imputer:
         variant = lexicon.ids.get(fold(word))
         return None if variant is None else lexicon.words[variant]
 
-    def _queries(self, words: list[str], contexts: Any, positions: Ints) -> Queries:
-        ids = self.parts.lexicon.ids
+    def _queries(
+        self, words: list[str], contexts: Any, positions: Ints, correct_typos: bool = True
+    ) -> Queries:
         chosen = [words[position] for position in positions.tolist()]
-        queries = Queries.of(chosen, np.array([ids.get(fold(word), -1) for word in chosen]))
+        own_ids = np.array([self.parts.lexicon.ids.get(fold(word), -1) for word in chosen], int)
         if contexts is None or not self.reads_context:
-            return queries
-        if isinstance(contexts, Contexts):
-            return queries.with_contexts(contexts.select(positions))
-        sentences = [contexts[position] for position in positions.tolist()]
-        return queries.with_contexts(Contexts.of(chosen, sentences, ids=ids, lang=self.lang))
+            found = Contexts.none(len(chosen))
+        elif isinstance(contexts, Contexts):
+            found = contexts.select(positions).without_empty()
+        else:
+            found = self._contexts(
+                chosen, [contexts[n] for n in positions.tolist()]
+            ).without_empty()
+        return Queries(chosen, own_ids, found, correct_typos, self.lang)
+
+    def _contexts(self, words: list[str], sentences: list[list[Sentence]]) -> Contexts:
+        if not self.reads_context:
+            return Contexts.none(len(words))
+        return Contexts.of(words, sentences, ids=self.parts.lexicon.ids, lang=self.lang)
 
 
 def load(path: str | os.PathLike[str]) -> Imputer:

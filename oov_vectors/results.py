@@ -42,11 +42,13 @@ class Weighted(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """What lies behind one word's vector. Each list has its heaviest entry first.
+    """What lies behind one word's vector. What was weighed comes heaviest first.
 
     :param rule: For a variant, how it differs from the known word.
     :param words: Known words that the model consulted.
     :param pieces: Character n-grams or wordpieces.
+    :param correction: The known word that it was read as a misspelling of, if any.
+    :param parts: The words that it was read as, in order, if it is a phrase or a hashtag.
     """
 
     word: str
@@ -56,3 +58,5 @@ class Explanation:
     words: tuple[Weighted, ...] = ()
     pieces: tuple[Weighted, ...] = ()
     sentences: tuple[Weighted, ...] = ()
+    correction: str | None = None
+    parts: tuple[Weighted, ...] = ()

@@ -16,6 +16,7 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 import oov_vectors
+from oov_vectors.adapters.additions import require_confidence
 from oov_vectors.adapters.spacy import install_table
 from oov_vectors.errors import SettingsError
 from oov_vectors.fitting import fit_without_training
@@ -34,6 +35,12 @@ Query = tuple[str, tuple[Context, ...]]
 _SETTING_UP = RLock()  # not the component's own, which has to be picklable
 
 
+class Annotations(dict[int, Estimate]):
+    """A doc's estimates by token position, and beside them its corrections."""
+
+    corrections: dict[int, str]
+
+
 class OovImputer(Pipe):
     """Gives a vector to each token that the vocab has none for.
 
@@ -45,7 +52,11 @@ class OovImputer(Pipe):
     :param pool_occurrences: Give a word one vector per doc, from all of its sentences there.
     :param min_confidence: Below this, a token stays without a vector.
     :param feed_models: Pass the vectors to the pipeline's trained components.
+    :param correct_typos: False reads every token literally, and sets no correction.
+    :param feed_corrections: Have those components read a misspelt token as its correction.
     """
+
+    correct_typos, feed_corrections = True, False  # for pickles from before these settings
 
     def __init__(
         self,
@@ -57,14 +68,21 @@ class OovImputer(Pipe):
         pool_occurrences: bool,
         min_confidence: float,
         feed_models: bool,
+        correct_typos: bool = True,
+        feed_corrections: bool = False,
     ) -> None:
-        if not 0 <= min_confidence <= 1:
-            raise SettingsError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
+        require_confidence(min_confidence)
+        if feed_corrections and not (feed_models and correct_typos):
+            raise SettingsError(
+                "feed_corrections needs feed_models and correct_typos. Set both to true."
+            )
         self.name = name
         self.use_context = use_context
         self.pool_occurrences = pool_occurrences
         self.min_confidence = min_confidence
         self.feed_models = feed_models
+        self.correct_typos = correct_typos
+        self.feed_corrections = feed_corrections
         self._nlp = nlp
         self._path = None if model is None else Path(model).expanduser().absolute()
         self._imputer: Imputer | None = None
@@ -107,18 +125,27 @@ class OovImputer(Pipe):
             else:
                 yield from docs
 
-    def predict(self, docs: Sequence[Doc]) -> list[dict[int, Estimate]]:
+    def predict(self, docs: Sequence[Doc]) -> list[Annotations]:
         """For each doc, its unknown tokens' estimates by position. The docs are not changed."""
         imputer = self._set_up()
         asked = [self._queries(doc, imputer) for doc in docs]
-        distinct = dict.fromkeys(query for queries in asked for query in queries.values())
-        answers = dict(zip(distinct, self._answer(list(distinct), imputer), strict=True))
-        return [{position: answers[q] for position, q in queries.items()} for queries in asked]
+        distinct = list(dict.fromkeys(query for queries in asked for query in queries.values()))
+        answers = dict(zip(distinct, self._answer(distinct, imputer), strict=True))
+        found = [Annotations({n: answers[q] for n, q in queries.items()}) for queries in asked]
+        if self.correct_typos:
+            for annotations, corrections in zip(
+                found, _corrections(docs, asked, imputer), strict=True
+            ):
+                annotations.corrections = corrections
+        return found
 
-    def set_annotations(self, docs: Sequence[Doc], estimates: list[dict[int, Estimate]]) -> None:
+    def set_annotations(
+        self, docs: Sequence[Doc], estimates: Sequence[dict[int, Estimate]]
+    ) -> None:
         """Store what :meth:`predict` found."""
-        for doc, doc_estimates in zip(docs, estimates, strict=True):
-            tokens.store(doc, doc_estimates)
+        for doc, found in zip(docs, estimates, strict=True):
+            tokens.store(doc, found)
+            tokens.store_corrections(doc, getattr(found, "corrections", {}))
 
     def initialize(
         self,
@@ -159,7 +186,7 @@ class OovImputer(Pipe):
         with _SETTING_UP:
             imputer = self.imputer
             if self._must_feed():
-                feeding.feed_models(self._nlp, self.name)
+                feeding.feed_models(self._nlp, self.name, corrections=self.feed_corrections)
                 self._fed = list(self._nlp.components)
             return imputer
 
@@ -188,7 +215,7 @@ class OovImputer(Pipe):
         if not queries:
             return
         words, contexts = zip(*queries, strict=True)
-        found = imputer.predict(words, contexts)
+        found = imputer.predict(words, contexts, correct_typos=self.correct_typos)
         for word, vector, confidence, source in zip(
             words, found.vectors, found.confidences.tolist(), found.sources, strict=True
         ):
@@ -197,6 +224,21 @@ class OovImputer(Pipe):
                 yield Estimate(orth, None, confidence, is_imputed=False)
             else:  # a copy, so that a doc does not keep the whole batch's vectors alive
                 yield Estimate(orth, vector.copy(), confidence, source is not Source.KNOWN)
+
+
+def _corrections(
+    docs: Sequence[Doc], asked: list[dict[int, Query]], imputer: Imputer
+) -> Iterator[dict[int, str]]:
+    """Of unknown tokens, in their contexts, and of the known ones that are rare enough to doubt."""
+    may_correct = imputer.parts.speller.may_correct
+    suspects = [
+        {t.i: unknown.get(t.i, (t.text, ())) for t in doc if may_correct(t.text)}
+        for doc, unknown in zip(docs, asked, strict=True)
+    ]
+    distinct = list(dict.fromkeys(query for queries in suspects for query in queries.values()))
+    found = imputer.correct(*zip(*distinct, strict=True)) if distinct else []
+    meant = {query: text for query, text in zip(distinct, found, strict=True) if text != query[0]}
+    return ({n: meant[q] for n, q in queries.items() if q in meant} for queries in suspects)
 
 
 def _pipe_in_processes(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from spacy.tokens import Doc, Token
 
-from oov_vectors.text.contexts import REACH
+from oov_vectors.text.contexts import REACH, window_around
 
 Context = tuple[str, ...]
 
@@ -38,4 +38,4 @@ def _surroundings(doc: Doc, tokens: Sequence[Token]) -> Iterator[Context]:
         place = bisect_left(positions, token.i)
         after = bisect_right(edges, place)
         start, stop = max(edges[after - 1], place - REACH), min(edges[after], place + REACH + 1)
-        yield tuple(words[start:stop])
+        yield window_around(words[start:stop], place - start)

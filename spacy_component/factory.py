@@ -7,13 +7,20 @@ from thinc.api import Model
 
 @Language.factory(
     "oov_imputer",
-    assigns=["token.vector", "token._.is_imputed", "token._.vector_confidence"],
+    assigns=[
+        "token.vector",
+        "token._.is_imputed",
+        "token._.vector_confidence",
+        "token._.correction",
+    ],
     default_config={
         "model": None,
         "use_context": True,
         "pool_occurrences": False,
         "min_confidence": 0.0,
         "feed_models": False,
+        "correct_typos": True,
+        "feed_corrections": False,
     },
 )
 def make_imputer(
@@ -24,6 +31,8 @@ def make_imputer(
     pool_occurrences: bool,
     min_confidence: float,
     feed_models: bool,
+    correct_typos: bool = True,
+    feed_corrections: bool = False,
 ) -> Pipe:
     """Give unknown tokens vectors. :class:`.component.OovImputer` describes the settings."""
     from .component import OovImputer
@@ -36,6 +45,8 @@ def make_imputer(
         pool_occurrences=pool_occurrences,
         min_confidence=min_confidence,
         feed_models=feed_models,
+        correct_typos=correct_typos,
+        feed_corrections=feed_corrections,
     )
 
 

@@ -1,20 +1,28 @@
 """Passing imputed vectors to models, which otherwise read the vocab's table and ignore hooks."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
+from spacy.attrs import IDS
 from spacy.language import Language
+from spacy.ml import featureextractor
 from spacy.tokens import Doc
 from thinc.api import Model, Ops
 from thinc.types import Ragged
 
+from oov_vectors._util.arrays import boundaries
 from oov_vectors.errors import SettingsError
 
-from .tokens import estimate_for, table_rows, unknown_tokens
+from .tokens import corrections_in, estimate_for, table_rows, unknown_tokens
 
 logger = logging.getLogger(__name__)
+
+_OF_THE_TEXT = {
+    IDS[name] for name in ("ORTH", "LOWER", "NORM", "PREFIX", "SUFFIX", "SHAPE", "LENGTH")
+}
 
 
 def token_vectors(ops: Ops, docs: Sequence[Doc], *, is_train: bool) -> Ragged:
@@ -40,15 +48,21 @@ def token_vectors(ops: Ops, docs: Sequence[Doc], *, is_train: bool) -> Ragged:
     return Ragged(vectors, ops.asarray1i([len(doc) for doc in docs]))
 
 
-def feed_models(nlp: Language, imputer_name: str) -> None:
-    """Make the pipeline's ``StaticVectors`` layers read imputed vectors, keeping their weights."""
+def feed_models(nlp: Language, imputer_name: str, *, corrections: bool) -> None:
+    """Make the pipeline's ``StaticVectors`` layers read imputed vectors, keeping their weights.
+
+    :param corrections: Whether those layers, and the ones that read a token's text, take a misspelt
+        token for its correction.
+    """
     fed = []
-    for name, component in nlp.components:
-        model = getattr(component, "model", None)
-        for layer in model.walk() if isinstance(model, Model) else ():
-            if layer.name == "static_vectors":
-                layer.replace_callbacks(_project, init=layer.init)
-                fed.append(name)
+    for name, layer in _layers(nlp):
+        if layer.name == "static_vectors":
+            layer.replace_callbacks(
+                _project_corrected if corrections else _project, init=layer.init
+            )
+            fed.append(name)
+        elif layer.name == "extract_features" and corrections:
+            layer.replace_callbacks(_extract_corrected)
 
     earlier = takewhile(lambda name: name != imputer_name, nlp.pipe_names)
     if too_early := [name for name in earlier if name in fed]:
@@ -61,8 +75,30 @@ def feed_models(nlp: Language, imputer_name: str) -> None:
         logger.warning("feed_models does nothing here: no component has a StaticVectors layer.")
 
 
+def _layers(nlp: Language) -> Iterator[tuple[str, Model[Any, Any]]]:
+    for name, component in nlp.components:
+        if isinstance(model := getattr(component, "model", None), Model):
+            yield from ((name, layer) for layer in model.walk())
+
+
+def _extract_corrected(layer: Model[list[Doc], Any], docs: list[Doc], is_train: bool) -> Any:
+    """``FeatureExtractor``'s forward pass, with a correction's prefix, suffix, shape and so on."""
+    features, backprop = featureextractor.forward(layer, docs, is_train)
+    for number, position, text in corrections_in(docs):
+        doc = docs[number]
+        stand_in = Doc(doc.vocab, [text], [bool(doc[position].whitespace_)])
+        for column, name in enumerate(layer.attrs["columns"]):
+            if IDS.get(str(name).upper(), name) in _OF_THE_TEXT:
+                features[number][position, column] = stand_in.to_array(name)[0]
+    return features, backprop
+
+
+def _project_corrected(layer: Model[list[Doc], Ragged], docs: list[Doc], is_train: bool) -> Any:
+    return _project(layer, docs, is_train, corrections=True)
+
+
 def _project(
-    layer: Model[list[Doc], Ragged], docs: list[Doc], is_train: bool
+    layer: Model[list[Doc], Ragged], docs: list[Doc], is_train: bool, corrections: bool = False
 ) -> tuple[Ragged, Callable[[Ragged], list[Doc]]]:
     """``StaticVectors``' forward pass, over :func:`token_vectors`."""
     ops: Any = layer.ops
@@ -70,6 +106,11 @@ def _project(
     if not any(len(doc) for doc in docs):
         return Ragged(ops.alloc2f(0, width), ops.alloc1i(0)), lambda d_output: []
     vectors = token_vectors(ops, docs, is_train=is_train)
+    starts = boundaries(np.array([len(doc) for doc in docs]))
+    for number, position, text in corrections_in(docs) if corrections else ():
+        vocab = docs[number].vocab
+        if key := next(filter(vocab.has_vector, (text, text.lower(), text.title())), None):
+            vectors.data[starts[number] + position] = ops.asarray(vocab.get_vector(key))
     weights = ops.as_contig(layer.get_param("W"))
     kept = ops.get_dropout_mask((width,), layer.attrs["dropout_rate"] if is_train else None)
 

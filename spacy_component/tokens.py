@@ -5,7 +5,7 @@ thread-safe, and in a pruned table overwrites every word that shares the row.
 """
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from thinc.api import get_array_module, to_numpy
 from oov_vectors._util.arrays import Floats
 
 # spaCy shifts keys of the form ("._.", name, start, end) when it joins or slices docs.
-_PREFIX = ("._.", "oov_estimate")
+_ESTIMATE, _CORRECTION = ("._.", "oov_estimate"), ("._.", "oov_correction")
 
 
 class Estimate(NamedTuple):
@@ -57,8 +57,13 @@ def detach(doc: Doc) -> Doc:
 
 
 def register_extensions() -> None:
-    """Define ``token._.is_imputed`` and ``token._.vector_confidence``."""
-    for name, getter in (("is_imputed", _is_imputed), ("vector_confidence", _confidence)):
+    """Define ``token._.is_imputed``, ``token._.vector_confidence`` and ``token._.correction``."""
+    getters: dict[str, Any] = {
+        "is_imputed": _is_imputed,
+        "vector_confidence": _confidence,
+        "correction": correction_for,
+    }
+    for name, getter in getters.items():
         if not Token.has_extension(name):
             Token.set_extension(name, getter=getter, force=True)  # another thread may have won
 
@@ -81,6 +86,27 @@ def estimate_for(token: Token) -> Estimate | None:
     return estimate if estimate and estimate.orth == token.orth else None
 
 
+def store_corrections(doc: Doc, corrections: dict[int, str]) -> None:
+    """Replace a doc's corrections with these, which are keyed by token position."""
+    for key in [key for key in doc.user_data if _is_ours(key, _CORRECTION)]:
+        del doc.user_data[key]
+    for position, text in corrections.items():
+        doc.user_data[_key(doc[position], _CORRECTION)] = (doc[position].orth, text)
+
+
+def correction_for(token: Token) -> str | None:
+    """The word that the token misspells, unless it has been split or merged since."""
+    orth, text = token.doc.user_data.get(_key(token, _CORRECTION), (None, None))
+    return text if orth == token.orth else None
+
+
+def corrections_in(docs: Sequence[Doc]) -> Iterator[tuple[int, int, str]]:
+    """Each corrected token's doc, its position there, and its correction."""
+    for number, doc in enumerate(docs):
+        if any(_is_ours(key, _CORRECTION) for key in doc.user_data):
+            yield from ((number, t.i, text) for t in doc if (text := correction_for(t)))
+
+
 def table_rows(doc: Doc) -> list[int]:
     """Each token's row in the vocab's table, or -1."""
     vectors = doc.vocab.vectors
@@ -94,12 +120,12 @@ def unknown_tokens(doc: Doc, rows: list[int]) -> Iterator[Token]:
     return (token for token in missing if not token.is_space)
 
 
-def _key(token: Token) -> Any:
-    return (*_PREFIX, token.idx, None)
+def _key(token: Token, kind: tuple[str, str] = _ESTIMATE) -> Any:
+    return (*kind, token.idx, None)
 
 
-def _is_ours(key: object) -> bool:
-    return isinstance(key, tuple) and key[:2] == _PREFIX
+def _is_ours(key: object, kind: tuple[str, str] = _ESTIMATE) -> bool:
+    return isinstance(key, tuple) and key[:2] == kind
 
 
 def _hooks(doc: Doc) -> list[tuple[dict[str, Any], dict[str, Any]]]:

@@ -4,6 +4,8 @@ from importlib.util import find_spec
 
 from ..errors import SettingsError
 
+_INSTALLED_AS = {"sklearn": "scikit-learn"}
+
 
 def is_installed(package: str) -> bool:
     return find_spec(package) is not None
@@ -17,6 +19,7 @@ def require_package(package: str, purpose: str, *, otherwise: str | None = None)
     """
     if not is_installed(package):
         alternative = f", or {otherwise}" if otherwise else ""
+        name = _INSTALLED_AS.get(package, package)
         raise SettingsError(
-            f"{purpose} needs {package}. Install it with `pip install {package}`{alternative}."
+            f"{purpose} needs {name}. Install it with `pip install {name}`{alternative}."
         )

@@ -17,15 +17,21 @@ Key: TypeAlias = str | int | np.integer[Any]
 
 
 def to_keyed_vectors(
-    table: Table, new_keys: Sequence[str] = (), new_vectors: Floats | None = None
+    table: Table,
+    new_keys: Sequence[str] = (),
+    new_vectors: Floats | None = None,
+    new_confidences: Floats | None = None,
 ) -> KeyedVectors:
     """A plain ``KeyedVectors`` with its own copy of the rows, and the new ones last."""
-    return fill_keyed_vectors(KeyedVectors(table.width), extended(table, new_keys, new_vectors))
+    whole = extended(table, new_keys, new_vectors, new_confidences)
+    return fill_keyed_vectors(KeyedVectors(table.width), whole)
 
 
-def augmented(imputer: Predictor, words: Iterable[str], contexts: WordContexts) -> KeyedVectors:
-    new = additions(imputer, words, contexts)
-    return to_keyed_vectors(imputer.parts.lexicon.table, new.keys, new.vectors)
+def augmented(
+    imputer: Predictor, words: Iterable[str], contexts: WordContexts, **options: Any
+) -> KeyedVectors:
+    new = additions(imputer, words, contexts, **options)
+    return to_keyed_vectors(imputer.parts.lexicon.table, *new)
 
 
 class ImputingKeyedVectors(KeyedVectors):  # type: ignore[misc]
@@ -44,6 +50,11 @@ class ImputingKeyedVectors(KeyedVectors):  # type: ignore[misc]
         self.vectors: Floats = self.vectors.view()
         self.vectors.setflags(write=False)
         self.imputer = imputer
+
+    @classmethod
+    def load_word2vec_format(cls, *arguments: Any, **options: Any) -> KeyedVectors:
+        """Plain ``KeyedVectors``, since such a file holds no imputer."""
+        return KeyedVectors.load_word2vec_format(*arguments, **options)
 
     def __contains__(self, key: object) -> bool:
         return isinstance(key, str) or bool(self.has_index_for(key))

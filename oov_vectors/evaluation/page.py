@@ -48,7 +48,7 @@ def render_report(report: Mapping[str, Any]) -> str:
         lstrip_blocks=True,
     )
     return templates.get_template("report.html.jinja").render(
-        **{"by_kind": [], "examples": None, **report},
+        **{"by_kind": [], "examples": None, "unknown_words": [], **report},
         context_plot=_context_plot(report.get("by_contexts", [])),
         calibration_plot=_calibration_plot(report["calibration"]),
         loss_plots=[_loss_plot(stage) for stage in report["training"]],

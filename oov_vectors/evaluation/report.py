@@ -1,18 +1,22 @@
 """A model's quality on the test words, as the plain data of ``report.json``."""
 
+from heapq import nlargest
 from typing import Any
 
 import numpy as np
 
 from .._util.arrays import Floats, cosines
+from ..imputer import Imputer
 from ..models.calibration import Calibration
 from ..models.protocol import Model, estimate_all
 from ..models.queries import HeldOut
-from ..retrieval.nearest import nearest_words
+from ..retrieval.nearest import DEFAULT_SEARCH_LIMIT, nearest_words, neighbours_of
 from ..tables.lexicon import Lexicon
+from ..text.sampling import ContextSample
 from ..training.splits import Split
 
 _N_EXAMPLES = 8
+_N_UNKNOWN = 30
 
 
 def build_report(
@@ -65,7 +69,10 @@ def _examples(
     steps = np.unique(np.linspace(0, len(order) // 5, _N_EXAMPLES).astype(int))
     chosen = np.r_[order[::-1][steps], order[steps]]
     both = lexicon.uncentred(np.concatenate([vectors[chosen], words.targets[chosen]]))
-    near = [[word.text for word in found] for found in nearest_words(lexicon, both, 4)]
+    near = [
+        [word.text for word in found]
+        for found in nearest_words(lexicon, both, 4, DEFAULT_SEARCH_LIMIT)
+    ]
     examples = [
         {
             "word": words.queries.words[word],
@@ -77,6 +84,28 @@ def _examples(
         for number, word in enumerate(chosen)
     ]
     return {"good": examples[: len(steps)], "bad": examples[len(steps) :]}
+
+
+def unknown_words(imputer: Imputer, sample: ContextSample) -> list[dict[str, Any]]:
+    """What the finished model makes of the corpus's commonest unknown words."""
+    words = nlargest(
+        _N_UNKNOWN, filter(str.isalpha, sample.unknown), key=sample.spellings.__getitem__
+    )
+    found = imputer.predict(
+        words, sample.contexts(np.array([sample.unknown[w] for w in words], int))
+    )
+    near = neighbours_of(
+        imputer.parts.lexicon, words, found.vectors, topn=5, limit=DEFAULT_SEARCH_LIMIT
+    )
+    return [
+        {
+            "word": word,
+            "count": sample.spellings[word],
+            "confidence": round(confidence, 4),
+            "neighbours": [other.text for other in others],
+        }
+        for word, confidence, others in zip(words, found.confidences.tolist(), near, strict=True)
+    ]
 
 
 def _mean(values: Floats) -> float:

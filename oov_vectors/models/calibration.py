@@ -70,6 +70,7 @@ class Calibration:
         expected, has_context = self.alone(features), queries.contexts.counts > 0
         if has_context.any():
             expected = np.where(has_context, self.in_context(features), expected)
+        expected = expected + estimates.reread * np.maximum(estimates.certainty - expected, 0)
         return np.asarray(expected.clip(0, 0.99) * estimates.informed, np.float32)
 
     def to_arrays(self) -> Arrays:

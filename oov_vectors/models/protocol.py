@@ -4,7 +4,8 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 
-from .._util.arrays import Arrays
+from .._util.arrays import Arrays, Ints
+from ..retrieval.relatives import RelativeIndex
 from ..tables.lexicon import Lexicon
 from .queries import Estimates, Evidence, Queries
 from .settings import Settings
@@ -27,6 +28,14 @@ class Model(Protocol[SettingsT]):
 
     def explain(self, query: Queries) -> Evidence:
         """What :meth:`estimate` weighs for a single word."""
+
+    def corrections(self, queries: Queries) -> Ints:
+        """The id of the word that each new word misspells, or -1 if the model knows of none."""
+        return np.full(len(queries), -1)
+
+    def relative_index(self) -> RelativeIndex | None:
+        """The model's index, if it has one, so that spelling correction need not build its own."""
+        return None
 
     def to_arrays(self) -> Arrays:
         """Everything that :meth:`from_arrays` needs beside the settings and the lexicon."""

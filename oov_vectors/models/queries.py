@@ -24,11 +24,15 @@ class Queries:
     :param own_ids: The lexicon id of a word whose own row must stay out of sight, or -1.
         Shape ``(n_words,)``.
     :param contexts: Their sentences, each with at least one known word.
+    :param correct_typos: Whether a word may be read as a misspelling of another.
+    :param lang: The spaCy code of the table's language, if it matters and is known.
     """
 
     words: Sequence[str]
     own_ids: Ints
     contexts: Contexts
+    correct_typos: bool = True
+    lang: str | None = None
 
     @classmethod
     def of(cls, words: Sequence[str], own_ids: Ints | None = None) -> Self:
@@ -51,7 +55,7 @@ class Queries:
         """Some of the words, with at most ``n_contexts`` sentences each."""
         words = [self.words[position] for position in positions.tolist()]
         contexts = self.contexts.select(positions, n_contexts)
-        return type(self)(words, self.own_ids[positions], contexts)
+        return replace(self, words=words, own_ids=self.own_ids[positions], contexts=contexts)
 
     def batches(self) -> Iterator[Self]:
         """Consecutive parts, each small enough to estimate at once."""
@@ -69,11 +73,21 @@ class Estimates(NamedTuple):
     :param vectors: Centred, and shorter the less sure the model is. Shape ``(n_words, width)``.
     :param signals: Numbers that bear on how good each vector is. Shape ``(n_words, n_signals)``.
     :param informed: False where there was nothing to go on. Shape ``(n_words,)``.
+    :param reread: The share of each vector that comes from reading the word as other words, such
+        as its correction. Shape ``(n_words,)``, like the next.
+    :param certainty: The confidence of that share, which held-out rows cannot calibrate.
     """
 
     vectors: Floats
     signals: Floats
     informed: Bools
+    reread: Floats
+    certainty: Floats
+
+    @classmethod
+    def literal(cls, vectors: Floats, signals: Floats, informed: Bools) -> Self:
+        """Estimates that take each word as it stands."""
+        return cls(vectors, signals, informed, *np.zeros((2, len(vectors)), np.float32))
 
 
 @dataclass(frozen=True)
@@ -83,6 +97,8 @@ class Evidence:
     words: Sequence[Weighted] = ()
     pieces: Sequence[Weighted] = ()
     sentences: Sequence[float] = field(default=())
+    correction: str | None = None
+    parts: Sequence[Weighted] = ()
 
 
 @dataclass(frozen=True, eq=False)

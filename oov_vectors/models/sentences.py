@@ -2,12 +2,31 @@
 
 import numpy as np
 
-from .._util.arrays import Floats, unit
+from .._util.arrays import Floats, run_starts, unit
 from ..tables.lexicon import Lexicon
-from ..text.contexts import Contexts
+from ..text.contexts import OFFSETS, Contexts
 
+_NEAR = 10
+_COMMON = 0.005
 _STRENGTH = 0.6
 _DOUBT = 2.0  # weight that context words must outweigh
+
+
+def topics(contexts: Contexts, lexicon: Lexicon) -> Floats:
+    """What each word's sentences are about: their rarer words' mean, shorter if there are few.
+
+    :returns: Centred. Shape ``(n_words, width)``.
+    """
+    sentences, slots = np.nonzero(contexts.windows >= 0)
+    ids, owners = contexts.windows[sentences, slots], contexts.owners[sentences]
+    nearness = np.where(contexts.located[sentences], 1 / (1 + np.abs(OFFSETS[slots]) / _NEAR), 0.5)
+    weights = (nearness * (ids + 1) / (ids + _COMMON * len(lexicon))).astype(np.float32)
+    sums = np.zeros((len(contexts.counts), lexicon.width), np.float32)
+    firsts = run_starts(owners)
+    if len(ids):
+        sums[owners[firsts]] = np.add.reduceat(lexicon.centred(ids) * weights[:, None], firsts)
+    sums = lexicon.without_frequency(sums)
+    return sums / (np.bincount(owners, weights, len(sums)) + 0.5).astype(np.float32)[:, None]
 
 
 def lean_on_sentences(
@@ -22,9 +41,7 @@ def lean_on_sentences(
     if not len(sentences):
         return vectors, np.zeros(len(contexts.windows))
     ids, owners = contexts.windows[sentences, slots], contexts.owners[sentences]
-    tokens = lexicon.centred(ids)
-    # Common words all lie one way from the mean, and say nothing about the topic.
-    tokens -= np.outer(tokens @ lexicon.common_direction, lexicon.common_direction)
+    tokens = lexicon.without_frequency(lexicon.centred(ids))
     agreement = np.einsum("ij,ij->i", unit(tokens), unit(vectors)[owners])
     rarity = (ids + 1) / (ids + len(lexicon) / 100)
     weights = rarity * (0.05 + 5 * np.maximum(agreement, 0) ** 2)

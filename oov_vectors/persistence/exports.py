@@ -27,6 +27,8 @@ def export(
     words: Iterable[str] = (),
     corpus: Corpus | CorpusSource | None = None,
     min_count: int = DEFAULT_MIN_COUNT,
+    min_confidence: float = 0.0,
+    correct_typos: bool = True,
     gensim: bool = True,
     spacy: bool = True,
     overwrite: bool = False,
@@ -34,6 +36,7 @@ def export(
     """Write the folder that ``oov-vectors fit`` writes: all of it, or nothing.
 
     :param words: To add to ``vectors.kv``, as are a corpus's that occur ``min_count`` times.
+    :param min_confidence: Below this, a word gets no row.
     :param gensim: Whether to write ``vectors.kv``.
     :param spacy: Whether to write ``pipeline/``.
     :returns: The words that got a row.
@@ -42,7 +45,18 @@ def export(
     require_exportable(folder, gensim=gensim, spacy=spacy, overwrite=overwrite)
     if corpus is not None and not isinstance(corpus, Corpus):
         corpus = Corpus(corpus)
-    new = corpus_additions(imputer, words, corpus, min_count) if gensim else None
+    new = (
+        corpus_additions(
+            imputer,
+            words,
+            corpus,
+            min_count,
+            correct_typos=correct_typos,
+            min_confidence=min_confidence,
+        )
+        if gensim
+        else None
+    )
     with staged(folder) as draft:
         write_imputer(imputer.parts, draft / FOLDER)
         (draft / "report.json").write_text(json.dumps(imputer.report, indent=1), encoding="ascii")
@@ -50,7 +64,11 @@ def export(
         (draft / "report.html").write_bytes(page)
         if new is not None:
             write_table(
-                imputer.table, draft / "vectors.kv", new_keys=new.keys, new_vectors=new.vectors
+                imputer.table,
+                draft / "vectors.kv",
+                new_keys=new.keys,
+                new_vectors=new.vectors,
+                new_confidences=new.confidences,
             )
         if spacy:
             from ..adapters.spacy import write_pipeline

@@ -2,12 +2,25 @@
 
 from typing import Any
 
+import numpy as np
+
 from .._util.arrays import Arrays
 from ..errors import ModelError
+from ..models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES
 
 FORMAT = 2
 
-_ADDED_SETTINGS: dict[str, dict[str, Any]] = {}
+_BY_SPELLING = {
+    "thorough": False,
+    "name_odds": 1.0,
+    "split_words": False,
+    "trust_corrections": False,
+    "min_length": 0.0,
+}
+_ADDED_SETTINGS: dict[str, dict[str, Any]] = {
+    "fusion": _BY_SPELLING | {"joined_odds": 0.0, "topic_weight": 0.0, "bag_weight": 0.0},
+    "neighbours": _BY_SPELLING,
+}
 """By model, each setting that came after format 1, with the value that keeps the old answers."""
 
 
@@ -25,7 +38,25 @@ def format_of(config: dict[str, Any]) -> int:
 
 def migrated(config: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
     """What was saved, as it would be saved today."""
-    if format_of(config) == 1:
-        arrays = {name.replace(".slip_scores.", ".typo_scores."): a for name, a in arrays.items()}
+    if format_of(config) == 1 and config["model"] == "fusion":
+        arrays = _fusion_from_format_1(arrays)
     settings = _ADDED_SETTINGS.get(config["model"], {}) | config["settings"]
     return config | {"format": FORMAT, "settings": settings}, arrays
+
+
+def _fusion_from_format_1(arrays: Arrays) -> Arrays:
+    """What the spelling network has since learnt to read gets weights of zero."""
+    arrays = {name.replace(".slip_scores.", ".typo_scores."): a for name, a in arrays.items()}
+    describe = arrays["model.spelling.describe_relative.weight"]
+    state, n_features = describe.shape
+    added = {
+        "describe_relative": np.pad(describe, ((0, 0), (0, N_RELATIVE_FEATURES - n_features))),
+        "describe_split": np.zeros((state, N_SPLIT_FEATURES), np.float32),
+        "joined_score.0": np.zeros((state, 2 * state), np.float32),
+        "joined_score.2": np.zeros((1, state), np.float32),
+    }
+    arrays["model.fallbacks"] = np.zeros((2, len(arrays["lexicon.mean"])), np.float32)
+    for layer, weight in added.items():
+        arrays[f"model.spelling.{layer}.weight"] = weight
+        arrays.setdefault(f"model.spelling.{layer}.bias", np.zeros(len(weight), np.float32))
+    return arrays

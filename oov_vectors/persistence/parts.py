@@ -1,12 +1,14 @@
 """An imputer as a config, some arrays and a table, which is how it is both saved and pickled."""
 
 from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
 from typing import Any, Self
 
 from .._util.arrays import Arrays, under_prefix, with_prefix
 from ..models import model_class
 from ..models.calibration import Calibration
 from ..models.protocol import Model
+from ..models.speller import Speller
 from ..tables.lexicon import Lexicon
 from ..tables.table import Table
 from .formats import FORMAT, migrated, require_readable
@@ -21,6 +23,10 @@ class Parts:
     calibration: Calibration
     lang: str
     report: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.lexicon, self.model)
 
     def config(self) -> dict[str, Any]:
         settings = asdict(self.model.settings)

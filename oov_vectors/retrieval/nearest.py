@@ -1,13 +1,34 @@
 """The known words nearest to some vectors."""
 
+from numbers import Integral
+
 import numpy as np
 
 from .._util.arrays import Floats, Ints, unit
+from ..errors import SettingsError
 from ..results import Weighted
 from ..tables.lexicon import Lexicon
+from ..text.forms import fold
+
+DEFAULT_SEARCH_LIMIT = 100_000
+"""Beyond so many words, most of a table's keys are misspellings and debris."""
 
 _SCORES_AT_A_TIME = 4_000_000
 _MAX_BLOCK = 8192
+
+
+def neighbours_of(
+    lexicon: Lexicon, words: list[str], vectors: Floats, *, topn: int, limit: int | None
+) -> list[list[Weighted]]:
+    """The words nearest to each word's vector, other than itself; none for zeros."""
+    for name, number in (("topn", topn), ("limit", 1 if limit is None else limit)):
+        if not isinstance(number, Integral) or number < 1:
+            raise SettingsError(f"{name} cannot be {number!r}. Give a whole number, 1 or more.")
+    found = nearest_words(lexicon, vectors, topn + 1, limit)
+    return [
+        [other for other in near if fold(other.text) != fold(word)][:topn] if vector.any() else []
+        for word, vector, near in zip(words, vectors, found, strict=True)
+    ]
 
 
 def nearest_words(

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Arrays, Floats, Ints, find, places, run_starts
+from .._util.arrays import Arrays, Bools, Floats, Ints, find, places, run_starts
 from ..tables.lexicon import Lexicon
 from ..text.forms import shape
 from ..text.spellings import Spans, Spellings, clip
@@ -21,14 +21,25 @@ from .quantised import QuantisedVectors
 
 _NGRAM_SIZES = (3, 6)
 _MIN_COUNT = 3
-N_FEATURES = 10
+PIECE_FEATURES = (
+    "commonness",
+    "noise",
+    "size",
+    "relative_size",
+    "is_prefix",
+    "is_suffix",
+    "room_before",
+    "room_after",
+    "is_shape",
+    "word_length",
+)
 
 
 class Pieces(NamedTuple):
     """Pairs of a query and one of its pieces. Each field has ``n_pairs`` rows.
 
     :param counts: The known words that have the piece.
-    :param features: Shape ``(n_pairs, N_FEATURES)``.
+    :param features: Shape ``(n_pairs, len(PIECE_FEATURES))``.
     """
 
     spans: Spans
@@ -48,9 +59,10 @@ class PieceIndex:
     is_cased: bool
 
     @classmethod
-    def build(cls, lexicon: Lexicon, max_pieces: int) -> Self:
+    def build(cls, lexicon: Lexicon, max_pieces: int, members: Bools) -> Self:
+        """:param members: The words that count towards the means. Shape ``(n_words,)``."""
         spans, hashes = _candidates(Spellings(lexicon.forms), lexicon.words, lexicon.is_cased)
-        words = spans.words
+        words, hashes = spans.words[members[spans.words]], hashes[members[spans.words]]
         del spans
         hashes, bags = number_hashes(words, hashes, len(lexicon), _MIN_COUNT)
         counts = np.bincount(bags.ngrams, minlength=len(hashes))
@@ -112,8 +124,12 @@ class PieceIndex:
 
 
 def _candidates(spellings: Spellings, words: list[str], is_cased: bool) -> tuple[Spans, Ints]:
-    """The words' n-grams, and then their shapes as spans of no length."""
+    """The words' n-grams, shorter ones of syllables, and their shapes as spans of no length."""
     ngrams = spellings.ngrams(*_NGRAM_SIZES)
+    if not all(map(str.isascii, spellings.words)):
+        short = spellings.ngrams(1, 2)
+        is_wanted = spellings.is_syllable(short.starts) | spellings.is_syllable(short.stops - 1)
+        ngrams = Spans(*(np.r_[a, b[is_wanted]] for a, b in zip(ngrams, short, strict=True)))
     shapes = (shape(clip(word)) for word in (words if is_cased else spellings.words))
     shape_hashes = np.array([zlib.crc32(s.encode(errors="replace")) for s in shapes], np.uint64)
     hashes = np.concatenate(

@@ -12,6 +12,7 @@ from rapidfuzz.process import cpdist
 
 from .._util.arrays import (
     Arrays,
+    Bools,
     Floats,
     Ints,
     expand,
@@ -22,10 +23,12 @@ from .._util.arrays import (
 )
 from ..tables.lexicon import Lexicon
 from ..text.spellings import Spans, Spellings
+from ..text.splitting import is_repetitive
 from .postings import ID_BITS, ID_MASK, Postings
 
 SOURCES = ("part", "edit", "overlap", "prefix", "suffix")
-_QUOTAS = np.array([7, 6, 10, 6, 3])  # each source's share of the relatives, when all have plenty
+# Each source's share of the relatives, when all have plenty.
+_QUOTAS = {False: np.array([7, 6, 10, 6, 3]), True: np.array([7, 6, 10, 6, 6])}
 
 _TWO_EDIT_WORDS = 50_000  # only the commonest words are found from two edits away
 _TWO_EDIT_LENGTHS = (5, 18)
@@ -59,9 +62,14 @@ class _Found(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RelativeIndex:
-    """Five ways from a spelling to known words, each a few array look-ups for a whole batch."""
+    """Five ways from a spelling to known words, each a few array look-ups for a whole batch.
+
+    :param thorough: Whether to find more words with the query's ending, and parts as short as one
+        character in scripts that have such words.
+    """
 
     lexicon: Lexicon
+    thorough: bool
     wholes: Postings
     deletions: Postings
     ngrams: Postings
@@ -69,21 +77,27 @@ class RelativeIndex:
     suffixes: Postings
 
     @classmethod
-    def build(cls, lexicon: Lexicon) -> Self:
+    def build(cls, lexicon: Lexicon, *, thorough: bool = True) -> Self:
         spellings, ids = Spellings(lexicon.forms), np.arange(len(lexicon))
         wholes = spellings.hash(spellings.starts + 1, spellings.stops - 1)
         deleted, shortened = _deletions(spellings, ids < _TWO_EDIT_WORDS)
 
-        def index(spans: Spans, **limits: int) -> Postings:
+        # Repetitive words would fill the lists of every ending that they have.
+        is_plain = np.array([not (thorough and is_repetitive(form)) for form in lexicon.forms])
+
+        def index(spans: Spans, among: Bools | None = None, **limits: int) -> Postings:
+            if among is not None:
+                spans = Spans(*(column[among[spans.words]] for column in spans))
             return Postings.of(spellings.hash(spans.starts, spans.stops), spans.words, **limits)
 
         return cls(
             lexicon,
+            thorough,
             Postings.of(wholes, ids),
             Postings.of(np.r_[wholes, shortened], np.r_[ids, deleted], keep_first=4),
-            index(spellings.ngrams(*_NGRAM_SIZES), drop_over=_RARE_NGRAM),
+            index(spellings.ngrams(*_NGRAM_SIZES), is_plain, drop_over=_RARE_NGRAM),
             index(_prefixes(spellings), keep_first=7),
-            index(_suffixes(spellings), keep_first=4),
+            index(_suffixes(spellings), is_plain, keep_first=16 if thorough else 4),
         )
 
     @cached_property
@@ -95,7 +109,7 @@ class RelativeIndex:
         """Up to ``count`` relatives of each word, none of which has the row of its ``own_ids``."""
         sources = (
             self._parts(spellings),
-            self._edits(spellings),
+            self.edits(spellings),
             self._overlaps(spellings),
             self._sharing(self.prefixes, spellings, _prefixes(spellings)),
             self._sharing(self.suffixes, spellings, _suffixes(spellings)),
@@ -104,7 +118,8 @@ class RelativeIndex:
         lists = [found.queries * len(SOURCES) + number for number, found in enumerate(sources)]
         ids = np.concatenate([found.ids for found in sources])
         scores = np.concatenate([found.scores for found in sources])
-        ranked = _ranked(_Found(np.concatenate(lists), ids, scores))
+        quotas = _QUOTAS[self.thorough]
+        ranked = _ranked(_Found(np.concatenate(lists), ids, scores), quotas)
         if own_ids.max(initial=-1) >= 0:
             own_rows = np.where(own_ids >= 0, self.lexicon.rows[own_ids], -1)
             is_own = self.lexicon.rows[ranked.ids] == own_rows[ranked.queries // len(SOURCES)]
@@ -113,7 +128,7 @@ class RelativeIndex:
         pairs, members = np.unique(queries << ID_BITS | ranked.ids, return_inverse=True)
         queries, ids = _unpack(pairs, ID_BITS)
         standings, scores = np.zeros((2, len(SOURCES), len(pairs)), np.float32)
-        standings[source, members] = 1 / (1 + 2 * places(ranked.queries) / _QUOTAS[source])
+        standings[source, members] = 1 / (1 + 2 * places(ranked.queries) / quotas[source])
         scores[source, members] = ranked.scores
         overlaps = scores[SOURCES.index("overlap")]
 
@@ -143,9 +158,10 @@ class RelativeIndex:
         np.maximum.at(after, starts[closes], support[closes])
         beside = before[starts] * closes + after[stops] * opens
         scores = sizes - 4 * rarity + 1.5 * bounded**2 + 1.5 * beside
-        return _select(_Found(words, hits.ids, scores), (sizes > 2) | (bounded == 2) | (beside > 0))
+        is_long = (sizes > 2) | (self.thorough & spellings.is_syllable(starts))
+        return _select(_Found(words, hits.ids, scores), is_long | (bounded == 2) | (beside > 0))
 
-    def _edits(self, spellings: Spellings) -> _Found:
+    def edits(self, spellings: Spellings) -> _Found:
         """Words a few edits away, which meet the query when both lose a letter or two."""
         deleted, shortened = _deletions(spellings, np.ones(len(spellings), bool))
         wholes = spellings.hash(spellings.starts + 1, spellings.stops - 1)
@@ -180,13 +196,15 @@ class RelativeIndex:
         )
 
     def to_arrays(self) -> Arrays:
-        parts = (with_prefix(p.name, getattr(self, p.name).to_arrays()) for p in fields(self)[1:])
+        parts = (with_prefix(p.name, getattr(self, p.name).to_arrays()) for p in fields(self)[2:])
         return {name: array for part in parts for name, array in part.items()}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, lexicon: Lexicon) -> Self:
+    def from_arrays(cls, arrays: Arrays, lexicon: Lexicon, *, thorough: bool) -> Self:
         return cls(
-            lexicon, *(Postings(**under_prefix(part.name, arrays)) for part in fields(cls)[1:])
+            lexicon,
+            thorough,
+            *(Postings(**under_prefix(part.name, arrays)) for part in fields(cls)[2:]),
         )
 
 
@@ -224,7 +242,7 @@ def _select(found: _Found, keep: NDArray[Any]) -> _Found:
     return _Found(found.queries.take(kept), found.ids.take(kept), found.scores.take(kept))
 
 
-def _ranked(found: _Found) -> _Found:
+def _ranked(found: _Found, quotas: Ints) -> _Found:
     """Each list's best distinct words, best first. Packed into integers, they sort fastest."""
     penalties: Ints = ((128 - found.scores) * 4096).astype(np.int64)
     # Most finds come in order already, which only the stable sort makes use of.
@@ -232,5 +250,5 @@ def _ranked(found: _Found) -> _Found:
     pairs, penalties = _unpack(by_word[run_starts(by_word >> 20)], 20)
     by_score = np.sort((pairs >> ID_BITS << 20 | penalties) << ID_BITS | pairs & ID_MASK)
     lists = by_score >> ID_BITS + 20
-    best = by_score[places(lists) <= 2 * _QUOTAS.take(lists % len(SOURCES))]
+    best = by_score[places(lists) <= 2 * quotas.take(lists % len(SOURCES))]
     return _Found(best >> ID_BITS + 20, best & ID_MASK, 128 - (best >> ID_BITS & 0xFFFFF) / 4096)

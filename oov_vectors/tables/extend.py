@@ -9,7 +9,12 @@ from ..errors import InputError
 from .table import Table
 
 
-def extended(table: Table, new_keys: Sequence[str], new_vectors: Floats | None) -> Table:
+def extended(
+    table: Table,
+    new_keys: Sequence[str],
+    new_vectors: Floats | None,
+    new_confidences: Floats | None = None,
+) -> Table:
     """A copy with a row after the old ones for each new key, however often that is listed.
 
     :param new_vectors: Shape ``(len(new_keys), width)``. Those of known keys are ignored.
@@ -26,6 +31,10 @@ def extended(table: Table, new_keys: Sequence[str], new_vectors: Floats | None) 
         if key not in table:
             fresh.setdefault(key, position)
     added = new_vectors[list(fresh.values())]
+    confidences = None
+    if new_confidences is not None:
+        old = np.ones(len(table), np.float32) if table.confidences is None else table.confidences
+        confidences = np.concatenate([old, new_confidences[list(fresh.values())]])
     return Table(
         keys=[*table.keys, *fresh],
         vectors=np.concatenate([table.vectors, added], dtype=table.vectors.dtype),
@@ -34,4 +43,5 @@ def extended(table: Table, new_keys: Sequence[str], new_vectors: Floats | None) 
         if table.counts is None
         else np.pad(table.counts, (0, len(fresh)), constant_values=1),
         lang=table.lang,
+        confidences=confidences,
     )

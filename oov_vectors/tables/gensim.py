@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .._util.arrays import Ints
+from .._util.arrays import Floats, Ints
 from .._util.packages import require_package
 from ..errors import TableError
 from ..persistence.atomic import staged
@@ -41,7 +41,21 @@ def table_from_gensim(source: Any) -> Table:
         )
     keys = sorted(index, key=index.__getitem__)
     rows = np.fromiter(map(index.__getitem__, keys), np.int64, len(keys))
-    return Table(list(map(str, keys)), vectors.vectors, rows, counts=_real_counts(vectors, rows))
+    return Table(
+        list(map(str, keys)),
+        vectors.vectors,
+        rows,
+        counts=_real_counts(vectors, rows),
+        confidences=_confidences(vectors, rows),
+    )
+
+
+def _confidences(vectors: Any, rows: Ints) -> Floats | None:
+    stored = vectors.expandos.get("confidence")
+    if stored is None or stored.dtype.kind != "f":
+        return None
+    n_missing = max(len(vectors.vectors) - len(stored), 0)  # add_vectors leaves it short
+    return np.asarray(np.pad(stored, (0, n_missing), constant_values=1)[rows])
 
 
 def _real_counts(vectors: Any, rows: Ints) -> Ints | None:
@@ -66,6 +80,8 @@ def fill_keyed_vectors(empty: Any, table: Table) -> Any:
     # gensim exports in order of count, so counting down keeps the order where none are known.
     counts = np.arange(len(table), 0, -1) if table.counts is None else table.counts
     empty.expandos["count"] = counts.astype(np.int64)
+    if table.confidences is not None:
+        empty.expandos["confidence"] = table.confidences.copy()
     return empty
 
 

@@ -106,6 +106,16 @@ class Lexicon:
         n_common = len(self) // 20 + 1
         return unit(self.centred(np.arange(0, n_common, n_common // 2000 + 1)).mean(0))
 
+    @cached_property
+    def typical_length(self) -> float:
+        """The median length of a centred vector: well under 1 where rare words hug the mean."""
+        sample = self.centred(np.arange(0, len(self), len(self) // 500 + 1))
+        return float(np.median(np.linalg.norm(sample, axis=1)))
+
+    def without_frequency(self, vectors: Floats) -> Floats:
+        """Centred vectors, less what they say about how common their words are."""
+        return vectors - np.outer(vectors @ self.common_direction, self.common_direction)
+
     def centred(self, ids: Ints) -> Floats:
         """These words' centred vectors. Shape ``(*ids.shape, width)``."""
         vectors = self.table.vectors[self.rows[ids]].astype(np.float32, copy=False)

@@ -138,6 +138,7 @@ def _first_keys(table: Table, limit: int | None) -> Table:
         vectors=table.vectors[rows],
         key_rows=key_rows,
         counts=None if table.counts is None else table.counts[:limit],
+        confidences=None if table.confidences is None else table.confidences[:limit],
     )
 
 

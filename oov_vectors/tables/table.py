@@ -23,6 +23,7 @@ class Table:
     :param counts: How often each key occurred, if the source says. Shape ``(n_keys,)``.
     :param lang: The spaCy code of its language, if the source says.
     :param pieces: A transformer's own wordpieces, with ``##`` before those that continue a word.
+    :param confidences: Of each key, if some rows were imputed; 1 for the others.
     """
 
     keys: list[str]
@@ -31,6 +32,7 @@ class Table:
     counts: Ints | None = None
     lang: str | None = None
     pieces: "Table | None" = None
+    confidences: Floats | None = None
 
     @classmethod
     def of(cls, keys: Iterable[str], vectors: Floats) -> "Table":

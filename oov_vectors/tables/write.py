@@ -45,16 +45,18 @@ def write_table(
     table_format: str | None = None,
     new_keys: Sequence[str] = (),
     new_vectors: Floats | None = None,
+    new_confidences: Floats | None = None,
 ) -> list[str]:
     """Write the table's rows and then the new ones, atomically, and return the keys written.
 
     Keys that the format cannot hold are named in a warning and left out.
 
     :param table_format: One of :class:`TableFormat`, in place of what the suffix implies.
+    :param new_confidences: Kept as a vector attribute in gensim's format, and in no other.
     """
     path = Path(path)
     chosen = output_format(path, table_format)
-    table = extended(table, new_keys, new_vectors)
+    table = extended(table, new_keys, new_vectors, new_confidences)
     if chosen is TableFormat.GENSIM:
         write_saved(table, path)
         return table.keys

@@ -17,6 +17,7 @@ REACH = 25
 """Tokens kept on either side of the word."""
 OFFSETS = np.r_[-REACH:0, 1 : REACH + 1]
 """Each slot's signed distance from the word."""
+_BLANK = "\uffff"  # a noncharacter, and so in no table
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,15 @@ class Contexts:
         keep = self.informative
         counts = np.bincount(self.owners[keep], minlength=len(self.counts))
         return type(self)(counts, self.windows[keep], self.located[keep])
+
+
+def window_around(tokens: Sequence[str], place: int) -> tuple[str, ...]:
+    """What models read of one occurrence. Earlier ones are blanked, lest they be found first."""
+    form = fold(tokens[place])
+    before = (
+        _BLANK if fold(token) == form else token for token in tokens[max(place - REACH, 0) : place]
+    )
+    return (*before, *tokens[place : place + REACH + 1])
 
 
 def _join_occurrences(forms: list[str], word: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._util.arrays import Ints, boundaries, expand
+from .._util.arrays import Bools, Ints, boundaries, expand
 
 MAX_LENGTH = 48
 _TAIL = 16
@@ -81,6 +81,12 @@ class Spellings:
         kinds = _ASCII_KINDS.take(self.codes.astype(np.intp) - 1, mode="clip")
         kinds[self.starts] = kinds[self.stops - 1] = 3
         return kinds
+
+    def is_syllable(self, positions: Ints) -> Bools:
+        """True at Chinese, Japanese and Korean characters, one or two of which make a word."""
+        codes = self.codes[positions] - np.uint64(1)
+        is_basic = (codes >= 0x3040) & (codes < 0xD7B0)
+        return np.asarray(is_basic | (codes >= 0x20000) & (codes < 0x40000))
 
     def hash(self, starts: Ints, stops: Ints) -> Ints:
         """Hashes of the stretches ``[start, stop)``; equal text gives equal hashes."""

@@ -109,3 +109,10 @@ def test_saved_vectors_still_impute(tmp_path, imputing, unseen, mmap):
     imputing.save(str(tmp_path / "out.kv"), sep_limit=1)
     loaded = KeyedVectors.load(str(tmp_path / "out.kv"), mmap=mmap)
     np.testing.assert_allclose(loaded[unseen], imputing[unseen], atol=1e-5)
+
+
+def test_a_word2vec_file_loads_as_plain_vectors(imputer, keyed_vectors, tmp_path):
+    keyed_vectors.vectors_for_all(["the", "of"]).save_word2vec_format(
+        path := str(tmp_path / "v.txt")
+    )
+    assert imputer.keyed_vectors().load_word2vec_format(path).index_to_key == ["the", "of"]

@@ -192,3 +192,52 @@ def test_imports_stay_light(tmp_path, modules, forbidden):
     program = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     assert not set(loaded.split()) & set(forbidden.split())
+
+
+def test_impute_says_how_a_word_was_read(run, model_folder, toy):
+    first, second = toy.stems[:2]
+    typo = first[:2] + first[1:]
+    out = run("impute --explain", model_folder, typo, f"{first}_{second}")[1]
+    assert f"read as a typo for: {first}\n" in out
+    assert re.search(f"read as the words: {first} \\d+%, {second} \\d+%", out)
+    assert "read as" not in run("impute --explain --no-correct-typos", model_folder, typo)[1]
+    assert f"{first}: imputed" in run("impute --explain --ignore-known", model_folder, first)[1]
+
+
+def test_unsure_rows_are_left_out_and_the_others_keep_their_confidence(run, tmp_path, toy):
+    first, second, *_ = toy.unseen
+    (tmp_path / "words.txt").write_text(f"{first}\nqxjwhy\n")
+    (tmp_path / "more.txt").write_text(second)
+    assert (
+        "'qxjwhy': the confidence is below"
+        in run(f"{FIT} --words words.txt --min-confidence 0.65")[2]
+    )
+    run("augment model --words more.txt --out model/vectors.kv")
+    vectors = KeyedVectors.load("model/vectors.kv")
+    kept = [vectors.get_vecattr(word, "confidence") for word in vectors.index_to_key[-3:]]
+    np.testing.assert_allclose(
+        kept, [1, *oov_vectors.load("model").confidence([first, second])], atol=1e-5
+    )
+
+
+def test_a_term_that_the_tokeniser_splits_gets_its_sentences(
+    run, model_folder, imputer, tmp_path, toy
+):
+    terms = ["qxj-why", "whyq xjq wjx"]
+    sentences = [toy.sentence(n, np.random.default_rng(0), term) for n, term in enumerate(terms)]
+    (tmp_path / "words.txt").write_text("\n".join(terms))
+    (tmp_path / "notes.txt").write_text("\n".join(map(" ".join, [*toy.corpus[:9], *sentences])))
+    run("augment --words words.txt --corpus notes.txt --out new.kv", model_folder)
+    found = KeyedVectors.load("new.kv")[terms]
+    np.testing.assert_allclose(found, imputer.impute(terms, [[s] for s in sentences]), atol=1e-5)
+    assert not np.allclose(found, imputer.impute(terms), atol=1e-3)
+
+
+def test_the_report_shows_the_corpuss_commonest_unknown_words(run, tmp_path, toy):
+    word = next(iter(toy.unseen))
+    (tmp_path / "notes.txt").write_text(
+        "\n".join(map(" ".join, [*toy.corpus[:50], ["of", word] * 3]))
+    )
+    run(f"{FIT} --corpus notes.txt --no-spacy")
+    page = (tmp_path / "model/report.html").read_text("utf-8")
+    assert re.search(f'{word}</bdi><td class="n">3<.*{toy.stems[0]}', page)

@@ -6,7 +6,7 @@ import oov_vectors
 from oov_vectors.models.fusion.context import Scene, revise
 from oov_vectors.models.fusion.context_network import ContextNetwork
 from oov_vectors.models.fusion.network import SpellingNetwork
-from oov_vectors.models.fusion.spelling import read
+from oov_vectors.models.fusion.spelling import piece_vectors, read
 from oov_vectors.models.networks import infer, restored
 from oov_vectors.models.queries import Queries
 from oov_vectors.retrieval.relatives import SOURCES, RelativeIndex
@@ -52,13 +52,14 @@ def test_the_array_functions_equal_the_networks(fitted, toy, known):
     assert (features.own_ids is not None) == bool(known)
     sentences = [[[*s, word] for s in toy.corpus[: n % 5]] for n, word in enumerate(words)]
     scene = Scene.of(
-        model.guess(features)[0], Contexts.of(words, sentences, ids=lexicon.ids, lang="en")
+        model.analyse(Queries.of(words, own_ids)).guesses,
+        Contexts.of(words, sentences, ids=lexicon.ids, lang="en"),
     )
 
     spelling = restored(lambda: SpellingNetwork(settings, lexicon, means), model.spelling)
     context = restored(lambda: ContextNetwork(settings, lexicon), model.context)
     on_arrays = [
-        *read(model.spelling, features, lexicon, means),
+        *read(model.spelling, features, lexicon, piece_vectors(features, lexicon, means)),
         *revise(model.context, scene, lexicon),
     ]
     for ours, torchs in zip(

@@ -229,3 +229,20 @@ def test_a_subset_or_an_augmented_copy_is_the_same_space(with_table, toy, model_
     doc = nlp(f"{keys[0]} added")
     assert_array_equal([token.vector for token in doc], [rows[0], np.ones(24)])
     assert not any(token._.is_imputed for token in doc)
+
+
+def test_each_occurrence_in_a_sentence_has_its_own_context(with_imputer, fitted, toy):
+    nlp, (left, right) = with_imputer(), (words[:20] for words in toy.topic_words[:2])
+    nlp.get_pipe("oov_imputer").imputer = fusion = fitted("fusion")
+    doc = nlp(" ".join([*left, "qxjwhy", "of", "qxjwhy", *right]))
+    contexts = [[[*left, "qxjwhy", "of", "?", *right]], [[*left, "?", "of", "qxjwhy", *right]]]
+    expected = fusion.impute(["qxjwhy"] * 2, contexts)
+    np.testing.assert_allclose([doc[20].vector, doc[22].vector], expected, atol=1e-5)
+    assert not np.allclose(*expected, atol=1e-3)
+
+
+def test_corrections_can_be_turned_off(with_imputer, imputer, toy):
+    typo = toy.stems[0][:2] + toy.stems[0][1:]
+    [corrected], [literal] = (with_imputer(correct_typos=flag)(typo) for flag in (True, False))
+    assert (corrected._.correction, literal._.correction) == (toy.stems[0], None)
+    np.testing.assert_allclose(literal.vector, imputer.impute([typo], correct_typos=False)[0])

@@ -124,3 +124,29 @@ def test_fine_tuning_learns_from_imputed_vectors(fed, texts):
     fed.update(examples(fed, texts), annotates=["oov_imputer"], exclude=["parser"])
     with pytest.raises(SettingsError, match="annotating_components"):
         fed.update(examples(fed, texts))
+
+
+def test_corrections_reach_both_the_vectors_and_the_spelling_features(
+    with_table, texts, model_folder, toy
+):
+    nlp = with_table()
+    for name, model in COMPONENTS.items():
+        nlp.add_pipe(
+            name, config={"model": model | {"tok2vec": TOK2VEC | {"subword_features": True}}}
+        )
+    nlp.initialize(lambda: examples(nlp, texts))
+    word = toy.stems[0]
+    right, typo = f"the {word} of", f"the {word[:2]}{word[3]}{word[2]}{word[4:]} of"
+    expected = encodings(nlp, right)
+    config = {"model": str(model_folder), "feed_models": True, "feed_corrections": True}
+    nlp.add_pipe("oov_imputer", first=True, config=config)
+    assert nlp(typo).text == typo
+    assert [token._.correction for token in nlp(typo)] == [None, word, None]
+    for text in (right, typo):
+        for found, wanted in zip(encodings(nlp, text), expected, strict=True):
+            assert_allclose(found, wanted, atol=1e-6)
+
+
+def test_feeding_corrections_needs_feeding(with_imputer):
+    with pytest.raises(SettingsError, match="needs feed_models"):
+        with_imputer(feed_corrections=True)

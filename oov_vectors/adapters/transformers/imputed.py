@@ -57,5 +57,7 @@ def _add_rows(table: Table, model: Any, tokenizer: Any, new: Additions) -> list[
     words, refused = screen(tokenizer, new.keys)
     name_refused(refused)
     if words:
-        append_tokens(model, tokenizer, words, torch.from_numpy(Table.of(*new).lookup(words)))
+        append_tokens(
+            model, tokenizer, words, torch.from_numpy(Table.of(new.keys, new.vectors).lookup(words))
+        )
     return words

@@ -1,16 +1,46 @@
-"""The verdict on a spelling: a new word, or a typo for a known one."""
+"""The verdict on a spelling: a new word, a typo for a known one, or known ones run together."""
 
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from rapidfuzz.distance import OSA
 
-from ..._util.arrays import Floats, Ints
+from ..._util.arrays import Bools, Floats, Ints, unit
 from ...tables.lexicon import Lexicon
+from ...text.forms import fold
+from ..queries import Queries
+from ..sentences import topics
+from ..spelling_settings import name_priors
+from ..weights import softmax
+from .settings import FusionSettings
 from .spelling import Reading
 
 N_CANDIDATES = 4
 # Halfway between a word and its misspellings lies junk, so the odds are squared to pick a side.
 _SHARPNESS = 2
+_CLEAR_COINCIDENCE = 0.5
+_TOPIC_WEIGHT = 6.0
+
+
+class Verdict(NamedTuple):
+    """Probabilities; what they leave of 1 is that of a word in its own right.
+
+    :param typos: That the word misspells each relative. Shape ``(n_words, n_relatives)``.
+    :param joined: That it is several words run together. Shape ``(n_words,)``.
+    :param coincidences: That it is a name which only looks like a typo for each relative. Shaped
+        like ``typos``.
+    """
+
+    typos: Floats
+    joined: Floats
+    coincidences: Floats
+
+    def sharpened(self) -> Self:
+        rest = np.maximum(1 - self.typos.sum(1) - self.joined, 0)
+        odds = np.column_stack([self.typos, self.joined, rest]) ** _SHARPNESS
+        shares = odds / odds.sum(1, keepdims=True)
+        shares[shares < 0.01] = 0
+        return self._replace(typos=shares[:, :-2], joined=shares[:, -2])
 
 
 class Guesses(NamedTuple):
@@ -33,20 +63,61 @@ class Guesses(NamedTuple):
         return type(self)(*(column[words] for column in self))
 
 
-def decide(
-    reading: Reading, relatives: Ints, lexicon: Lexicon, typo_odds: float
+def judge(
+    reading: Reading, relatives: Ints, queries: Queries, lexicon: Lexicon, settings: FusionSettings
+) -> Verdict:
+    """The network's odds, times those that it cannot learn from a table."""
+    priors = np.ones(reading.typos.shape, np.float32)
+    priors[:, :-2], priors[:, -2] = settings.typo_odds * queries.correct_typos, settings.joined_odds
+    likelihoods = softmax(reading.typos)
+    as_plain = _normalised(priors * likelihoods)
+    by_case = name_priors(queries.words, settings.name_odds)[:, None]
+    priors[:, :-1] *= by_case
+    is_misspelt_name = _misspelt_names(as_plain[:, :-2], relatives, queries, lexicon)
+    priors[:, :-2] /= np.where(is_misspelt_name, np.sqrt(by_case), 1)
+    odds = _normalised(priors * likelihoods)
+    coincidences = (as_plain[:, :-2] - odds[:, :-2]) * ~is_misspelt_name
+    typos = odds[:, :-2]
+    if settings.topic_weight and len(queries.contexts.windows):
+        # Sentences choose among the corrections, and do not change how likely a typo is.
+        words, places = np.nonzero((typos > 0.01) & (queries.contexts.counts > 0)[:, None])
+        rows = unit(lexicon.centred(relatives[words, places]))
+        fits = np.einsum("ij,ij->i", rows, unit(topics(queries.contexts, lexicon))[words])
+        totals = typos.sum(1, keepdims=True)
+        typos[words, places] *= np.exp(_TOPIC_WEIGHT * fits)
+        typos *= totals / (typos.sum(1, keepdims=True) + 1e-30)
+    return Verdict(typos, odds[:, -2], coincidences)
+
+
+def _misspelt_names(typos: Floats, relatives: Ints, queries: Queries, lexicon: Lexicon) -> Bools:
+    """True for a likely correction one edit away that is a name itself, as *Germany* is."""
+    found = np.zeros(typos.shape, bool)
+    for word, place in np.argwhere(typos > 0.1).tolist():
+        known = lexicon.words[relatives[word, place]]
+        found[word, place] = (
+            known[0].isupper() and OSA.distance(fold(known), queries.spellings.words[word]) == 1
+        )
+    return found
+
+
+def _normalised(odds: Floats) -> Floats:
+    odds[:, -1] += 1e-30
+    return np.asarray(odds / odds.sum(1, keepdims=True))
+
+
+def mix_in_corrections(
+    reading: Reading, verdict: Verdict, relatives: Ints, lexicon: Lexicon
 ) -> tuple[Guesses, Floats]:
-    """Mix the network's estimate with the relatives that the word may misspell.
+    """Move each estimate to the word that it misspells, or away from one that it only resembles.
 
     :returns: The guesses, and the final weights, shaped like ``reading.weights``.
     """
-    odds = np.exp(_SHARPNESS * (reading.typos - reading.typos.max(1, keepdims=True)))
-    typos = typo_odds**_SHARPNESS * odds[:, :-1]
-    typos /= typos.sum(1, keepdims=True) + odds[:, -1:] + 1e-30
-    typos[typos < 0.01] = 0
-    corrected = typos.sum(1)
-
+    typos, corrected = verdict.typos, verdict.typos.sum(1)
     vectors = reading.vectors * (1 - corrected[:, None])
+    for word, place in np.argwhere(verdict.coincidences > 0.1).tolist():
+        resembled = unit(lexicon.without_frequency(lexicon.centred(relatives[word, [place]])))[0]
+        share = min(verdict.coincidences[word, place] / _CLEAR_COINCIDENCE, 1)
+        vectors[word] -= share * max(vectors[word] @ resembled, 0) * resembled
     words, places = np.nonzero(typos)
     corrections = typos[words, places, None] * lexicon.centred(relatives[words, places])
     for word, correction in zip(words.tolist(), corrections, strict=True):

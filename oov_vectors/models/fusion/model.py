@@ -1,14 +1,19 @@
 """The fusion model."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Floats, under_prefix, with_prefix
+from ..._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
 from ...results import Weighted
+from ...retrieval.pieces import PIECE_FEATURES
+from ...retrieval.relatives import RelativeIndex
 from ...tables.lexicon import Lexicon
 from ...text.forms import shape
+from ...text.splitting import is_capitalised
+from ..composition import compose, described
+from ..phrases import Phrase, find_phrases
 from ..protocol import Model
 from ..queries import Estimates, Evidence, Queries
 from ..sentences import lean_on_sentences
@@ -16,15 +21,41 @@ from ..settings import Settings
 from ..weights import Weights
 from .context import Scene, revise
 from .features import FeatureIndex, Features
-from .guesses import Guesses, decide
+from .guesses import Guesses, Verdict, judge, mix_in_corrections
 from .settings import FusionSettings
-from .spelling import read
-from .tempering import temper
+from .spelling import bag_directions, piece_vectors, read
+from .tempering import lean_on_pieces, temper
+
+_LIKELY_TYPO = 0.01
+
+
+class Analysis(NamedTuple):
+    """All that follows from some words' spelling.
+
+    :param weights: The share in the guess of each relative, and then of each piece.
+    :param bags: The direction of the pieces' plain sum. Shape ``(n_words, width)``.
+    """
+
+    features: Features
+    verdict: Verdict
+    phrases: dict[int, Phrase]
+    guesses: Guesses
+    weights: Floats
+    bags: Floats
+
+    def corrections(self, threshold: Floats | float) -> Ints:
+        """The likeliest correction of each word whose probability of being a typo is above this."""
+        typos = self.verdict.typos
+        best = self.features.relatives[np.arange(len(typos)), typos.argmax(1)]
+        return np.where(typos.sum(1) > threshold, best, -1)
 
 
 @dataclass(eq=False)
 class Fusion(Model[FusionSettings]):
-    """One network reads the spelling; a second, if there was a corpus, revises it by context."""
+    """One network reads the spelling; a second, if there was a corpus, revises it by context.
+
+    :param fallbacks: See :func:`.tempering.temper`.
+    """
 
     name: ClassVar[str] = "fusion"
     settings_class: ClassVar[type[Settings]] = FusionSettings
@@ -33,6 +64,7 @@ class Fusion(Model[FusionSettings]):
     settings: FusionSettings
     index: FeatureIndex
     spelling: Weights
+    fallbacks: Floats
     context: Weights | None = None
 
     @property
@@ -40,8 +72,28 @@ class Fusion(Model[FusionSettings]):
         return self.index.relatives.lexicon
 
     def estimate(self, queries: Queries) -> Estimates:
-        guesses, _ = self.guess(self.index.features(queries))
-        has_context = queries.contexts.counts > 0
+        analysis = self.analyse(queries)
+        whole = self._estimate_whole(queries, analysis)
+        return compose(whole, analysis.phrases, queries, self.lexicon, self._estimate_part)
+
+    def analyse(self, queries: Queries) -> Analysis:
+        lexicon, features = self.lexicon, self.index.features(queries)
+        pieces = piece_vectors(features, lexicon, self.index.pieces.means)
+        reading = read(self.spelling, features, lexicon, pieces)
+        verdict = judge(reading, features.relatives, queries, lexicon, self.settings)
+        shares = verdict.sharpened()
+        phrases = find_phrases(queries, lexicon, shares.joined) if self.settings.split_words else {}
+        shares.typos[[place for place, phrase in phrases.items() if phrase.probability == 1]] = 0
+        guesses, weights = mix_in_corrections(reading, shares, features.relatives, lexicon)
+        return Analysis(
+            features, verdict, phrases, guesses, weights, bag_directions(features, pieces)
+        )
+
+    def _estimate_part(self, queries: Queries) -> Estimates:
+        return self._estimate_whole(queries, self.analyse(queries))
+
+    def _estimate_whole(self, queries: Queries, analysis: Analysis) -> Estimates:
+        guesses, has_context = analysis.guesses, queries.contexts.counts > 0
         vectors, expected = guesses.vectors, guesses.expected
         if self.context is None:
             vectors, _ = lean_on_sentences(vectors, queries.contexts, self.lexicon)
@@ -49,20 +101,34 @@ class Fusion(Model[FusionSettings]):
             revised = revise(self.context, Scene.of(guesses, queries.contexts), self.lexicon)
             vectors = np.where(has_context[:, None], revised.vectors, vectors)
             expected = np.where(has_context, revised.expected, expected)
-        vectors = temper(vectors, guesses.corrected, self.lexicon, self.settings)
+        vectors = lean_on_pieces(vectors, analysis.bags, queries, self.settings)
+        vectors = temper(vectors, guesses, queries, self.fallbacks, self.lexicon, self.settings)
         informed = has_context | (guesses.candidates >= 0).any(1)
+        if self.settings.thorough:  # any piece but the word's shape will do
+            informed |= (
+                analysis.features.piece_features[:, :, PIECE_FEATURES.index("size")] > 0
+            ).any(1)
         signals = np.array([expected, guesses.corrected, expected * guesses.corrected]).T
-        return Estimates(vectors, signals, informed)
+        certainty = analysis.verdict.typos.max(1) * self.settings.trust_corrections
+        return Estimates(vectors, signals, informed, guesses.corrected, certainty)
 
-    def guess(self, features: Features) -> tuple[Guesses, Floats]:
-        reading = read(self.spelling, features, self.lexicon, self.index.pieces.means)
-        return decide(reading, features.relatives, self.lexicon, self.settings.typo_odds)
+    def corrections(self, queries: Queries) -> Ints:
+        """Asked for a correction, it needs less evidence than to give up a word's own meaning."""
+        analysis = self.analyse(queries)
+        capitals = np.array([is_capitalised(word) for word in queries.words])
+        meant = analysis.corrections(np.where(capitals, 0.5, _LIKELY_TYPO))
+        phrases = [place for place, phrase in analysis.phrases.items() if phrase.probability > 0.5]
+        meant[phrases] = -1
+        return meant
+
+    def relative_index(self) -> RelativeIndex:
+        return self.index.relatives
 
     def explain(self, query: Queries) -> Evidence:
-        features = self.index.features(query)
-        guess, weights = self.guess(features)
-        of_relatives, of_pieces = np.split(weights[0], [self.settings.n_relatives])
-        relatives = [self.lexicon.words[word] for word in features.relatives[0] if word >= 0]
+        analysis, known = self.analyse(query), self.lexicon.words
+        guess = analysis.guesses
+        of_relatives, of_pieces = np.split(analysis.weights[0], [self.settings.n_relatives])
+        relatives = [known[word] for word in analysis.features.relatives[0] if word >= 0]
         pieces = [
             query.spellings.text(0, start, stop) or f"shape {shape(query.spellings.words[0])}"
             for _, start, stop in zip(*self.index.find_pieces(query).spans, strict=True)
@@ -72,23 +138,22 @@ class Fusion(Model[FusionSettings]):
         else:
             scene = Scene.of(guess, query.contexts)
             shares = scene.sentence_shares(revise(self.context, scene, self.lexicon).weights)
-        return Evidence(
+        evidence = Evidence(
             list(map(Weighted, relatives, of_relatives)),
             list(map(Weighted, pieces, of_pieces)),
             shares.tolist(),
+            known[analysis.corrections(0)[0]] if guess.corrected[0] > 0.5 else None,
         )
+        return described(evidence, analysis.phrases.get(0), self.lexicon)
 
     def to_arrays(self) -> Arrays:
-        weights = with_prefix("spelling", self.spelling) | with_prefix(
-            "context", self.context or {}
-        )
-        return self.index.to_arrays() | weights
+        own = with_prefix("spelling", self.spelling) | {"fallbacks": self.fallbacks}
+        return self.index.to_arrays() | own | with_prefix("context", self.context or {})
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, settings: FusionSettings, lexicon: Lexicon) -> Self:
-        spelling, context = (
-            Weights(under_prefix(name, arrays)) for name in ("spelling", "context")
-        )
+        index = FeatureIndex.from_arrays(arrays, settings, lexicon)
+        spelling, context = under_prefix("spelling", arrays), under_prefix("context", arrays)
         return cls(
-            settings, FeatureIndex.from_arrays(arrays, settings, lexicon), spelling, context or None
+            settings, index, Weights(spelling), arrays["fallbacks"], Weights(context) or None
         )

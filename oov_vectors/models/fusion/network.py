@@ -4,11 +4,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, pad, relu
 
-from ...retrieval.pieces import N_FEATURES
+from ...retrieval.pieces import PIECE_FEATURES
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
 from ..networks import QuantisedEmbedding, Rows
-from .features import N_RELATIVE_FEATURES, N_TAGS, Features
+from .columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES, N_TAGS
+from .features import Features
 from .settings import FusionSettings
 from .spelling import MASKED, NO_TYPO_LOGIT, Reading
 
@@ -29,7 +30,7 @@ class SpellingNetwork(nn.Module):
         summary = heads * (state + 1)
         self.rows, self.means = Rows(lexicon), QuantisedEmbedding(means)
         self.describe_relative = nn.Linear(N_RELATIVE_FEATURES, state)
-        self.describe_piece = nn.Linear(N_FEATURES, state)
+        self.describe_piece = nn.Linear(len(PIECE_FEATURES), state)
         self.tags = nn.EmbeddingBag(N_TAGS, state, mode="sum")
         nn.init.zeros_(self.tags.weight)
         self.sketch = nn.Parameter(torch.randn(_SKETCH_WIDTH, width))
@@ -39,6 +40,8 @@ class SpellingNetwork(nn.Module):
         self.weigh_agreement = nn.Linear(2 * heads + _SKETCH_WIDTH + 1, state)
         self.second_scores = nn.Linear(state, heads)
         self.typo_scores = mlp(state, state, 1)
+        self.describe_split = nn.Linear(N_SPLIT_FEATURES, state)
+        self.joined_score = mlp(2 * state, state, 1)
         self.gate = mlp(summary, 2 * state, 3 * heads)
         self.hidden = nn.Linear(2 * width + summary, settings.hidden_width)
         self.correction = nn.Linear(settings.hidden_width, width)
@@ -75,7 +78,8 @@ class SpellingNetwork(nn.Module):
         agreement = 4 * (fits - attention.mT * lengths)
         evidence = torch.cat([agreement, 3 * attention.mT, sketch, 2 * lengths], 2)
         states = self.reconsider(states) + self.weigh_agreement(evidence)
-        states = relu(states + self.summarise(summary)[:, None])
+        word, split = self.summarise(summary), self.describe_split(features.split_features)
+        states = relu(states + (word + split)[:, None])
         attention, heads, summary = attend(2 * self.second_scores(states), states)
 
         gates = self.gate(summary).sigmoid().unflatten(1, (3, -1))
@@ -88,7 +92,9 @@ class SpellingNetwork(nn.Module):
         expected = self.expect(torch.cat([signs, self.expect_from_hidden(hidden.detach())], 1))
         shares = (gates[:, :1] @ attention)[:, 0] / gates[:, 0].sum(1)[:, None]
         typos = 3 * self.typo_scores(states[:, :n_relatives])[:, :, 0]
-        typos = pad(typos + absent[:, 0, :n_relatives], (0, 1), value=NO_TYPO_LOGIT)
+        joined = 3 * self.joined_score(torch.cat([word, split], 1))
+        typos = torch.cat([typos + absent[:, 0, :n_relatives], joined], 1)
+        typos = pad(typos, (0, 1), value=NO_TYPO_LOGIT)
         return Reading(*(part.float() for part in (estimate, expected[:, 0], shares, typos)))
 
     def _vectors(self, features: Features) -> Tensor:

@@ -2,32 +2,40 @@
 
 from dataclasses import dataclass
 
-from ..settings import Settings, setting
+from ..settings import setting
+from ..spelling_settings import SpellingSettings
 
 
 @dataclass(frozen=True, kw_only=True)
-class FusionSettings(Settings):
+class FusionSettings(SpellingSettings):
     """:param n_relatives: Known words consulted for each word.
     :param n_pieces: N-grams consulted for each word.
     :param max_pieces: N-grams kept in all; they are most of the model's size.
     :param typo_share: The share of training words that are misspelt on purpose.
     :param typo_odds: Multiplies the odds that a word is a misspelling; 0 never corrects one.
+    :param joined_odds: Multiplies the odds that a word is several run together.
+    :param topic_weight: Of the sentences' topic, in a word whose spelling says nothing. With 0 the
+        topic does not choose among corrections either.
+    :param bag_weight: Of the plain sum of a word's pieces, which keeps analogies regular.
     :param frequency_damping: The share taken off an estimate along the direction of frequency.
     :param stretch: The share by which an estimate is then lengthened.
-    :param adapt: Whether to ease off correcting and damping in a table made from subwords.
+    :param adapt: Whether to ease off correcting and tempering in a table made from subwords.
     :param epochs: For spelling; by default, more on a smaller table.
     :param context_epochs: For context, likewise.
     """
 
-    n_relatives: int = setting(20, low=4, high=256)
+    n_relatives: int = setting(22, low=4, high=256)
     n_pieces: int = setting(14, low=1, high=256)
     max_pieces: int = setting(300_000, low=1)
     n_heads: int = setting(3, low=1)
     clue_width: int = setting(32, low=1)
     hidden_width: int = setting(320, low=1)
     typo_share: float = setting(0.2, high=0.9)
-    typo_odds: float = setting(5.0, high=1e6)
-    frequency_damping: float = setting(0.4, high=1)
+    typo_odds: float = setting(7.0, high=1e6)
+    topic_weight: float = setting(1.0)
+    joined_odds: float = setting(1.0, high=1e6)
+    bag_weight: float = setting(0.35)
+    frequency_damping: float = setting(0.5, high=1)
     stretch: float = setting(0.45)
     adapt: bool = True
     epochs: int | None = setting(None, low=1)

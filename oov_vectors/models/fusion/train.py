@@ -1,7 +1,6 @@
 """How fusion learns: from known words with their own rows hidden, and from made-up typos."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,16 +9,15 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from ..._util.arrays import Floats, Ints
+from ..._util.arrays import Floats, Ints, unit
 from ...tables.lexicon import Lexicon
-from ...text.forms import fold
 from ...text.sampling import ContextSample
+from ...training.examples import Examples
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage, epochs_for
-from ...training.typos import Misspeller
 from ..networks import weights_of
-from ..queries import Queries
+from ..queries import HeldOut, Queries
 from ..weights import Weights
 from .context import Revision, Scene
 from .context_network import ContextNetwork
@@ -34,164 +32,138 @@ logger = logging.getLogger(__name__)
 
 _MIN_CONTEXT_WORDS = 300
 _SUBWORD_TABLE = 0.75  # spelling predicts rows this well only if they were made from it
+_FALLBACK_WORDS = 4000
 _SPELLING_BUDGET = 400_000
 _CONTEXT_BUDGET = 300_000
-_MAX_WORDS = 350_000
 _MAX_CONTEXT_WORDS = 200_000
-_MISSPELT_WORDS = 40_000
-_COMMON_SHARE = 0.15
-_TYPO_WEIGHT = 0.5
+_JOINED_SHARE = 0.03
 _SENTENCE_COUNTS = (1, 1, 1, 1, 2, 2, 3, 4, 6, 8, 12, 32)
 
 
 class _Truth(NamedTuple):
-    """Each word's vector, the place of the relative that it misspells, and its weight."""
+    """Each word's vector, the right column of ``Reading.typos``, and the vector's weight."""
 
     vectors: Any
-    typos: Any
+    verdicts: Any
     weights: Any
-
-
-class Examples:
-    """Some known words, the commoner of them again, and then misspellings of those."""
-
-    def __init__(self, lexicon: Lexicon, attested: Ints, typo_share: float) -> None:
-        # More words than these add little, and all of them still serve as features.
-        steps = np.linspace(0, len(attested) - 1, min(len(attested), _MAX_WORDS)).round()
-        self._lexicon, self._ids = lexicon, attested[steps.astype(int)]
-        common = attested[: min(_MISSPELT_WORDS, len(attested) // 3 + 1)]
-        is_plain = [
-            lexicon.forms[word].isalpha() and len(lexicon.forms[word]) > 3 for word in common
-        ]
-        self._common, self._misspelt = common, common[is_plain]
-        self._misspeller = Misspeller([lexicon.forms[word] for word in self._misspelt[:3000]])
-        self._n_clean = round(len(self._ids) * (1 + _COMMON_SHARE))
-        self._size = round(self._n_clean / (1 - typo_share * any(is_plain)))
-
-    def __len__(self) -> int:
-        return self._size
-
-    def draw(self, numbers: Ints, rng: np.random.Generator) -> tuple[Queries, Ints]:
-        """Queries, and the words whose vectors they should get."""
-        ids, draws = self._ids.take(numbers, mode="clip"), rng.random(len(numbers))
-        is_typo = numbers >= self._n_clean
-        draws **= np.where(is_typo, 3, 2)  # most misspellings in a text are of its commonest words
-        for chosen, pool in ((numbers >= len(self._ids), self._common), (is_typo, self._misspelt)):
-            ids[chosen] = pool[(draws[chosen] * len(pool)).astype(int)]
-        words, own_ids = [self._lexicon.words[word] for word in ids.tolist()], ids.copy()
-        typos = np.flatnonzero(is_typo).tolist()
-        misspelt = self._misspeller.misspell([words[number] for number in typos], rng)
-        for number, typo in zip(typos, misspelt, strict=True):
-            if fold(typo) not in self._lexicon.ids:
-                words[number], own_ids[number] = typo, -1
-        return Queries.of(words, own_ids), ids
 
 
 def fit(data: TrainingData, settings: FusionSettings, trainer: Trainer) -> Fusion:
     with trainer.progress.stage("Indexing spellings"):
         index = FeatureIndex.build(data.lexicon, settings)
-    with trainer.initialising("spelling"):
-        network = SpellingNetwork(settings, data.lexicon, index.pieces.means)
-
-    def model() -> Fusion:
-        return Fusion(settings, index, Weights(weights_of(network)))
-
-    alone = data.validation.without_contexts()
-    trainer.run(stage := spelling_stage(network, index, lambda: alone.score(model().estimate)))
-    if settings.adapt and stage.validate() > _SUBWORD_TABLE:
+    model = _learn_spelling(index, data, trainer)
+    if settings.adapt and data.validation.without_contexts().score(model.estimate) > _SUBWORD_TABLE:
         # Such a table would give a typo a good row by itself, and hardly encodes frequency.
-        settings = replace(settings, typo_odds=min(settings.typo_odds, 1.0), frequency_damping=0.0)
-    return _with_context(model(), data, trainer)
+        odds = min(settings.typo_odds, 1.0)
+        model.settings = replace(settings, typo_odds=odds, frequency_damping=0.0, bag_weight=0.0)
+    model.fallbacks = _fallbacks(model)
+    return model if data.sample is None else _with_context(model, data.sample, data, trainer)
 
 
 def refit(model: Fusion, lexicon: Lexicon) -> Fusion:
     return replace(model, index=FeatureIndex.build(lexicon, model.settings))
 
 
-def _with_context(plain: Fusion, data: TrainingData, trainer: Trainer) -> Fusion:
-    if data.sample is None:
-        return plain
+def _learn_spelling(index: FeatureIndex, data: TrainingData, trainer: Trainer) -> Fusion:
+    lexicon, settings, alone = data.lexicon, index.settings, data.validation.without_contexts()
+    examples = Examples(
+        lexicon, np.arange(len(lexicon)), typo_share=settings.typo_share, joined_share=_JOINED_SHARE
+    )
+    with trainer.initialising("spelling"):
+        network = SpellingNetwork(settings, lexicon, index.pieces.means)
+
+    def model() -> Fusion:
+        no_fallbacks = np.zeros((2, lexicon.width), np.float32)
+        return Fusion(settings, index, Weights(weights_of(network)), no_fallbacks)
+
+    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Features, _Truth]:
+        queries, ids, is_typo, is_joined = examples.draw(numbers, rng)
+        features = index.features(queries)
+        is_source = (features.relatives == ids[:, None]) & is_typo[:, None]
+        verdicts = np.column_stack([is_source, is_joined, np.ones_like(is_joined)]).argmax(1)
+        weights = (queries.own_ids >= 0).astype(float)  # made-up words teach only the verdict
+        return features, _Truth(lexicon.centred(ids), verdicts, weights)
+
+    epochs = settings.epochs or epochs_for(len(examples), budget=_SPELLING_BUDGET, at_most=6)
+    trainer.run(
+        Stage(
+            name="spelling",
+            network=network,
+            n_examples=len(examples),
+            make_batch=make_batch,
+            loss=_spelling_loss,
+            validate=lambda: alone.score(model().estimate),
+            schedule=_schedule(settings, epochs),
+        )
+    )
+    return model()
+
+
+def _fallbacks(model: Fusion) -> Floats:
+    """The mean direction of the least sure fifth of its guesses, without and with a capital."""
+    forms, directions = model.lexicon.forms, []
+    sample = range(0, len(forms), len(forms) // _FALLBACK_WORDS + 1)
+    ids = np.array([word for word in sample if forms[word].isalpha()] or sample)
+    for recase in (str.lower, str.capitalize):
+        queries = Queries.of([recase(forms[word]) for word in ids], ids)
+        guesses = _guesses(model, replace(queries, correct_typos=False))
+        directions.append(guesses.vectors[guesses.expected.argsort()[: len(ids) // 5 + 1]].mean(0))
+    return unit(np.array(directions))
+
+
+def _with_context(
+    plain: Fusion, sample: ContextSample, data: TrainingData, trainer: Trainer
+) -> Fusion:
     words = data.validation.with_mixed_contexts()
-    if len(words) and (data.sample.sizes > 1).sum() >= _MIN_CONTEXT_WORDS:
-        with trainer.initialising("context"):
-            network = ContextNetwork(plain.settings, data.lexicon)
-
-        def model() -> Fusion:
-            return replace(plain, context=Weights(weights_of(network)))
-
-        with trainer.progress.stage("Reading the corpus's words"):
-            stage = context_stage(
-                network,
-                lambda queries: plain.guess(plain.index.features(queries))[0],
-                data.lexicon,
-                data.sample,
-                plain.settings,
-                lambda: words.score(model().estimate),
-                trainer.seed,
-            )
-        trainer.run(stage)
-        if stage.validate() > words.score(plain.estimate):
-            return model()
+    if len(words) and (sample.sizes > 1).sum() >= _MIN_CONTEXT_WORDS:
+        trained = _learn_context(plain, sample, words, trainer)
+        if words.score(trained.estimate) > words.score(plain.estimate):
+            return trained
     logger.warning("The corpus is too small to learn context from, so a fixed rule stands in.")
     return plain
 
 
-def spelling_stage(
-    network: SpellingNetwork, index: FeatureIndex, validate: Callable[[], float]
-) -> Stage:
-    lexicon, settings = index.relatives.lexicon, index.settings
-    examples = Examples(lexicon, np.arange(len(lexicon)), settings.typo_share)
-
-    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Features, _Truth]:
-        queries, ids = examples.draw(numbers, rng)
-        features = index.features(queries)
-        is_source = np.pad(
-            features.relatives == ids[:, None], ((0, 0), (0, 1)), constant_values=True
-        )
-        weights = np.where(queries.own_ids < 0, _TYPO_WEIGHT, 1)
-        return features, _Truth(lexicon.centred(ids), is_source.argmax(1), weights)
-
-    epochs = settings.epochs or epochs_for(len(examples), budget=_SPELLING_BUDGET, at_most=6)
-    return Stage(
-        name="spelling",
-        network=network,
-        n_examples=len(examples),
-        make_batch=make_batch,
-        loss=_spelling_loss,
-        validate=validate,
-        schedule=_schedule(settings, epochs),
-    )
-
-
-def context_stage(
-    network: ContextNetwork,
-    guess: Callable[[Queries], Guesses],
-    lexicon: Lexicon,
-    sample: ContextSample,
-    settings: FusionSettings,
-    validate: Callable[[], float],
-    seed: int,
-) -> Stage:
-    """The spelling network is fixed by now, so each example's guess is made only once."""
+def _learn_context(
+    plain: Fusion, sample: ContextSample, validation: HeldOut, trainer: Trainer
+) -> Fusion:
+    lexicon, settings = plain.lexicon, plain.settings
     attested = np.sort(np.argsort(-sample.sizes, kind="stable")[:_MAX_CONTEXT_WORDS])
-    examples = Examples(lexicon, attested[sample.sizes[attested] > 1], settings.typo_share)
-    queries, ids = examples.draw(np.arange(len(examples)), np.random.default_rng(seed))
-    guesses = Guesses(*map(np.concatenate, zip(*map(guess, queries.batches()), strict=True)))
+    examples = Examples(
+        lexicon, attested[sample.sizes[attested] > 1], typo_share=settings.typo_share
+    )
+    with trainer.progress.stage("Reading the corpus's words"):
+        # The spelling network is fixed by now, so each example's guess is made only once.
+        rng = np.random.default_rng(trainer.seed)
+        queries, ids, *_ = examples.draw(np.arange(len(examples)), rng)
+        guesses = _guesses(plain, queries)
+    with trainer.initialising("context"):
+        network = ContextNetwork(settings, lexicon)
+
+    def model() -> Fusion:
+        return replace(plain, context=Weights(weights_of(network)))
 
     def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Scene, Floats]:
         contexts = sample.draw(ids[numbers], rng.choice(_SENTENCE_COUNTS, len(numbers)), rng)
         return Scene.of(guesses.select(numbers), contexts), lexicon.centred(ids[numbers])
 
     epochs = settings.context_epochs or epochs_for(len(ids), budget=_CONTEXT_BUDGET, at_most=10)
-    return Stage(
-        name="context",
-        network=network,
-        n_examples=len(ids),
-        make_batch=make_batch,
-        loss=lambda revision, targets: _errors(revision, targets).mean(),
-        validate=validate,
-        schedule=_schedule(settings, epochs),
+    trainer.run(
+        Stage(
+            name="context",
+            network=network,
+            n_examples=len(ids),
+            make_batch=make_batch,
+            loss=lambda revision, targets: _errors(revision, targets).mean(),
+            validate=lambda: validation.score(model().estimate),
+            schedule=_schedule(settings, epochs),
+        )
     )
+    return model()
+
+
+def _guesses(model: Fusion, queries: Queries) -> Guesses:
+    parts = (model.analyse(batch).guesses for batch in queries.batches())
+    return Guesses(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
@@ -205,7 +177,7 @@ def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
 
 def _spelling_loss(reading: Reading, truth: _Truth) -> Tensor:
     loss: Tensor = (_errors(reading, truth.vectors) * truth.weights).mean()
-    return loss + 0.1 * cross_entropy(reading.typos, truth.typos)
+    return loss + 0.1 * cross_entropy(reading.typos, truth.verdicts)
 
 
 def _errors(reading: Reading | Revision, targets: Tensor) -> Tensor:

@@ -40,7 +40,7 @@ class Grm(Model[GrmSettings]):
         vectors = (infer(self.network, graphs).vectors - self.offset) * self.scale
         n_pieces = np.bincount(graphs.piece_targets, minlength=len(queries))
         signals = np.stack([1 / (n_pieces + 1), queries.spellings.lengths / (n_pieces + 1)], 1)
-        return Estimates(vectors, signals, n_pieces > 0)
+        return Estimates.literal(vectors, signals, n_pieces > 0)
 
     def explain(self, query: Queries) -> Evidence:
         """A piece has its weight in the readout; a word, its pieces' attention to it."""

@@ -5,20 +5,23 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Floats, Ints
+from ..._util.arrays import Arrays, Bools, Floats, Ints
 from ...results import Weighted
 from ...retrieval.likeness import compare
 from ...retrieval.relatives import SOURCES, RelativeIndex
 from ...tables.lexicon import Lexicon
 from ...text.spellings import Spellings
+from ..composition import compose, described
+from ..phrases import Phrase, find_phrases
 from ..protocol import Model
 from ..queries import Estimates, Evidence, Queries
 from ..sentences import lean_on_sentences
 from ..settings import Settings, setting
+from ..spelling_settings import SpellingSettings, name_priors
 
 
 @dataclass(frozen=True, kw_only=True)
-class NeighboursSettings(Settings):
+class NeighboursSettings(SpellingSettings):
     """:param n_relatives: How many known words are mixed."""
 
     n_relatives: int = setting(32, low=1, high=256)
@@ -37,25 +40,44 @@ class Neighbours(Model[NeighboursSettings]):
 
     @classmethod
     def build(cls, lexicon: Lexicon, settings: NeighboursSettings) -> Self:
-        return cls(settings, RelativeIndex.build(lexicon))
+        return cls(settings, RelativeIndex.build(lexicon, thorough=settings.thorough))
 
     def estimate(self, queries: Queries) -> Estimates:
-        ids, weights = self._weigh(queries)
-        vectors = self._mix(ids, weights)
-        vectors, _ = lean_on_sentences(vectors, queries.contexts, self.index.lexicon)
-        signals = np.stack([weights.max(1), weights.sum(1), np.sqrt((weights**2).sum(1))], 1)
-        return Estimates(vectors, signals, weights.any(1) | (queries.contexts.counts > 0))
+        whole, lexicon = self._estimate_whole(queries), self.index.lexicon
+        return compose(whole, self._phrases(queries), queries, lexicon, self._estimate_whole)
 
     def explain(self, query: Queries) -> Evidence:
-        ids, weights = self._weigh(query)
+        ids, weights, is_typo = self._weigh(query)
         lexicon = self.index.lexicon
         _, sentences = lean_on_sentences(self._mix(ids, weights), query.contexts, lexicon)
         pairs = zip(ids[0], weights[0], strict=True)
         words = [Weighted(lexicon.words[word], weight) for word, weight in pairs if weight]
-        return Evidence(words=words, sentences=sentences.tolist())
+        meant = [lexicon.words[word] for word in ids[is_typo & (weights > 0.5)]]
+        evidence = Evidence(words, (), sentences.tolist(), meant[0] if meant else None)
+        return described(evidence, self._phrases(query).get(0), lexicon)
 
-    def _weigh(self, queries: Queries) -> tuple[Ints, Floats]:
-        """Relatives' ids and weights, each of shape ``(n_words, n_relatives)``."""
+    def relative_index(self) -> RelativeIndex:
+        return self.index
+
+    def _phrases(self, queries: Queries) -> dict[int, Phrase]:
+        return find_phrases(queries, self.index.lexicon) if self.settings.split_words else {}
+
+    def _estimate_whole(self, queries: Queries) -> Estimates:
+        ids, weights, is_typo = self._weigh(queries)
+        vectors = self._mix(ids, weights)
+        vectors, _ = lean_on_sentences(vectors, queries.contexts, self.index.lexicon)
+        least = self.settings.min_length * self.index.lexicon.typical_length
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        vectors *= np.maximum(
+            least * (1 - (weights * is_typo).sum(1, keepdims=True)) / (lengths + 1e-6), 1
+        )
+        signals = np.stack([weights.max(1), weights.sum(1), np.sqrt((weights**2).sum(1))], 1)
+        informed = weights.any(1) | (queries.contexts.counts > 0)
+        corrections = weights * is_typo * self.settings.trust_corrections
+        return Estimates(vectors, signals, informed, corrections.sum(1), corrections.max(1))
+
+    def _weigh(self, queries: Queries) -> tuple[Ints, Floats, Bools]:
+        """Relatives' ids and weights, and which are corrections: ``(n_words, n_relatives)``."""
         found = self.index.find(queries.spellings, queries.own_ids, self.settings.n_relatives)
         like = compare(queries.spellings, found.queries, Spellings(self.index.forms[found.ids]))
         dice = 2 * like.common / (like.query_length + like.relative_length)
@@ -66,14 +88,21 @@ class Neighbours(Model[NeighboursSettings]):
         # But a longish word one edit from a common one is more often a typo than a new word.
         commonness = np.log(min(60_000, len(self.index.lexicon) / 2) / (found.ids + 100))
         typo = (like.edits == 1) * (commonness > 0) * np.clip(like.query_length - 4, 0, 3) / 3
-        scores += typo * (2 + commonness)
+        odds = (
+            name_priors(queries.words, self.settings.name_odds)[found.queries]
+            * queries.correct_typos
+        )
+        bonus = np.maximum(typo * (2 + commonness) + np.log(odds + 1e-30), 0)
+        scores += bonus
 
         ids = np.zeros((len(queries), self.settings.n_relatives), int)
         weights = np.zeros(ids.shape, np.float32)
         ids[found.queries, found.places] = found.ids
         weights[found.queries, found.places] = np.exp(scores)
+        is_typo = np.zeros(ids.shape, bool)
+        is_typo[found.queries, found.places] = bonus > 0
         # The 1 keeps the vector short when no relative is a good one.
-        return ids, weights / (weights.sum(1, keepdims=True) + 1)
+        return ids, weights / (weights.sum(1, keepdims=True) + 1), is_typo
 
     def _mix(self, ids: Ints, weights: Floats) -> Floats:
         return np.asarray((weights[:, None] @ self.index.lexicon.centred(ids))[:, 0])
@@ -83,4 +112,4 @@ class Neighbours(Model[NeighboursSettings]):
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, settings: NeighboursSettings, lexicon: Lexicon) -> Self:
-        return cls(settings, RelativeIndex.from_arrays(arrays, lexicon))
+        return cls(settings, RelativeIndex.from_arrays(arrays, lexicon, thorough=settings.thorough))

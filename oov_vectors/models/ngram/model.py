@@ -35,7 +35,7 @@ class Ngram(Model[NgramSettings]):
         vectors = np.empty((len(queries), codes.shape[1]), np.float32)
         for word, (start, stop) in enumerate(pairwise(boundaries(bags.sizes).tolist())):
             vectors[word] = scales[start:stop] @ codes[bags.ngrams[start:stop]].astype(np.float32)
-        return Estimates(vectors, bags.coverage(queries.spellings), bags.sizes > 0)
+        return Estimates.literal(vectors, bags.coverage(queries.spellings), bags.sizes > 0)
 
     def explain(self, query: Queries) -> Evidence:
         ngrams = self.vocabulary.bags(query.spellings).ngrams

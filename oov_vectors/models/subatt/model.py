@@ -37,7 +37,7 @@ class SubAtt(Model[SubAttSettings]):
         bags = self.vocabulary.bags(queries.spellings)
         output = infer(self.network, Inputs.of(bags, queries.contexts, self.settings.reach))
         signals = np.column_stack([bags.coverage(queries.spellings), output.gates])
-        return Estimates(
+        return Estimates.literal(
             output.vectors * self.scale, signals, bags.sizes + queries.contexts.counts > 0
         )
 

@@ -1,0 +1,119 @@
+"""Spelling correction, also of the misspellings that are keys of the table."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .._util.arrays import Floats, Ints, cosines, run_starts
+from ..retrieval.likeness import compare
+from ..retrieval.relatives import RelativeIndex
+from ..tables.lexicon import Lexicon
+from ..text.forms import fold
+from ..text.spellings import MAX_LENGTH, Spellings
+from ..text.splitting import UNSPACED, is_capitalised
+from .phrases import stretched_word
+from .protocol import Model
+from .queries import Queries
+
+_INDEXED_WORDS = 100_000
+_LONG_WORD = 8
+_RARER = 3  # a misspelt key's rank is at least this many times its correction's
+_ALWAYS_RIGHT, _MOSTLY_RIGHT = 0.01, 0.06  # the commonest words of a table, as shares
+_THRESHOLD = 3.9
+
+
+class Speller:
+    """A model's own verdict on new words, if it has one; otherwise a noisy channel."""
+
+    def __init__(self, lexicon: Lexicon, model: Model[Any]) -> None:
+        self._lexicon, self._model = lexicon, model
+
+    @cached_property
+    def _index(self) -> RelativeIndex:
+        is_indexed = np.arange(len(self._lexicon)) < _INDEXED_WORDS
+        return self._model.relative_index() or RelativeIndex.build(self._lexicon.subset(is_indexed))
+
+    def may_correct(self, word: str) -> bool:
+        """False for most words of a text, at the cost of a look-up."""
+        rank = self._lexicon.ids.get(fold(word), len(self._lexicon))
+        is_common = rank < _ALWAYS_RIGHT * len(self._lexicon)
+        return not is_common and 2 < len(word) <= MAX_LENGTH and _is_word(word)
+
+    def correct(self, queries: Queries) -> Ints:
+        """The id of the word that each query misspells, or -1."""
+        return np.concatenate([np.empty(0, int), *map(self._correct, queries.batches())])
+
+    def _correct(self, queries: Queries) -> Ints:
+        lexicon, meant = self._lexicon, self._by_edits(queries)
+        if len(new := np.flatnonzero(queries.own_ids < 0)):
+            verdicts = self._by_model(queries.select(new))
+            meant[new] = np.where(verdicts >= 0, verdicts, meant[new])
+        # The nearest key may be a misspelling itself.
+        keys = meant[meant >= 0]
+        again = self._by_edits(Queries.of([lexicon.forms[key] for key in keys], keys))
+        meant[meant >= 0] = np.where(again >= 0, again, keys)
+        for position, own in enumerate(queries.own_ids.tolist()):
+            plain = stretched_word(queries.words[position], own, lexicon)
+            if plain >= 0 and (own < 0 or _RARER * plain < own):
+                meant[position] = plain
+        return meant
+
+    def _by_model(self, queries: Queries) -> Ints:
+        meant = self._model.corrections(queries)
+        spelt = Spellings(self._lexicon.forms[word] for word in meant.tolist())
+        edits = compare(queries.spellings, np.arange(len(queries)), spelt).edits
+        return np.where(edits <= 2 + (queries.spellings.lengths > _LONG_WORD), meant, -1)
+
+    def _by_edits(self, queries: Queries) -> Ints:
+        if not len(queries):
+            return np.empty(0, int)
+        owners, ids, _ = self._index.edits(queries.spellings)
+        scores = self._scores(queries, owners, ids)
+        order = np.lexsort((-scores, owners))
+        best = order[run_starts(owners[order])]
+        meant = np.full(len(queries), -1)
+        meant[owners[best]] = np.where(scores[best] > 0, ids[best], -1)
+        return meant
+
+    def _scores(self, queries: Queries, owners: Ints, ids: Ints) -> Floats:
+        """Log-odds, roughly, that a query misspells a word. The arguments list such pairs."""
+        lexicon, own = self._lexicon, queries.own_ids[owners]
+        forms = [lexicon.forms[word] for word in ids.tolist()]
+        like = compare(queries.spellings, owners, Spellings(forms))
+        ranks = np.where(own >= 0, own, _RARER * len(lexicon))
+        offset = len(lexicon) / 3000 + 1  # the very commonest words are all about as likely
+        rarer = (ranks + offset) / (ids + offset)
+        # A misspelt key is used as its correction is, only less often.
+        meanings = (lexicon.without_frequency(lexicon.centred(words)) for words in (own, ids))
+        alike = np.where(own >= 0, cosines(*meanings).clip(max=0.6), 0.25)
+        shorter = np.minimum(like.query_length, like.relative_length)
+        is_as_long = like.query_length == like.relative_length
+        is_swap = is_as_long & (like.edits == 1) & (like.prefix + like.suffix < shorter - 1)
+        is_ending = (like.prefix == shorter) | (like.prefix == shorter - 1) & (like.suffix == 0)
+        for_typo = [np.log(rarer).clip(max=5), 6 * alike, is_swap]
+        against = [
+            np.log(np.maximum(_MOSTLY_RIGHT * len(lexicon) / (ranks + 1), 1)),
+            2.5 * (like.edits - 1),
+            is_as_long & ~is_swap,  # one letter for another often makes a word
+            4 * is_ending,  # more often grammar than a mistake
+            1.5 * (like.prefix == 0),
+            np.where(is_swap, 0.45, 0.7) * np.maximum(7 - like.query_length, 0),
+            np.array(list(map(self._name_penalty, queries.words, queries.own_ids)))[owners],
+        ]
+        scores = np.sum(for_typo, 0) - np.sum(against, 0) - _THRESHOLD
+        is_word = np.array(list(map(_is_word, forms)), bool)
+        return np.where((rarer >= _RARER) & (like.edits <= 2) & is_word, scores, -np.inf)
+
+    def _name_penalty(self, word: str, own_id: int) -> float:
+        """A capital suggests a name, unless the table mostly has the word without one."""
+        if not is_capitalised(word):
+            return 0
+        if own_id < 0:
+            return 3
+        return 0.3 if self._lexicon.is_cased and self._lexicon.words[own_id].islower() else 1.5
+
+
+def _is_word(text: str) -> bool:
+    """Of an alphabet. In Chinese, one character more or less makes another word."""
+    return text.replace("'", "").isalpha() and not UNSPACED.search(text)

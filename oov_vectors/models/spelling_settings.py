@@ -1,0 +1,35 @@
+"""What the models that consult a word's relatives have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._util.arrays import Floats
+from ..text.splitting import is_capitalised
+from .settings import Settings, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpellingSettings(Settings):
+    """:param thorough: Whether to find more relatives by their endings, and by single syllables.
+    :param name_odds: Multiplies the odds that a word is a misspelling if it has a capital and seven
+        letters; by more if it is shorter, and by less if it is longer.
+    :param split_words: Whether hashtags, phrases, emoji and stretched words are read as the words
+        that they stand for.
+    :param trust_corrections: Whether a corrected typo's confidence is that of the correction being
+        right, and not of matching the row that the typo would have had.
+    :param min_length: Of a centred estimate, in median rows. Short ones all resemble the mean.
+    """
+
+    thorough: bool = True
+    name_odds: float = setting(0.01, low=1e-9, high=1)
+    split_words: bool = True
+    trust_corrections: bool = True
+    min_length: float = setting(1.25)
+
+
+def name_priors(words: Sequence[str], name_odds: float) -> Floats:
+    """What each word's case does to the odds of a typo. Most short strings are someone's name."""
+    powers = [is_capitalised(word) * min(max(11 - len(word), 2), 8) / 4 for word in words]
+    return np.asarray(name_odds ** np.array(powers))

@@ -1,0 +1,41 @@
+"""Vectors for whole texts."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+
+from oov_vectors.adapters.sklearn import TextVectorizer
+from oov_vectors.errors import InputError
+
+
+def test_a_text_is_the_mean_of_its_tokens_each_in_its_own_context(imputer, toy):
+    word, (left, right) = "qxjwhy", (words[:30] for words in toy.topic_words[:2])
+    tokens = [word, *left, *right, word]
+    found = imputer.embed([tokens, " ".join(tokens), [], "ὦ"])
+    imputed = imputer.impute([word, word], [[[word, *left]], [[*right, word]]])
+    expected = np.concatenate([imputed, imputer.impute(left + right)]).mean(0)
+    np.testing.assert_allclose(found, [expected, expected, 0 * expected, 0 * expected], atol=1e-5)
+    assert imputer.embed([]).shape == (0, imputer.width)
+
+
+@pytest.mark.parametrize("texts", ["one text", pd.DataFrame({"text": ["a"]}), ["a", np.nan]])
+def test_what_is_not_a_list_of_texts_is_refused(imputer, texts):
+    with pytest.raises(InputError, match="string"):
+        imputer.embed(texts)
+
+
+def test_the_vectorizer_feeds_a_classifier_and_travels_light(model_folder, imputer, toy):
+    texts, topics = pd.Series(map(" ".join, toy.corpus[:80])), np.arange(80) % 4
+    vectorizer = TextVectorizer(model=model_folder)
+    classifier = make_pipeline(vectorizer, LogisticRegression())
+    assert cross_val_score(classifier, texts, topics, cv=2).mean() > 0.9
+    message = pickle.dumps(vectorizer.fit(texts))
+    assert len(message) < 1000
+    for copy in (pickle.loads(message), clone(vectorizer)):
+        np.testing.assert_allclose(copy.transform(texts), imputer.embed(texts), atol=1e-6)
