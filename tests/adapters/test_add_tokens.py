@@ -1,11 +1,12 @@
 import copy
 import functools
+from itertools import pairwise
 
 import pytest
 import torch
 from tiny_transformers import COMMON, FAMILIES, WORDS, save_tiny, sentences
 
-from oov_vectors.adapters.transformers import add_tokens, passages
+from oov_vectors.adapters.transformers import add_tokens, distillation, passages
 from oov_vectors.errors import InputError, SettingsError, TableError, TrainingError
 from oov_vectors.tables.transformers import load_transformer, token_ids
 
@@ -91,6 +92,22 @@ def test_a_tokenizers_own_added_tokens_keep_their_ids(tiny, family, tmp_path):
 def test_distilling_moves_the_states_less_than_the_instant_way(tiny, distilled, family):
     instant, report = add_tokens(*tiny(family), WORDS, method="pieces"), distilled(family)[2]
     assert instant.word_cosine + 0.02 < report.word_cosine < 1
+
+
+def test_a_decoder_ends_by_matching_its_predictions(tiny, distilled, monkeypatch):
+    texts = [f"{first} {second} {word}" for first, second in pairwise(COMMON) for word in WORDS]
+
+    def after_words(model, tokenizer):
+        found = torch.stack([probabilities(model, tokenizer, [text])[0, -1] for text in texts])
+        return found[:, :n_old].log().log_softmax(1)
+
+    n_old = len(tiny("gpt2")[1])
+    monkeypatch.setattr(distillation, "_PREDICTION_RATES", ())
+    unfinished = tiny("gpt2")
+    add_tokens(*unfinished, WORDS)
+    monkeypatch.undo()
+    old, rough, fine = (after_words(*m[:2]) for m in (tiny("gpt2"), unfinished, distilled("gpt2")))
+    assert (old.exp() * (old - fine)).sum() < 0.9 * (old.exp() * (old - rough)).sum()
 
 
 def test_the_instant_way_is_the_mean_or_a_decoders_last_piece(tiny):

@@ -47,6 +47,7 @@ class Reader:
     :ivar table: The input embeddings. Shape ``(n_tokens, width)``.
     :ivar spread: The standard deviation of their values.
     :ivar is_causal: Whether a token sees only those before it.
+    :ivar can_predict: Whether its last states give the next token directly.
     """
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
@@ -68,6 +69,9 @@ class Reader:
             looked_up = self._embedding(torch.tensor(first, device=self.table.device))
             self._scale = looked_up.float().norm() / self.table[first].float().norm()
         self.is_causal = torch.allclose(pair[0, 0], pair[1, 0], atol=1e-6)
+        head = model.get_output_embeddings()
+        self._output_rows: Tensor = self.table if head is None else head.weight.detach()
+        self.can_predict = self.is_causal and self._output_rows.shape[1] == pair.shape[2]
 
     def ids(self, snippet: Snippet) -> list[int]:
         """What the old tokenizer would give, special tokens included."""
@@ -104,6 +108,10 @@ class Reader:
         sees_word = offsets > 0 if self.is_causal else offsets != 0
         is_token = padded_inputs(texts, rows.device)["attention_mask"].bool()
         return Reading(states, offsets == 0, sees_word & is_token)
+
+    def predict(self, states: Tensor) -> Tensor:
+        """The next token's log-probabilities. Shape ``(n_states, n_tokens)``."""
+        return (states.to(self._output_rows) @ self._output_rows.T).float().log_softmax(1)
 
     def _place(self, snippet: Snippet) -> int:
         return len(self._opening) + len(snippet.before)
