@@ -26,7 +26,7 @@ from .settings import FusionSettings
 from .spelling import bag_directions, piece_vectors, read
 from .tempering import lean_on_pieces, temper
 
-_LIKELY_TYPO = 0.01
+_LIKELY_TYPO = 0.007
 
 
 class Analysis(NamedTuple):

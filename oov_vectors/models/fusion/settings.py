@@ -31,11 +31,11 @@ class FusionSettings(SpellingSettings):
     clue_width: int = setting(32, low=1)
     hidden_width: int = setting(320, low=1)
     typo_share: float = setting(0.2, high=0.9)
-    typo_odds: float = setting(7.0, high=1e6)
+    typo_odds: float = setting(5.0, high=1e6)
     topic_weight: float = setting(1.0)
     joined_odds: float = setting(1.0, high=1e6)
     bag_weight: float = setting(0.35)
-    frequency_damping: float = setting(0.5, high=1)
+    frequency_damping: float = setting(0.4, high=1)
     stretch: float = setting(0.45)
     adapt: bool = True
     epochs: int | None = setting(None, low=1)

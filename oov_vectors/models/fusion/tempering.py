@@ -17,7 +17,7 @@ _DOUBTFUL, _SURE = 0.15, 0.4  # expected cosines
 def lean_on_pieces(
     vectors: Floats, bags: Floats, queries: Queries, settings: FusionSettings
 ) -> Floats:
-    """Turn each vector a little towards the plain sum of its word's pieces.
+    """Turn the vector of a word without sentences a little towards the sum of its pieces.
 
     The network weighs other relatives for every word. In the sum an ending adds the same to each,
     which keeps the offsets between words regular, as analogies need.
@@ -25,7 +25,7 @@ def lean_on_pieces(
     :param bags: Unit vectors. Shape ``(n_words, width)``, like ``vectors``.
     """
     is_plain = np.array([word.isalpha() for word in queries.words])
-    weights = (settings.bag_weight * is_plain / (queries.contexts.counts + 1)).astype(np.float32)
+    weights = np.float32(settings.bag_weight) * (is_plain & (queries.contexts.counts == 0))
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return np.asarray(unit(unit(vectors) + weights[:, None] * bags) * lengths)
 
