@@ -14,8 +14,8 @@ class FusionSettings(SpellingSettings):
     :param typo_share: The share of training words that are misspelt on purpose.
     :param typo_odds: Multiplies the odds that a word is a misspelling; 0 never corrects one.
     :param joined_odds: Multiplies the odds that a word is several run together.
-    :param topic_weight: Of the sentences' topic, in a word whose spelling says nothing. With 0 the
-        topic does not choose among corrections either.
+    :param topic_weight: Of the sentences' topic, in a word whose spelling says nothing; a fit with
+        a corpus lowers it. With 0 the topic does not choose among corrections either.
     :param bag_weight: Of the plain sum of a word's pieces, which keeps analogies regular.
     :param frequency_damping: The share taken off an estimate along the direction of frequency.
     :param stretch: The share by which an estimate is then lengthened.

@@ -36,6 +36,7 @@ _FALLBACK_WORDS = 4000
 _SPELLING_BUDGET = 400_000
 _CONTEXT_BUDGET = 300_000
 _MAX_CONTEXT_WORDS = 200_000
+_TOPIC_SHARE = 0.4  # of the fixed weight, once a network reads the topic too
 _JOINED_SHARE = 0.03
 _SENTENCE_COUNTS = (1, 1, 1, 1, 2, 2, 3, 4, 6, 8, 12, 32)
 
@@ -126,7 +127,8 @@ def _with_context(
 def _learn_context(
     plain: Fusion, sample: ContextSample, validation: HeldOut, trainer: Trainer
 ) -> Fusion:
-    lexicon, settings = plain.lexicon, plain.settings
+    lexicon = plain.lexicon
+    settings = replace(plain.settings, topic_weight=_TOPIC_SHARE * plain.settings.topic_weight)
     attested = np.sort(np.argsort(-sample.sizes, kind="stable")[:_MAX_CONTEXT_WORDS])
     examples = Examples(
         lexicon, attested[sample.sizes[attested] > 1], typo_share=settings.typo_share
@@ -134,13 +136,15 @@ def _learn_context(
     with trainer.progress.stage("Reading the corpus's words"):
         # The spelling network is fixed by now, so each example's guess is made only once.
         rng = np.random.default_rng(trainer.seed)
-        queries, ids, *_ = examples.draw(np.arange(len(examples)), rng)
-        guesses = _guesses(plain, queries)
+        queries, ids, is_typo, _ = examples.draw(np.arange(len(examples)), rng)
+        # With capitals these would be taken for names, and teach that a name is its look-alike.
+        words = [w.lower() if typo else w for w, typo in zip(queries.words, is_typo, strict=True)]
+        guesses = _guesses(plain, replace(queries, words=words))
     with trainer.initialising("context"):
         network = ContextNetwork(settings, lexicon)
 
     def model() -> Fusion:
-        return replace(plain, context=Weights(weights_of(network)))
+        return replace(plain, settings=settings, context=Weights(weights_of(network)))
 
     def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Scene, Floats]:
         contexts = sample.draw(ids[numbers], rng.choice(_SENTENCE_COUNTS, len(numbers)), rng)
