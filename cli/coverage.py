@@ -24,7 +24,7 @@ def coverage(
     limit: options.Limit = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show how much of a text the table lacks, and how much of that is only letter case."""
+    """Show how much of a text the table lacks, and how much of that is variants of its keys."""
     from oov_vectors.evaluation.coverage import measure_coverage
     from oov_vectors.tables.read import read_table
     from oov_vectors.text.corpus import Corpus
@@ -33,7 +33,8 @@ def coverage(
         corpus, tokenised=tokenised, text_field=text_field, encoding=text_encoding or encoding
     )
     known = read_table(table, table_format=table_format, encoding=encoding, limit=limit)
-    found = measure_coverage(known, text.sentences(lang or known.lang or "en"), top)
+    lang = lang or known.lang or "en"
+    found = measure_coverage(known, text.sentences(lang), top, lang)
     if as_json:
         say_json(found)
         return
@@ -47,7 +48,7 @@ def coverage(
             ["", "tokens", "types"],
             row("in the text", "total"),
             row("unknown", "unknown"),
-            row("  only by case or Unicode form", "variants"),
+            row("  variants of a key", "variants"),
         ]
     )
     if found["commonest"]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import compress
 from pathlib import Path
 from types import ModuleType
@@ -27,10 +28,11 @@ from .persistence.parts import Parts
 from .results import Explanation, Prediction, Source, Weighted
 from .retrieval.nearest import DEFAULT_SEARCH_LIMIT, neighbours_of
 from .tables.table import Table
+from .tables.variants import Variants
 from .text.arguments import as_sentences, as_words
 from .text.batches import as_texts, token_batches
 from .text.contexts import Contexts, Sentence, WordContexts
-from .text.forms import fold, normal_forms, variant_rule
+from .text.forms import fold
 from .text.splitting import in_case_of
 
 if TYPE_CHECKING:
@@ -49,6 +51,9 @@ class Imputer:
 
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"parts": self.parts}
 
     def __repr__(self) -> str:
         return f"<Imputer: {self.parts.model.name}, {len(self.table):,} keys, width {self.width}>"
@@ -96,7 +101,7 @@ class Imputer:
         words = as_words(words)
         if contexts is not None and not isinstance(contexts, Contexts):
             contexts = as_sentences(words, contexts)
-        keys = [None if ignore_known else self._key_for(word) for word in words]
+        keys = [None if ignore_known else self._variants.key_for(word) for word in words]
         is_found = np.array([key is not None for key in keys], bool)
         vectors = np.zeros((len(words), self.width), np.float32)
         vectors[is_found] = self.table.lookup(key for key in keys if key is not None)
@@ -135,7 +140,7 @@ class Imputer:
         """
         words = as_words(words)
         sentences = None if contexts is None else as_sentences(words, contexts)
-        suspects = np.flatnonzero([self.parts.speller.may_correct(word) for word in words])
+        suspects = np.flatnonzero([self._may_correct(word) for word in words])
         found = self.parts.speller.correct(self._queries(words, sentences, suspects))
         corrected = list(words)
         for position, meant in zip(suspects.tolist(), found.tolist(), strict=True):
@@ -159,7 +164,8 @@ class Imputer:
         """
         words, lexicon = as_words(words), self.parts.lexicon
         vectors = self.impute(words, contexts, correct_typos=correct_typos)
-        return neighbours_of(lexicon, words, vectors, topn=topn, limit=limit)
+        keys = [self._variants.key_for(word) or word for word in words]
+        return neighbours_of(lexicon, keys, vectors, topn=topn, limit=limit)
 
     def embed(self, texts: Iterable[Sentence], *, correct_typos: bool = True) -> Floats:
         """The mean of each text's tokens' vectors, own or imputed; zeros if it has none.
@@ -196,8 +202,8 @@ class Imputer:
             [word], [sentences], ignore_known=ignore_known, correct_typos=correct_typos
         )
         source, confidence = prediction.sources[0], float(prediction.confidences[0])
-        if not ignore_known and (key := self._key_for(word)) is not None:
-            rule = None if key == word else variant_rule(word, key)
+        if not ignore_known and (match := self._variants.match(word)):
+            key, rule = match
             return Explanation(word, source, confidence, rule, words=(Weighted(key, 1.0),))
         if source is Source.NONE:
             return Explanation(word, source, confidence)
@@ -242,20 +248,22 @@ class Imputer:
         with staged(folder) as draft:
             write_imputer(self.parts, draft)
 
-    def _key_for(self, word: str) -> str | None:
-        """The key whose row the word gets: itself, a variant, or none."""
-        table, lexicon = self.table, self.parts.lexicon
-        for spelling in (word, *normal_forms(word)):
-            position = table.index.get(spelling)
-            if position is not None and np.isfinite(table.vectors[table.key_rows[position]]).all():
-                return spelling
-        variant = lexicon.ids.get(fold(word))
-        return None if variant is None else lexicon.words[variant]
+    @cached_property
+    def _variants(self) -> Variants:
+        return Variants(self.table, self.lang, self.parts.lexicon)
+
+    def _may_correct(self, word: str) -> bool:
+        """The speller knows words by their folded forms, so it must not mistake this one's."""
+        if not self.parts.speller.may_correct(word):
+            return False
+        key = self._variants.key_for(word)
+        return fold(word) not in self.parts.lexicon.ids if key is None else fold(key) == fold(word)
 
     def _queries(
         self, words: list[str], contexts: Any, positions: Ints, correct_typos: bool = True
     ) -> Queries:
         chosen = [words[position] for position in positions.tolist()]
+        # This also hides Masse from Maße. Models read both as one spelling, and would copy it.
         own_ids = np.array([self.parts.lexicon.ids.get(fold(word), -1) for word in chosen], int)
         if contexts is None or not self.reads_context:
             found = Contexts.none(len(chosen))

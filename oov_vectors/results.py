@@ -13,7 +13,7 @@ class Source(StrEnum):
     KNOWN = "known"
     """It is a key of the table."""
     VARIANT = "variant"
-    """It differs from a key only by case or Unicode normal form, and takes that key's row."""
+    """It is a key written another way, such as in capitals, and takes that key's row."""
     IMPUTED = "imputed"
     """The model estimated it."""
     NONE = "none"

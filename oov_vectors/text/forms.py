@@ -1,8 +1,7 @@
-"""The forms of a spelling, and when two of them count as the same word."""
+"""The forms under which models know a spelling."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûüаеёиоуыэюяαεηιουω"
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -13,21 +12,6 @@ def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", word).casefold())
-
-
-def normal_forms(word: str) -> Iterator[str]:
-    """The word in each Unicode normal form, its case kept."""
-    if not word.isascii():
-        yield from (unicodedata.normalize(form, word) for form in ("NFC", "NFD", "NFKC", "NFKD"))
-
-
-def variant_rule(word: str, key: str) -> str:
-    """Name how a word differs from a key with the same folded form."""
-    if word.casefold() == key.casefold():
-        return "case"
-    if unicodedata.normalize("NFKC", word) == unicodedata.normalize("NFKC", key):
-        return "Unicode normal form"
-    return "case and Unicode normal form"
 
 
 def is_encodable(word: str) -> bool:
