@@ -129,14 +129,11 @@ class _Reader(NamedTuple):
 
     def _with_function_word(self, form: str) -> list[str]:
         """As *notworking*, which is likelier than any typo that it resembles."""
-        everyday = _EVERYDAY * len(self.lexicon)
+        ids, everyday = self.lexicon.ids, _EVERYDAY * len(self.lexicon)
         for cut in range(_MIN_PAIRED, len(form) - _MIN_PAIRED + 1):
-            pair = [form[:cut], form[cut:]]
-            commoner, rarer = sorted(self.lexicon.ids.get(part, everyday) for part in pair)
-            if (
-                commoner < min(FUNCTION_WORDS, everyday / 10)
-                and rarer < everyday
-                and form.isalpha()
-            ):
-                return pair
+            if (first := ids.get(form[:cut], everyday)) < everyday:
+                second = ids.get(form[cut:], everyday)
+                has_function_word = min(first, second) < min(FUNCTION_WORDS, everyday / 10)
+                if second < everyday and has_function_word and form.isalpha():
+                    return [form[:cut], form[cut:]]
         return []
