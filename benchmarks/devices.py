@@ -25,13 +25,14 @@ from oov_vectors.training.devices import choose_device
 
 from .provenance import peak_gib, processor
 
-FITS = [
-    ("fusion", "fast"),
-    ("grm", "fast"),
-    ("grm", "paper"),
-    ("subatt", "fast"),
-    ("subatt", "paper"),
-]
+# The paper presets keep their networks. Their schedules would learn nothing in so few steps.
+FITS: dict[tuple[str, str], dict[str, Any]] = {
+    ("fusion", "fast"): {"context_epochs": 2},
+    ("grm", "fast"): {"synonym_positives": 0, "batch_size": 64},
+    ("grm", "paper"): {"synonym_positives": 0, "batch_size": 64, "accumulate": 1},
+    ("subatt", "fast"): {},
+    ("subatt", "paper"): {"pretraining_rate": 0.3, "start_as_mean": True, "max_contexts": 8},
+}
 ENDINGS = ("", "s", "ed", "ing", "er", "ly", "ness", "ful")
 N_TOPICS = 8
 TOLERANCE = 0.05  # of held-out cosine: the devices differ in precision and in their dropout masks
@@ -86,7 +87,7 @@ def measure(model: str, preset: str, size: Size, device: str, folder: Path) -> d
             corpus=None if model == "grm" else corpus,
             lang="xx",
             epochs=2,
-            settings={"grm": {"synonym_positives": 0}, "fusion": {"context_epochs": 2}}.get(model),
+            settings=FITS[model, preset],
             device=device,
             checkpoints=folder,
             resume=True,
