@@ -82,8 +82,10 @@ class Suites:
         )["spearman_by_contexts"]
         return dict.fromkeys(map(str, counts), found.get("0")) | found
 
-    def confidence(self) -> Figures:
-        real, claimed = self._cosines(self._words), self._imputer.confidence(self._words)
+    def confidence(self, *, correct_typos: bool = True) -> Figures:
+        found = self._imputer.predict(self._words, correct_typos=correct_typos)
+        real = cosines(found.vectors - self._mean, self._full.lookup(self._words) - self._mean)
+        claimed = found.confidences
         tenths = np.array_split(claimed.argsort(), 10)
         return {
             "spearman": spearmanr(claimed, real).statistic,

@@ -16,6 +16,7 @@ from . import (
     stock,
     tables,
     taggers,
+    wild,
 )
 
 _IN_ORDER = (
@@ -23,6 +24,7 @@ _IN_ORDER = (
     contexts,
     fits,
     quality,
+    wild,
     stock,
     speed,
     fasttext,

@@ -13,7 +13,10 @@ MODELS = ("fusion", "ngram", "neighbours", "subatt", "grm")
 
 def on_test_words(model: str, workspace: Workspace) -> Figures:
     suites = Suites(oov_vectors.load(workspace.model(model)), workspace)
-    return suites.on_test_words(crw_counts=(0, 1, 128)) | {"confidence": suites.confidence()}
+    return suites.on_test_words(crw_counts=(0, 1, 128)) | {
+        "confidence": suites.confidence(),
+        "literal_confidence": suites.confidence(correct_typos=False),
+    }
 
 
 def on_similarity_sets(workspace: Workspace) -> Figures:

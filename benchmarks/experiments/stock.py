@@ -62,10 +62,11 @@ def clean_and_noisy(
     return {"clean": score(str), "typos": fmean(draws)}
 
 
-def measure(workspace: Workspace, *, is_fed: bool) -> Figures:
+def measure(workspace: Workspace, *, is_fed: bool, is_corrected: bool = False) -> Figures:
     nlp = spacy.load(workspace.source, exclude=["parser", "lemmatizer", "attribute_ruler"])
     if is_fed:
         config = {"model": str(workspace.model("fusion-source")), "feed_models": True}
+        config["feed_corrections"] = is_corrected
         nlp.add_pipe("oov_imputer", first=True, config=config)
     tagged = read_tagged(workspace.labelled("pos/ud-ewt", "test"), PENN_TAGS)
     named = read_tagged(workspace.labelled("ner/conll2003", "test"), Layout())
@@ -79,4 +80,9 @@ def measure(workspace: Workspace, *, is_fed: bool) -> Figures:
 JOBS = [
     Job("stock/shipped", partial(measure, is_fed=False)),
     Job("stock/fed", partial(measure, is_fed=True), needs=("fits/fusion-source",)),
+    Job(
+        "stock/corrected",
+        partial(measure, is_fed=True, is_corrected=True),
+        needs=("fits/fusion-source",),
+    ),
 ]

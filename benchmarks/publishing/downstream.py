@@ -100,8 +100,13 @@ def taggers(results: Results) -> str:
 
 
 def stock(results: Results) -> str:
+    titles = {
+        "shipped": "As shipped",
+        "fed": "With `feed_models`",
+        "corrected": "And `feed_corrections`",
+    }
     rows = {}
-    for name, title in {"shipped": "As shipped", "fed": "With `feed_models`"}.items():
+    for name, title in titles.items():
         tasks = itemgetter("tags", "entities")(results[f"stock/{name}"])
         rows[title] = [task[text] for task in tasks for text in ("clean", "typos")]
     header = ["`en_core_web_lg`", "Tag accuracy", "With typos", "Entity F1", "With typos"]

@@ -70,8 +70,42 @@ def whole_table_similarity(results: Results) -> str:
 
 def confidence(results: Results) -> str:
     found = {name: results[f"quality/{name}"]["confidence"] for name in MODELS}
-    rows = [[NAMES[name], f["spearman"], f["worst_tenth"]] for name, f in found.items()]
+    found["`fusion`, with `correct_typos=False`"] = results["quality/fusion"]["literal_confidence"]
+    rows = [[NAMES.get(name, name), f["spearman"], f["worst_tenth"]] for name, f in found.items()]
     return table(["Model", "Spearman's ρ", "Largest gap"], rows, 3)
+
+
+def wild_words(results: Results) -> str:
+    found = results["wild/fusion"]
+    kinds, joined = found["kinds"], found["joined"]
+    rows = [
+        ["New names mistaken for a common word", *found["names"]["mistaken"]],
+        ["New names and terms nearest to their own kind", *kinds["accuracy"]],
+        [
+            f"Cosine between different kinds (known words: {kinds['alike_known']:.2f})",
+            *kinds["alike"],
+        ],
+        ["Words found in `#CamelCase`", joined["camel_case"], None],
+        ["In `#lowercase`", joined["lower_case"], None],
+        ["In a phrase", joined["spaces"], None],
+        ["In `snake_case`", joined["snake_case"], None],
+        ["Stretched words nearest to the plain one", found["stretched"], None],
+        ["Card-660, lower-cased (ρ)", found["card660"], None],
+    ]
+    return table(["", "Alone", "With a sentence"], rows, 3)
+
+
+def corrections(results: Results) -> str:
+    shares = itemgetter("new", "in_table", "news_changed", "rare_changed")
+    systems = {"`correct`": "wild/fusion", "SymSpell": "wild/symspell"}
+    rows = [[name, *shares(results[job]["corrections"])] for name, job in systems.items()]
+    header = [
+        "New typos put right",
+        "Misspelt keys put right",
+        "News words changed",
+        "Rare words changed",
+    ]
+    return table(["", *header], rows, 3)
 
 
 def suites(results: Results) -> str:
@@ -155,6 +189,8 @@ TABLES = (
     whole_table,
     whole_table_similarity,
     confidence,
+    wild_words,
+    corrections,
     suites,
     seen_words,
     held_out_words,
