@@ -24,7 +24,7 @@ from oov_vectors.imputer import Imputer
 from oov_vectors.results import Source
 from oov_vectors.tables.spacy import table_from_vocab
 
-from . import feeding, persistence, tokens, vocab
+from . import feeding, merging, persistence, tokens, vocab
 from .contexts import Context, contexts_of
 from .tokens import Estimate
 
@@ -88,8 +88,8 @@ class OovImputer(Pipe):
         self._imputer: Imputer | None = None
         self._fed: list[tuple[str, Any]] = []
         tokens.register_extensions()
-        # spaCy has no public way to touch the docs that come back from worker processes.
-        nlp._multiprocessing_pipe = partial(_pipe_in_processes, nlp)  # type: ignore[method-assign]
+        for method, replacement in _PATCHES.items():
+            setattr(nlp, method, partial(replacement, nlp))
 
     @property
     def imputer(self) -> Imputer:
@@ -131,7 +131,10 @@ class OovImputer(Pipe):
         asked = [self._queries(doc, imputer) for doc in docs]
         distinct = list(dict.fromkeys(query for queries in asked for query in queries.values()))
         answers = dict(zip(distinct, self._answer(distinct, imputer), strict=True))
-        found = [Annotations({n: answers[q] for n, q in queries.items()}) for queries in asked]
+        found = [
+            Annotations({n: answers[q]._replace(orth=doc[n].orth) for n, q in queries.items()})
+            for doc, queries in zip(docs, asked, strict=True)
+        ]
         if self.correct_typos:
             for annotations, corrections in zip(
                 found, _corrections(docs, asked, imputer), strict=True
@@ -191,11 +194,13 @@ class OovImputer(Pipe):
             return imputer
 
     def _must_feed(self) -> bool:
-        return self.feed_models and self._fed != self._nlp.components
+        if not self.feed_models or self._fed == (components := self._nlp.components):
+            return False
+        return any(component is self for _, component in components)
 
     def _neighbours(self) -> Imputer:
         vocab.require_table(self._nlp.vocab)
-        table = table_from_vocab(self._nlp.vocab)
+        table = merging.without_merged(self._nlp, table_from_vocab(self._nlp.vocab))
         imputer = fit_without_training(table, self._nlp.lang or "xx")
         logger.warning(
             "%s is using the training-free model. For better vectors, run `oov-vectors fit "
@@ -205,11 +210,16 @@ class OovImputer(Pipe):
         return imputer
 
     def _queries(self, doc: Doc, imputer: Imputer) -> dict[int, Query]:
-        unknown = list(tokens.unknown_tokens(doc, tokens.table_rows(doc)))
-        if not (unknown and self.use_context and imputer.reads_context):
-            return {token.i: (token.text, ()) for token in unknown}
-        contexts = contexts_of(doc, unknown, pool=self.pool_occurrences)
-        return {t.i: (t.text, context) for t, context in zip(unknown, contexts, strict=True)}
+        rows = tokens.table_rows(doc)
+        merged = merging.merged_from_unknowns(self._nlp, doc, rows)
+        unknown = [*tokens.unknown_tokens(doc, rows), *merged]
+        contexts: list[tuple[Context, ...]] = [()] * len(unknown)
+        if unknown and self.use_context and imputer.reads_context:
+            contexts = contexts_of(doc, unknown, pool=self.pool_occurrences)
+        return {
+            token.i: (doc.vocab.strings[tokens.table_key(token)], context)
+            for token, context in zip(unknown, contexts, strict=True)
+        }
 
     def _answer(self, queries: list[Query], imputer: Imputer) -> Iterator[Estimate]:
         if not queries:
@@ -232,7 +242,11 @@ def _corrections(
     """Of unknown tokens, in their contexts, and of the known ones that are rare enough to doubt."""
     may_correct = imputer.parts.speller.may_correct
     suspects = [
-        {t.i: unknown.get(t.i, (t.text, ())) for t in doc if may_correct(t.text)}
+        {
+            t.i: (t.text, unknown[t.i][1] if t.i in unknown else ())
+            for t in doc
+            if may_correct(t.text)
+        }
         for doc, unknown in zip(docs, asked, strict=True)
     ]
     distinct = list(dict.fromkeys(query for queries in suspects for query in queries.values()))
@@ -252,3 +266,25 @@ def _pipe_in_processes(
     return map(
         tokens.attach, Language._multiprocessing_pipe(nlp, texts, pipes, n_process, batch_size)
     )
+
+
+def _remove_pipe(nlp: Language, name: str) -> tuple[str, Any]:
+    """Run ``nlp.remove_pipe``, and undo what no remaining imputer needs."""
+    removed = type(nlp).remove_pipe(nlp, name)
+    feeding.stop_feeding([removed])
+    if isinstance(removed[1], OovImputer):
+        others = [other for _, other in nlp.components if isinstance(other, OovImputer)]
+        if removed[1].feed_models:
+            feeding.stop_feeding(nlp.components)  # another that feeds does so again when it runs
+        if not others:
+            for method in _PATCHES:
+                delattr(nlp, method)
+    return removed
+
+
+# spaCy has no public way to touch the docs that come back from worker processes, and does not tell
+# a component of its removal. So these replace the methods of the one pipeline, not of its class.
+_PATCHES: dict[str, Callable[..., Any]] = {
+    "_multiprocessing_pipe": _pipe_in_processes,
+    "remove_pipe": _remove_pipe,
+}

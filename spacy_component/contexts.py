@@ -4,9 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from spacy.attrs import IS_SPACE, SENT_START
 from spacy.tokens import Doc, Token
 
 from oov_vectors.text.contexts import REACH, window_around
+
+from .tokens import table_key
 
 Context = tuple[str, ...]
 
@@ -21,17 +24,17 @@ def contexts_of(doc: Doc, tokens: Sequence[Token], *, pool: bool) -> list[tuple[
         return [(context,) for context in own]
     distinct: dict[int, dict[Context, None]] = {}
     for token, context in zip(tokens, own, strict=True):
-        distinct.setdefault(token.orth, {})[context] = None
-    pooled = {orth: tuple(contexts)[:MAX_POOLED] for orth, contexts in distinct.items()}
-    return [pooled[token.orth] for token in tokens]
+        distinct.setdefault(table_key(token), {})[context] = None
+    pooled = {key: tuple(contexts)[:MAX_POOLED] for key, contexts in distinct.items()}
+    return [pooled[table_key(token)] for token in tokens]
 
 
 def _surroundings(doc: Doc, tokens: Sequence[Token]) -> Iterator[Context]:
     """Each token's sentence, as far as models read. Until sentences are set, the doc is one."""
-    orths, is_space, sent_starts = doc.to_array(["ORTH", "IS_SPACE", "SENT_START"]).T
+    keys, is_space, sent_starts = doc.to_array([doc.vocab.vectors.attr, IS_SPACE, SENT_START]).T
     positions = np.flatnonzero(is_space == 0).tolist()
     strings = doc.vocab.strings
-    words = [strings[orth] for orth in map(int, orths[positions])]
+    words = [strings[key] for key in map(int, keys[positions])]
     starts = [bisect_left(positions, start) for start in np.flatnonzero(sent_starts == 1).tolist()]
     edges = [0, *starts, len(words)]
     for token in tokens:

@@ -1,14 +1,14 @@
 """Passing imputed vectors to models, which otherwise read the vocab's table and ignore hooks."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 from spacy.attrs import IDS
 from spacy.language import Language
-from spacy.ml import featureextractor
+from spacy.ml import featureextractor, staticvectors
 from spacy.tokens import Doc
 from thinc.api import Model, Ops
 from thinc.types import Ragged
@@ -16,13 +16,14 @@ from thinc.types import Ragged
 from oov_vectors._util.arrays import boundaries
 from oov_vectors.errors import SettingsError
 
-from .tokens import corrections_in, estimate_for, table_rows, unknown_tokens
+from .tokens import corrections_in, estimate_for, estimates_in, table_rows, unknown_tokens
 
 logger = logging.getLogger(__name__)
 
 _OF_THE_TEXT = {
     IDS[name] for name in ("ORTH", "LOWER", "NORM", "PREFIX", "SUFFIX", "SHAPE", "LENGTH")
 }
+_OWN_FORWARD = "oov_own_forward"  # the attribute in which a fed layer keeps its forward pass
 
 
 def token_vectors(ops: Ops, docs: Sequence[Doc], *, is_train: bool) -> Ragged:
@@ -34,16 +35,15 @@ def token_vectors(ops: Ops, docs: Sequence[Doc], *, is_train: bool) -> Ragged:
     vectors[rows < 0] = 0
     start = 0
     for doc, doc_rows in zip(docs, rows_by_doc, strict=True):
-        for token in unknown_tokens(doc, doc_rows):
-            estimate = estimate_for(token)
-            if estimate is None and is_train:
-                raise SettingsError(
-                    "A model that reads imputed vectors is being trained without them. Put "
-                    "oov_imputer before it, and list it in [training] annotating_components "
-                    "(for nlp.update, in annotates)."
-                )
-            if estimate is not None and estimate.vector is not None:
-                vectors[start + token.i] = ops.xp.asarray(estimate.vector)
+        if is_train and not all(map(estimate_for, unknown_tokens(doc, doc_rows))):
+            raise SettingsError(
+                "A model that reads imputed vectors is being trained without them. Put "
+                "oov_imputer before it, and list it in [training] annotating_components "
+                "(for nlp.update, in annotates)."
+            )
+        for position, estimate in estimates_in(doc):
+            if estimate.vector is not None:
+                vectors[start + position] = ops.xp.asarray(estimate.vector)
         start += len(doc)
     return Ragged(vectors, ops.asarray1i([len(doc) for doc in docs]))
 
@@ -55,14 +55,12 @@ def feed_models(nlp: Language, imputer_name: str, *, corrections: bool) -> None:
         token for its correction.
     """
     fed = []
-    for name, layer in _layers(nlp):
+    for name, layer in _layers(nlp.components):
         if layer.name == "static_vectors":
-            layer.replace_callbacks(
-                _project_corrected if corrections else _project, init=layer.init
-            )
+            _replace_forward(layer, _project_corrected if corrections else _project)
             fed.append(name)
         elif layer.name == "extract_features" and corrections:
-            layer.replace_callbacks(_extract_corrected)
+            _replace_forward(layer, _extract_corrected)
 
     earlier = takewhile(lambda name: name != imputer_name, nlp.pipe_names)
     if too_early := [name for name in earlier if name in fed]:
@@ -75,8 +73,27 @@ def feed_models(nlp: Language, imputer_name: str, *, corrections: bool) -> None:
         logger.warning("feed_models does nothing here: no component has a StaticVectors layer.")
 
 
-def _layers(nlp: Language) -> Iterator[tuple[str, Model[Any, Any]]]:
-    for name, component in nlp.components:
+def stop_feeding(components: Iterable[tuple[str, Any]]) -> None:
+    """Undo :func:`feed_models` in these named components."""
+    for _, layer in _layers(components):
+        if _is_fed(layer):
+            # The layers of the first release's pickles do not have the attribute.
+            forward = layer.attrs.pop(_OWN_FORWARD, staticvectors.forward)
+            layer.replace_callbacks(forward, init=layer.init)
+
+
+def _replace_forward(layer: Model[Any, Any], forward: Callable[..., Any]) -> None:
+    if not _is_fed(layer):
+        layer.attrs[_OWN_FORWARD] = layer._func
+    layer.replace_callbacks(forward, init=layer.init)
+
+
+def _is_fed(layer: Model[Any, Any]) -> bool:
+    return layer._func in (_project, _project_corrected, _extract_corrected)
+
+
+def _layers(components: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Model[Any, Any]]]:
+    for name, component in components:
         if isinstance(model := getattr(component, "model", None), Model):
             yield from ((name, layer) for layer in model.walk())
 

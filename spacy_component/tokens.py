@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from spacy.attrs import IDS
 from spacy.errors import Warnings
 from spacy.lexeme import Lexeme
 from spacy.tokens import Doc, Span, Token
@@ -18,6 +19,7 @@ from oov_vectors._util.arrays import Floats
 
 # spaCy shifts keys of the form ("._.", name, start, end) when it joins or slices docs.
 _ESTIMATE, _CORRECTION = ("._.", "oov_estimate"), ("._.", "oov_correction")
+_ATTRIBUTES = {number: name.lower() for name, number in IDS.items()}
 
 
 class Estimate(NamedTuple):
@@ -86,6 +88,14 @@ def estimate_for(token: Token) -> Estimate | None:
     return estimate if estimate and estimate.orth == token.orth else None
 
 
+def estimates_in(doc: Doc) -> Iterator[tuple[int, Estimate]]:
+    """Each token's position and estimate, if it has one."""
+    starts = [key[2] for key in doc.user_data if _is_ours(key)]
+    for position in np.flatnonzero(np.isin(doc.to_array("IDX"), starts)).tolist():
+        if estimate := estimate_for(doc[position]):
+            yield position, estimate
+
+
 def store_corrections(doc: Doc, corrections: dict[int, str]) -> None:
     """Replace a doc's corrections with these, which are keyed by token position."""
     for key in [key for key in doc.user_data if _is_ours(key, _CORRECTION)]:
@@ -107,6 +117,11 @@ def corrections_in(docs: Sequence[Doc]) -> Iterator[tuple[int, int, str]]:
             yield from ((number, t.i, text) for t in doc if (text := correction_for(t)))
 
 
+def table_key(token: Token) -> int:
+    """What spaCy looks the token up by: its text, or the table's ``attr``, such as ``LOWER``."""
+    return int(getattr(token, _ATTRIBUTES[token.vocab.vectors.attr]))
+
+
 def table_rows(doc: Doc) -> list[int]:
     """Each token's row in the vocab's table, or -1."""
     vectors = doc.vocab.vectors
@@ -124,7 +139,7 @@ def _key(token: Token, kind: tuple[str, str] = _ESTIMATE) -> Any:
     return (*kind, token.idx, None)
 
 
-def _is_ours(key: object, kind: tuple[str, str] = _ESTIMATE) -> bool:
+def _is_ours(key: Any, kind: tuple[str, str] = _ESTIMATE) -> bool:
     return isinstance(key, tuple) and key[:2] == kind
 
 
@@ -141,25 +156,40 @@ def _hooks(doc: Doc) -> list[tuple[dict[str, Any], dict[str, Any]]]:
 def _vector(token: Token) -> Any:
     estimate = estimate_for(token)
     if estimate is None or estimate.vector is None:
-        return token.vocab.get_vector(token.orth)
+        return token.vocab.get_vector(table_key(token))
     return get_array_module(token.vocab.vectors.data).asarray(estimate.vector)
 
 
 def _has_vector(token: Token) -> bool:
     estimate = estimate_for(token)
-    if estimate is None or estimate.vector is None:
-        return bool(token.vocab.has_vector(token.orth))
-    return True
+    if estimate is not None and estimate.vector is not None:
+        return True
+    if not token.vocab.has_vector(table_key(token)):
+        return False
+    return bool(_vector(token).any()) or not _estimates_behind(token)
 
 
 def _is_imputed(token: Token) -> bool:
-    estimate = estimate_for(token)
-    return estimate is not None and estimate.is_imputed
+    return any(estimate.is_imputed for estimate in _estimates_behind(token))
 
 
 def _confidence(token: Token) -> float:
-    estimate = estimate_for(token)
-    return float(_has_vector(token)) if estimate is None else estimate.confidence
+    confidences = [estimate.confidence for estimate in _estimates_behind(token)]
+    return min(confidences) if confidences else float(_has_vector(token))
+
+
+def _estimates_behind(token: Token) -> list[Estimate]:
+    """Its own, or those of the tokens that it was merged from, whose mean spaCy gave it."""
+    if estimate := estimate_for(token):
+        return [estimate]
+    found = []
+    strings: Any = token.vocab.strings  # its stubs forget that a hash can be looked for
+    for offset in range(len(token)):
+        if stored := token.doc.user_data.get((*_ESTIMATE, token.idx + offset, None)):
+            part = Estimate(*stored)
+            if part.orth in strings and token.text.startswith(strings[part.orth], offset):
+                found.append(part)
+    return found
 
 
 def _similarity(one: Doc | Span | Token, other: Doc | Span | Token | Lexeme) -> float:

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import spacy
@@ -150,3 +152,24 @@ def test_corrections_reach_both_the_vectors_and_the_spelling_features(
 def test_feeding_corrections_needs_feeding(with_imputer):
     with pytest.raises(SettingsError, match="needs feed_models"):
         with_imputer(feed_corrections=True)
+
+
+@pytest.mark.parametrize("corrections", [False, True])
+def test_removing_the_component_leaves_a_stock_pipeline(trained, model_folder, texts, corrections):
+    nlp = spacy.load(trained)
+    unfed = encodings(nlp, texts[0])
+    config = {"model": str(model_folder), "feed_models": True, "feed_corrections": corrections}
+    nlp.add_pipe("oov_imputer", first=True, config=config)
+    nlp.add_pipe("oov_imputer", name="second", config={"model": str(model_folder)})
+    nlp(texts[0])
+    assert b"oov_vectors" not in pickle.dumps(nlp.remove_pipe("textcat")[1].model)
+
+    _, removed = nlp.remove_pipe("oov_imputer")
+    removed(nlp.make_doc(texts[0]))
+    assert all(doc[4].has_vector for doc in nlp.pipe(texts[:2], n_process=2))
+    nlp.remove_pipe("second")
+    assert not {"remove_pipe", "_multiprocessing_pipe"} & set(vars(nlp))
+    assert not any(b"oov_vectors" in pickle.dumps(pipe.model) for _, pipe in nlp.pipeline)
+    encoder = nlp.get_pipe("tagger").model.get_ref("tok2vec")
+    assert_array_equal(np.vstack(encoder.predict([nlp(texts[0])])), unfed[0])
+    assert nlp.update(examples(nlp, texts), exclude=["parser"])["tagger"] > 0
