@@ -13,6 +13,7 @@ for model in ("fusion", "ngram", "neighbours"):
     imputer = oov_vectors.load(model)
     np.testing.assert_allclose(imputer.impute([word])[0], np.load(f"{model}.npy"), atol=1e-4)
     assert imputer.explain(word, [tokens]).confidence > 0
+    imputer.save(f"{model}-copy")
 
 if "--spacy" in sys.argv:
     import spacy

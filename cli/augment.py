@@ -57,29 +57,39 @@ def augment(
         raise SettingsError("There are no words to add. Give --words FILE or --corpus PATH.")
     own_export = (folder / "vectors.kv").resolve()
     is_own_export = out.resolve() == own_export and table_format in (None, "gensim")
-    _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
 
     import oov_vectors
     from oov_vectors.adapters.additions import corpus_additions
+    from oov_vectors.persistence.atomic import reserved
     from oov_vectors.text.corpus import Corpus
     from oov_vectors.text.wordlists import read_words
 
-    listed = read_words(words, encoding=encoding) if words else []
-    text = None
-    if corpus:
-        text = Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=encoding)
-    imputer = oov_vectors.load(folder)
-    new = corpus_additions(
-        imputer, listed, text, min_count, correct_typos=correct_typos, min_confidence=min_confidence
-    )
-    if transformer:
-        from oov_vectors.adapters.transformers import write_transformer
+    # The model's own export grows, so commands that add to it can take turns.
+    with reserved(out, wait=is_own_export):
+        _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
+        listed = read_words(words, encoding=encoding) if words else []
+        text = None
+        if corpus:
+            text = Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=encoding)
+        imputer = oov_vectors.load(folder)
+        new = corpus_additions(
+            imputer,
+            listed,
+            text,
+            min_count,
+            correct_typos=correct_typos,
+            min_confidence=min_confidence,
+        )
+        if transformer:
+            from oov_vectors.adapters.transformers import write_transformer
 
-        added = write_transformer(imputer.table, transformer, out, new)
-        say(f"Wrote {out}, with {counted(len(added), 'new token')}.")
-    else:
-        table = _exported(imputer.table, out) if is_own_export and out.exists() else imputer.table
-        _write(table, out, table_format, new)
+            added = write_transformer(imputer.table, transformer, out, new)
+            say(f"Wrote {out}, with {counted(len(added), 'new token')}.")
+        else:
+            table = (
+                _exported(imputer.table, out) if is_own_export and out.exists() else imputer.table
+            )
+            _write(table, out, table_format, new)
 
 
 def _check_output(

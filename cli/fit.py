@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 from oov_vectors._util.limits import DEFAULT_MIN_COUNT
 from oov_vectors._util.wording import counted
@@ -17,6 +17,7 @@ from .output import say, say_table, warn
 
 
 def fit(
+    context: Context,
     table: options.Table,
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
     model: Annotated[str, Option(metavar="|".join(REGISTRY))] = DEFAULT_MODEL,
@@ -55,6 +56,7 @@ def fit(
 
     require_training()
     from oov_vectors.models.settings import read_settings
+    from oov_vectors.persistence.atomic import reserved
     from oov_vectors.persistence.exports import export, require_exportable
     from oov_vectors.tables.read import read_table
     from oov_vectors.text.corpus import Corpus
@@ -66,6 +68,9 @@ def fit(
     writing = {"gensim": not no_gensim, "spacy": not no_spacy, "overwrite": overwrite}
     require_exportable(out, **writing)
     is_torchrun = "TORCHELASTIC_RUN_ID" in os.environ
+    is_writer = not is_torchrun or os.environ["RANK"] == "0"
+    if is_writer:
+        context.with_resource(reserved(out))  # until the command ends, for the checkpoints too
     if has_checkpoints(checkpoints) and not (resume or overwrite):
         raise OutputError(
             f"An interrupted fit left {checkpoints}. "
@@ -103,7 +108,7 @@ def fit(
         if has_checkpoints(checkpoints):
             warn("Interrupted. Run the same command with --resume to go on.")
         raise
-    if is_torchrun and os.environ["RANK"] != "0":
+    if not is_writer:
         return
     added = export(
         imputer,

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Context, Option, Typer
 
 from oov_vectors._util.packages import require_package
 from oov_vectors.errors import OutputError, SettingsError
@@ -50,14 +50,15 @@ def config(
     if out is None:
         print(text, end="")
         return
-    _require_free(out, overwrite)
     with staged(out) as draft:
+        _require_free(out, overwrite)
         draft.write_text(text, encoding="utf-8")
     say(f"Wrote {out}.")
 
 
 @app.command()
 def train(
+    context: Context,
     config: Annotated[str, Argument(metavar="CONFIG", help=f"A file, or {_NAMES}.")],
     data: Annotated[Path, Argument(metavar="TRAIN", help=_FORMATS)],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the pipeline.")],
@@ -80,11 +81,11 @@ def train(
     overwrite: _Overwrite = False,
 ) -> None:
     """Train a pipeline, keeping the step that scores best on the development data."""
-    from oov_vectors.persistence.atomic import require_writable, staged
+    from oov_vectors.persistence.atomic import reserved, staged
     from oov_vectors_spacy.taggers import training
 
     _require_replaceable(out, overwrite)
-    require_writable(out)
+    context.with_resource(reserved(out))
     given = {
         "paths.train": str(data),
         "paths.dev": dev and str(dev),

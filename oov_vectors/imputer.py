@@ -15,13 +15,12 @@ from ._util.packages import require_package
 from .errors import InputError
 from .models.protocol import estimate_all
 from .models.queries import Queries
-from .persistence.atomic import staged
 from .persistence.folder import (
     FOLDER,
     find_imputer,
     is_imputer_folder,
     read_imputer,
-    require_imputer_or_nothing,
+    replacing_imputer,
     write_imputer,
 )
 from .persistence.parts import Parts
@@ -244,8 +243,7 @@ class Imputer:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write ``path/imputer``, replacing only an imputer that is there already."""
         folder = Path(path) if is_imputer_folder(Path(path)) else Path(path, FOLDER)
-        require_imputer_or_nothing(folder)
-        with staged(folder) as draft:
+        with replacing_imputer(folder) as draft:
             write_imputer(self.parts, draft)
 
     @cached_property

@@ -11,30 +11,32 @@ from spacy.vocab import Vocab
 from oov_vectors._util.arrays import Floats, Ints
 from oov_vectors.errors import ModelError
 from oov_vectors.imputer import Imputer
-from oov_vectors.persistence.atomic import staged
-from oov_vectors.persistence.folder import read_imputer, require_imputer_or_nothing, write_imputer
+from oov_vectors.persistence.folder import (
+    FINGERPRINT,
+    read_imputer,
+    replacing_imputer,
+    write_imputer,
+)
 from oov_vectors.tables.table import Table
 
 from .vocab import array_of, rows_of
 
-_FINGERPRINT = "borrowed-rows.crc32"  # stands in for the rows, where the vocab is to supply them
 _SAMPLE_SIZE = 256
 
 
 def write(imputer: Imputer, folder: Path, *, with_rows: bool) -> None:
     """Replace the folder whole, since the imputer may have the old files memory-mapped."""
-    require_imputer_or_nothing(folder)
-    with staged(folder) as draft:
+    with replacing_imputer(folder) as draft:
         write_imputer(imputer.parts, draft, with_rows=with_rows)
         if not with_rows:
-            (draft / _FINGERPRINT).write_bytes(_fingerprint(imputer.table))
+            (draft / FINGERPRINT).write_bytes(_fingerprint(imputer.table))
 
 
 def read(folder: Path, vocab: Vocab) -> Imputer:
     """Open what :func:`write` wrote."""
-    if not (folder / _FINGERPRINT).exists():
+    if not (folder / FINGERPRINT).exists():
         return Imputer(read_imputer(folder))
-    borrow = partial(_borrow, vocab, (folder / _FINGERPRINT).read_bytes())
+    borrow = partial(_borrow, vocab, (folder / FINGERPRINT).read_bytes())
     return Imputer(read_imputer(folder, borrow=borrow))
 
 
@@ -49,7 +51,7 @@ def to_bytes(imputer: Imputer, *, with_rows: bool) -> bytes:
 
 def from_bytes(message: bytes, vocab: Vocab) -> Imputer:
     """Undo :func:`to_bytes`."""
-    # Mapped files stay readable once deleted. Windows refuses to delete them.
+    # Mapped files stay readable once deleted. A network drive may keep their folder till then.
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         for name, content in srsly.msgpack_loads(message).items():
             Path(scratch, Path(name).name).write_bytes(content)

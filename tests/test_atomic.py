@@ -1,32 +1,17 @@
 import itertools
+import multiprocessing
 import os
 import stat
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from oov_vectors.errors import OutputError
-from oov_vectors.persistence.atomic import require_writable, staged
+from oov_vectors.persistence.atomic import require_writable, reserved, staged
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files and signals")
-
-REPLACE_FOLDER = """
-import os, sys
-from pathlib import Path
-from oov_vectors.persistence.atomic import staged
-
-def die_at_nth_step(event, arguments, left=[int(sys.argv[2])]):
-    left[0] -= event.startswith(("os.", "shutil.", "open"))
-    if left[0] == 0:
-        os._exit(9)
-
-sys.addaudithook(die_at_nth_step)
-with staged(Path(sys.argv[1])) as draft:
-    draft.mkdir()
-    (draft / "a").write_text("new")
-    (draft / "b").write_text("new")
-"""
 
 FILL_DISK = """
 import resource, sys
@@ -48,6 +33,17 @@ def write(target, content):
             draft.mkdir()
             for name, text in content.items():
                 (draft / name).write_text(text)
+
+
+def write_and_die(target, content, last_step):
+    steps = itertools.count(1)
+
+    def die_at_last_step(event, _):
+        if event.startswith(("os.", "shutil.", "open")) and next(steps) == last_step:
+            os._exit(9)
+
+    sys.addaudithook(die_at_last_step)
+    write(target, content)
 
 
 def read(path):
@@ -80,12 +76,16 @@ def test_dying_at_any_step_leaves_one_whole_folder(tmp_path):
     for step in itertools.count(1):
         target = tmp_path / str(step) / "out"
         write(target, old)
-        command = [sys.executable, "-c", REPLACE_FOLDER, target, str(step)]
-        if subprocess.run(command).returncode != 9:
+        writer = multiprocessing.get_context("fork").Process(
+            target=write_and_die, args=(target, new, step)
+        )
+        writer.start()
+        writer.join()
+        if writer.exitcode != 9:
             break
         outcomes.append(read(target))
         write(target, old)  # which also clears what the dead process wrote
-        assert [files for files in read(target.parent).values() if files] == [old]
+        assert read(target.parent) == {"out": old}
     assert all(outcome in (old, new) for outcome in outcomes)
     assert (outcomes[0], outcomes[-1]) == (old, new)
 
@@ -95,6 +95,29 @@ def test_a_write_in_progress_is_not_cleared_as_a_leftover(tmp_path):
         draft.write_text("1")
         write(tmp_path / "second", "2")
     assert read(tmp_path) == {"first": "1", "second": "2"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("a/b", "a/b"), ("a", "a/b/c"), ("a/b/c", "a"), ("a", "a/../a")]
+)
+def test_a_second_writer_is_refused_at_above_or_below_the_place(tmp_path, first, second):
+    with reserved(tmp_path / first), ThreadPoolExecutor() as pool:
+        pool.submit(write, tmp_path / "beside", "text").result()
+        with pytest.raises(OutputError, match="Another command is writing"):
+            pool.submit(write, tmp_path / second, {}).result()
+    write(tmp_path / second, {})
+    assert not list(tmp_path.rglob(".*"))
+
+
+def test_writers_that_wait_take_turns(tmp_path):
+    def add_one(_):
+        with reserved(tmp_path / "count", wait=True):
+            write(tmp_path / "count", str(int(read(tmp_path / "count")) + 1))
+
+    write(tmp_path / "count", "0")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add_one, range(20)))
+    assert read(tmp_path) == {"count": "20"}
 
 
 @posix_only

@@ -1,6 +1,7 @@
 """Array files, memory-mapped so that processes share them, and a cheap check on their content."""
 
 import json
+import sys
 import zlib
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from ..errors import OutputError
 _HEADER_SIZE = np.dtype("<u8")
 _KINDS = {"F": "f", "I": "i", "U": "u"}
 _N_SAMPLES, _SAMPLE_BYTES = 32, 1024
+# Windows lets nobody replace a mapped file, so a loaded model could not be saved where it was.
+_MAY_MAP = sys.platform != "win32"
 
 
 def write_arrays(arrays: Arrays, path: Path) -> None:
@@ -28,9 +31,13 @@ def write_arrays(arrays: Arrays, path: Path) -> None:
 def map_arrays(path: Path) -> Arrays:
     """The arrays of a safetensors file, or the one of a ``.npy`` file under the name ``""``."""
     if path.suffix == ".npy":
-        return {"": np.asarray(np.load(path, mmap_mode="r"))}
+        rows = np.asarray(np.load(path, mmap_mode="r" if _MAY_MAP else None))
+        rows.setflags(write=False)
+        return {"": rows}
     # safetensors' own numpy reader copies, so the arrays are mapped at the header's offsets.
-    content = np.asarray(np.memmap(path, np.uint8, "r"))
+    content = np.frombuffer(
+        np.memmap(path, mode="r").data if _MAY_MAP else path.read_bytes(), np.uint8
+    )
     size, rest = np.split(content, [_HEADER_SIZE.itemsize])
     header, data = np.split(rest, [min(size.view(_HEADER_SIZE).item(), len(rest))])
     return {

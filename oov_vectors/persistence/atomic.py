@@ -10,11 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ..errors import OutputError
+from .locks import locked, scratch_prefix
 
-if sys.platform != "win32":
-    import fcntl
-
-STAGE_PREFIX = ".oov-vectors-partial-"
 _AT_FDCWD = -100
 _SWAP = 2  # Linux's RENAME_EXCHANGE and macOS's RENAME_SWAP
 
@@ -24,35 +21,47 @@ def staged(target: Path) -> Iterator[Path]:
     """Yield a path at which to write a file or folder, which then replaces ``target`` in one step.
 
     A file replaces only a file, and a folder only a folder. Whether the folder that is there
-    may go is for the caller to check first. A link is followed, and permissions are kept.
+    may go is for the caller to check in the block, where no other writer can come between.
+    A link is followed, and permissions are kept.
 
     :raises OutputError: If the system refuses a write, here or in the block.
     """
-    with _reporting(target):
-        real = _checked(target)
-        real.parent.mkdir(parents=True, exist_ok=True)
-        with _stage(real.parent) as stage:
-            draft = stage / real.name
-            yield draft
-            if real.exists():
-                if real.is_dir() != draft.is_dir():
-                    kind = "folder" if real.is_dir() else "file"
-                    raise OutputError(f"{target} is an existing {kind}. Choose another path.")
-                shutil.copymode(real, draft)
-            for path in [*draft.rglob("*"), draft]:
-                _flush(path)
-            if real.is_dir():
-                _replace_folder(draft, real)
-            else:
-                draft.replace(real)
-            _flush(real.parent)
+    with reserved(target) as real, _reporting(target), _stage(real) as stage:
+        draft = Path(stage, real.name)
+        yield draft
+        if real.exists():
+            if real.is_dir() != draft.is_dir():
+                kind = "folder" if real.is_dir() else "file"
+                raise OutputError(f"{target} is an existing {kind}. Choose another path.")
+            shutil.copymode(real, draft)
+        for path in [*draft.rglob("*"), draft]:
+            _flush(path)
+        if real.is_dir():
+            _replace_folder(draft, real)
+        else:
+            draft.replace(real)
+        _flush(real.parent)
+
+
+@contextmanager
+def reserved(target: Path, *, wait: bool = False) -> Iterator[Path]:
+    """Keep other writers from ``target`` during the work that leads to it. Yields its real path.
+
+    :param wait: Queue behind another writer, rather than fail. For one that adds to what is there.
+    """
+    with ExitStack() as stack:
+        with _reporting(target):
+            real = _checked(target)
+            real.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(locked(real, wait=wait))
+        yield real
 
 
 def require_writable(target: Path) -> None:
     """Fail now, rather than after the work, if ``target`` cannot be written."""
     with _reporting(target):
         folder = next(parent for parent in _checked(target).parents if parent.exists())
-        Path(tempfile.mkdtemp(prefix=STAGE_PREFIX, dir=folder)).rmdir()
+        tempfile.TemporaryFile(prefix=scratch_prefix(target), dir=folder).close()
 
 
 @contextmanager
@@ -80,30 +89,11 @@ def _checked(target: Path) -> Path:
     return real
 
 
-@contextmanager
-def _stage(folder: Path) -> Iterator[Path]:
-    """A hidden folder to write in. Those that killed processes left behind are cleared first."""
-    for leftover in folder.glob(f"{STAGE_PREFIX}*"):
-        # An empty one may be so new that its owner has yet to lock it.
-        with suppress(OSError), ExitStack() as stack:
-            if any(leftover.iterdir()) and _lock(leftover, stack):
-                shutil.rmtree(leftover)
-    with ExitStack() as stack:
-        stage = Path(tempfile.mkdtemp(prefix=STAGE_PREFIX, dir=folder))
-        stack.callback(shutil.rmtree, stage, ignore_errors=True)
-        _lock(stage, stack)
-        yield stage
-
-
-def _lock(folder: Path, stack: ExitStack) -> bool:
-    """Try for a lock that lasts until the stack closes or the process dies."""
-    if sys.platform != "win32":
-        with suppress(OSError):
-            descriptor = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return True
-    return False
+def _stage(target: Path) -> tempfile.TemporaryDirectory[str]:
+    """A hidden folder to write in, on the target's file system."""
+    return tempfile.TemporaryDirectory(
+        prefix=scratch_prefix(target), dir=target.parent, ignore_cleanup_errors=True
+    )
 
 
 def _flush(path: Path) -> None:

@@ -13,11 +13,23 @@ from ..evaluation.page import render_report
 from ..imputer import Imputer
 from ..tables.write import write_table
 from ..text.corpus import Corpus, CorpusSource
-from .atomic import STAGE_PREFIX, require_writable, staged
-from .folder import FOLDER, is_imputer_folder, write_imputer
+from .atomic import require_writable, staged
+from .contents import PIPELINE_FILES, files_in, require_only
+from .folder import FOLDER, IMPUTER_FILES, is_imputer_folder, write_imputer
 
-_EXPORTS = ("pipeline", "vectors.kv", "vectors.kv.vectors.npy")
-_OURS = (FOLDER, *_EXPORTS, "report.json", "report.html", ".DS_Store")
+_COMPONENT = "oov_imputer"
+_OURS = (
+    *(
+        f"{folder}/{name}"
+        for folder in (FOLDER, f"pipeline/{_COMPONENT}")
+        for name in IMPUTER_FILES
+    ),
+    *(f"pipeline/{name}" for name in PIPELINE_FILES),
+    "vectors.kv",
+    "vectors.kv.vectors.npy",
+    "report.json",
+    "report.html",
+)
 
 
 def export(
@@ -45,19 +57,17 @@ def export(
     require_exportable(folder, gensim=gensim, spacy=spacy, overwrite=overwrite)
     if corpus is not None and not isinstance(corpus, Corpus):
         corpus = Corpus(corpus)
-    new = (
-        corpus_additions(
-            imputer,
-            words,
-            corpus,
-            min_count,
-            correct_typos=correct_typos,
-            min_confidence=min_confidence,
-        )
-        if gensim
-        else None
-    )
     with staged(folder) as draft:
+        new = None
+        if gensim:
+            new = corpus_additions(
+                imputer,
+                words,
+                corpus,
+                min_count,
+                correct_typos=correct_typos,
+                min_confidence=min_confidence,
+            )
         write_imputer(imputer.parts, draft / FOLDER)
         (draft / "report.json").write_text(json.dumps(imputer.report, indent=1), encoding="ascii")
         page = render_report(imputer.report).encode(errors="backslashreplace")
@@ -93,13 +103,22 @@ def _require_replaceable(folder: Path, *, overwrite: bool) -> None:
     """Refuse a place whose replacement would lose something."""
     if folder.exists() and not folder.is_dir():
         raise OutputError(f"{folder} is a file. Give --out the name of a new folder.")
-    if names := sorted(path.name for path in folder.glob("*")):
+    if any(files_in(folder)):
         if not is_imputer_folder(folder / FOLDER):
             raise OutputError(f"{folder} exists and is not a model. Give --out a new folder.")
         if not overwrite:
             raise OutputError(f"{folder} exists. Add --overwrite, or give --out a new folder.")
-        if others := [n for n in names if n not in _OURS and not n.startswith(STAGE_PREFIX)]:
+        require_only(folder, _OURS)
+        if added := [name for name in _components(folder / "pipeline") if name != _COMPONENT]:
             raise OutputError(
-                f"{folder} holds {others[0]!r}, which --overwrite would delete. "
-                "Move it, or give --out a new folder."
+                f"{folder / 'pipeline'} has the component {added[0]!r}, which --overwrite would "
+                "delete. Move the pipeline, or give --out a new folder."
             )
+
+
+def _components(pipeline: Path) -> list[str]:
+    """Some, such as ``merge_entities``, have no files to show for themselves."""
+    try:
+        return list(json.loads((pipeline / "meta.json").read_bytes())["components"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return []

@@ -14,11 +14,15 @@ from .._version import __version__
 from ..errors import ModelError, OovVectorsError, OutputError
 from ..tables.table import Table
 from .arrays import map_arrays, sample_checksum, write_arrays
+from .atomic import staged
+from .contents import files_in, require_only
 from .formats import format_of, require_readable
 from .parts import Parts
 
 FOLDER = "imputer"
 _CONFIG, _KEYS, _ARRAYS, _ROWS = "config.json", "keys.json", "model.safetensors", "rows.npy"
+FINGERPRINT = "borrowed-rows.crc32"  # stands in for the rows, where a vocab is to supply them
+IMPUTER_FILES = (_CONFIG, _KEYS, _ARRAYS, _ROWS, FINGERPRINT)
 
 Borrow: TypeAlias = Callable[[list[str]], tuple[Floats, Ints]]
 """From a table's keys to an array of rows held elsewhere, and each key's row in it."""
@@ -36,17 +40,22 @@ def find_imputer(path: Path) -> Path:
 
 def is_imputer_folder(folder: Path) -> bool:
     """Whether :func:`write_imputer` made this folder, whatever its format and its state now."""
+    if (folder / _KEYS).is_file() and (folder / _ARRAYS).is_file():
+        return True
     try:
         return {"format", "oov_vectors"} <= set(json.loads((folder / _CONFIG).read_bytes()))
     except (OSError, ValueError, TypeError):
-        return (folder / _KEYS).is_file() and (folder / _ARRAYS).is_file()
+        return False
 
 
-def require_imputer_or_nothing(folder: Path) -> None:
-    """Refuse to replace what is not ours."""
-    is_spare = not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
-    if not (is_spare or is_imputer_folder(folder)):
-        raise OutputError(f"{folder} exists and is not a saved imputer. Choose another path.")
+@contextmanager
+def replacing_imputer(folder: Path) -> Iterator[Path]:
+    """Yield a draft that then replaces the folder, unless that holds more than an imputer."""
+    with staged(folder) as draft:
+        if (folder.is_file() or any(files_in(folder))) and not is_imputer_folder(folder):
+            raise OutputError(f"{folder} exists and is not a saved imputer. Choose another path.")
+        require_only(folder, IMPUTER_FILES)
+        yield draft
 
 
 def write_imputer(parts: Parts, folder: Path, *, with_rows: bool = True) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 from .._util.arrays import Floats, Ints
 from .._util.packages import require_package
 from ..errors import TableError
-from ..persistence.atomic import staged
+from ..persistence.atomic import reserved, staged
 from ..text.compression import COMPRESSORS, files_beside, open_bytes
 from .table import Table
 
@@ -93,6 +93,14 @@ def write_saved(table: Table, path: Path) -> None:
     vectors = fill_keyed_vectors(KeyedVectors(table.width), table)
     vectors.lifecycle_events = None  # they would record the draft's path
     side_file = Path(f"{path}{_SIDE_SUFFIX}")
+    with reserved(path):
+        if not _save(vectors, path, side_file):
+            with suppress(OSError):
+                side_file.unlink()
+
+
+def _save(vectors: Any, path: Path, side_file: Path) -> bool:
+    """Returns whether gensim put the array in the side file."""
     with ExitStack() as stack:
         draft = stack.enter_context(staged(path))
         vectors.save(str(draft), separately=[] if draft.suffix in _PACKED_SUFFIXES else None)
@@ -103,9 +111,7 @@ def write_saved(table: Table, path: Path) -> None:
                 # Two files cannot change in one step. The stack unwinds backwards, so this
                 # copy, which needs no side file, stands in while that is being replaced.
                 vectors.save(str(stack.enter_context(staged(path))), separately=[])
-    if not is_split:
-        with suppress(OSError):
-            side_file.unlink()
+    return is_split
 
 
 def read_saved(path: Path) -> Table:

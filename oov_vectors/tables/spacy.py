@@ -11,6 +11,7 @@ import numpy as np
 from .._util.packages import require_package
 from .._util.wording import counted
 from ..errors import TableError
+from ..persistence.contents import PIPELINE_FILES, files_in
 from ..text.tokens import blank_pipeline
 from .table import Table
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _DESCRIPTION = "A table of word vectors, written by oov-vectors."
-_WRITTEN_FILES = {"config.cfg", "meta.json", "tokenizer", "vocab"}
 
 
 def table_from_vocab(vocab: "Vocab", *, lang: str | None = None) -> Table:
@@ -111,6 +111,6 @@ def is_written_pipeline(folder: Path) -> bool:
     try:
         meta = json.loads((folder / "meta.json").read_bytes())
         is_bare = meta["description"] == _DESCRIPTION and not meta["components"]
-        return is_bare and {path.name for path in folder.iterdir()} <= _WRITTEN_FILES
+        return is_bare and set(files_in(folder)) <= set(PIPELINE_FILES)
     except (OSError, ValueError, LookupError, TypeError):
         return False

@@ -64,6 +64,7 @@ def write_table(
     with staged(path) as draft:
         if chosen is TableFormat.SPACY:
             write_pipeline(table, draft)
+            _require_spare(path)  # again, now that no other writer can come between
         else:
             _write_flat(table, draft, chosen)
     return table.keys
@@ -84,8 +85,8 @@ def output_format(path: Path, table_format: str | None = None) -> TableFormat:
     if chosen is not TableFormat.SPACY:
         if path.is_dir():
             raise OutputError(f"{path} is a folder. Name a file.")
-    elif path.exists() and not (path.is_dir() and _is_spare(path)):
-        raise OutputError(f"{path} exists and holds more than a table. Choose another path.")
+    else:
+        _require_spare(path)
     return chosen
 
 
@@ -96,8 +97,9 @@ def _write_flat(table: Table, path: Path, table_format: TableFormat) -> None:
         (write_binary if table_format is TableFormat.WORD2VEC_BINARY else write_text)(table, file)
 
 
-def _is_spare(folder: Path) -> bool:
-    return not any(folder.iterdir()) or is_written_pipeline(folder)
+def _require_spare(path: Path) -> None:
+    if (path.is_file() or any(path.glob("*"))) and not is_written_pipeline(path):
+        raise OutputError(f"{path} exists and holds more than a table. Choose another path.")
 
 
 def _without_unwritable_keys(table: Table, table_format: TableFormat) -> Table:
