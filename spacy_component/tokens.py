@@ -135,8 +135,8 @@ def unknown_tokens(doc: Doc, rows: list[int]) -> Iterator[Token]:
     return (token for token in missing if not token.is_space)
 
 
-def _key(token: Token, kind: tuple[str, str] = _ESTIMATE) -> Any:
-    return (*kind, token.idx, None)
+def _key(token: Token, kind: tuple[str, str] = _ESTIMATE, *, offset: int = 0) -> Any:
+    return (*kind, token.idx + offset, None)
 
 
 def _is_ours(key: Any, kind: tuple[str, str] = _ESTIMATE) -> bool:
@@ -185,7 +185,7 @@ def _estimates_behind(token: Token) -> list[Estimate]:
     found = []
     strings: Any = token.vocab.strings  # its stubs forget that a hash can be looked for
     for offset in range(len(token)):
-        if stored := token.doc.user_data.get((*_ESTIMATE, token.idx + offset, None)):
+        if stored := token.doc.user_data.get(_key(token, offset=offset)):
             part = Estimate(*stored)
             if part.orth in strings and token.text.startswith(strings[part.orth], offset):
                 found.append(part)

@@ -30,14 +30,17 @@ class ByteReader:
         self._stream = stream
         self._buffer = b""
         self._position = 0
+        self._n_dropped = 0
         self.path = path
-        self.offset = 0
+
+    @property
+    def offset(self) -> int:
+        return self._n_dropped + self._position
 
     def take(self, size: int) -> bytes:
         if self._fill(size) < size:
             raise self._cut_off()
         self._position += size
-        self.offset += size
         return self._buffer[self._position - size : self._position]
 
     def take_until(self, end: bytes) -> bytes:
@@ -50,12 +53,11 @@ class ByteReader:
             raise self._cut_off()
         return self.take(n_ready)
 
-    def take_match(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
-        """Pass over what the pattern matches here, if it does in the bytes that are at hand."""
-        if match := pattern.match(self._buffer, self._position):
-            self.offset += match.end() - self._position
+    def take_matches(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
+        """Pass over one match after another, as far as they go in the bytes that are at hand."""
+        while match := pattern.match(self._buffer, self._position):
             self._position = match.end()
-        return match
+            yield match
 
     def peek(self, size: int) -> bytes:
         self._fill(size)
@@ -69,11 +71,12 @@ class ByteReader:
         if len(self._buffer) - self._position < size:
             more = self._stream.read(max(size, _CHUNK_SIZE))
             if more:
+                self._n_dropped += self._position
                 self._buffer, self._position = self._buffer[self._position :] + more, 0
         return len(self._buffer) - self._position
 
     def _cut_off(self) -> TableError:
-        end = self.offset + len(self._buffer) - self._position
+        end = self._n_dropped + len(self._buffer)
         return TableError(
             f"{self.path}, byte {end}: the file ends before all that its header promises. "
             "It is cut off or the header is wrong; download or copy it again."
@@ -111,31 +114,41 @@ def write_binary(table: Table, file: IO[bytes]) -> None:
 def _records(reader: ByteReader, width: int, encoding: str) -> Iterator[tuple[str, bytes]]:
     """Each key and its values, for as long as the caller asks."""
     size = width * FLOAT.itemsize
+    # Most rows' values do not begin like more words of the key, and take a single match.
     plain_row = re.compile(
         rb"([^ ]*) (?=.{%d})(?!%b)(.{%d})" % (_MAX_PHRASE + 1, _MORE_WORDS.pattern, size), re.DOTALL
     )
     row_end = None  # the first row shows whether a newline follows each
     while True:
         offset = reader.offset
-        row = reader.take_match(plain_row)
-        raw_key = (row[1] if row else _take_key(reader, width)).removeprefix(row_end or b"")
-        key = decode_key(raw_key, encoding, path=reader.path, offset=offset)
-        yield key, row[2] if row else reader.take(size)
+        raw_key = _take_key(reader, width, row_end).removeprefix(row_end or b"")
+        yield decode_key(raw_key, encoding, path=reader.path, offset=offset), reader.take(size)
         if row_end is None:
             row_end = b"\n" if reader.peek(1) == b"\n" else b""
+        offset = reader.offset
+        for row in reader.take_matches(plain_row):
+            raw_key = row[1].removeprefix(row_end)
+            yield decode_key(raw_key, encoding, path=reader.path, offset=offset), row[2]
+            offset += len(row[1]) + 1 + size
 
 
-def _take_key(reader: ByteReader, width: int) -> bytes:
+def _take_key(reader: ByteReader, width: int, row_end: bytes | None) -> bytes:
     """gensim writes keys with spaces as they are, so a key ends where sound values begin."""
     key = reader.take_until(b" ")
     if not (words := _MORE_WORDS.match(reader.peek(_MAX_PHRASE + 1))):
         return key
-    ahead = reader.peek(words.end() + width * FLOAT.itemsize)
-    for start in [0, *(space.end() for space in re.finditer(b" ", words[0]))]:
-        if len(ahead) - start >= width * FLOAT.itemsize:
-            sizes = np.abs(np.frombuffer(ahead, FLOAT, width, start))
-            if (((sizes > _TINY) & (sizes < _HUGE)) | (sizes == 0)).all():
-                return (key + b" " + reader.take(start))[:-1]
+    size = width * FLOAT.itemsize
+    ahead = reader.peek(words.end() + size + 1)
+    starts = [0, *(space.end() for space in re.finditer(b" ", words[0]))]
+    starts = [start for start in starts if start + size <= len(ahead)]
+    if row_end != b"":  # a newline in its place is surer than any look at the values
+        starts = [start for start in starts if ahead.startswith(b"\n", start + size)] or starts
+    if starts == [0]:
+        return key
+    for start in starts:
+        sizes = np.abs(np.frombuffer(ahead, FLOAT, width, start))
+        if (((sizes > _TINY) & (sizes < _HUGE)) | (sizes == 0)).all():
+            return (key + b" " + reader.take(start))[:-1]
     return key
 
 

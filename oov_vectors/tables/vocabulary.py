@@ -33,10 +33,7 @@ def with_vocabulary(path: Path, vectors: Floats, *, encoding: str | None) -> Tab
     """The table of a matrix that was read from this path."""
     file = _find_vocabulary(path)
     logger.warning("%s has no words, so they are taken from %s.", path, file.name)
-    words = _read_vocabulary(file, encoding)
-    if (len(words) - 1,) == vectors.shape[:1] and _may_have_header(file, words):
-        report_header(file, Row(1, words[:1]))
-        words = words[1:]
+    words = _read_vocabulary(file, encoding, len(vectors) if vectors.ndim else 0)
     return table_from_array(words, vectors, f"{path} with {file.name}")
 
 
@@ -59,17 +56,11 @@ def _find_vocabulary(path: Path) -> Path:
     )
 
 
-def _may_have_header(path: Path, words: Any) -> bool:
-    if {".json", ".npy"}.intersection(path.suffixes):
-        return False
-    return is_word_heading(words[0]) or bool({".tsv", ".csv"}.intersection(path.suffixes))
-
-
 def _subject(path: Path) -> str:
     return _ROLES.sub("", path.name.lower().partition(".")[0])
 
 
-def _read_vocabulary(path: Path, encoding: str | None) -> Any:
+def _read_vocabulary(path: Path, encoding: str | None, n_rows: int) -> Any:
     if ".npy" in path.suffixes:
         return read_npy(path).ravel().tolist()
     if ".json" in path.suffixes:
@@ -77,10 +68,25 @@ def _read_vocabulary(path: Path, encoding: str | None) -> Any:
         if not isinstance(words, list | dict):
             raise TableError(f"{path} is not a list of words. Give a list, or each word's row.")
         return words
+    return _read_listed(path, encoding, n_rows)
+
+
+def _read_listed(path: Path, encoding: str | None, n_rows: int) -> list[str]:
     lines = list(numbered(read_lines(path, encoding=encoding)))
     while lines and not lines[-1].text:
         lines.pop()
-    if ".csv" in path.suffixes or 2 * sum("\t" in line.text for line in lines) > len(lines):
-        return read_entries(path, encoding=encoding)
-    # Each line is a row's key as it stands, even a blank one.
-    return [line.text for line in without_counts(path, lines)]
+    texts = [line.text for line in lines]
+    has_columns = any(2 * sum(mark in text for text in texts) > len(texts) for mark in "\t,;")
+    if has_columns or ".csv" in path.suffixes:
+        words = read_entries(path, encoding=encoding)
+    else:  # each line is a row's key, even a blank one
+        words = [line.text.strip(" ") or line.text for line in without_counts(path, lines)]
+    # Once a header has been found and skipped, a word too many is no second one.
+    if len(words) == n_rows + 1 == len(lines) and _may_be_header(path, words[0]):
+        report_header(path, Row(1, words[:1]))
+        return words[1:]
+    return words
+
+
+def _may_be_header(path: Path, word: str) -> bool:
+    return is_word_heading(word) or bool({".tsv", ".csv"}.intersection(path.suffixes))

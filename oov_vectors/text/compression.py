@@ -7,6 +7,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -17,26 +18,32 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .folders import main_file
+from .folders import main_file, report_skipped
 
 COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 _HEAD_SIZE = 1 << 16
 _MAX_LAYERS = 3  # a browser or a mail client may compress what already was
 _UNSUPPORTED = (".zst", ".7z", ".rar", ".lz4")
+# filetype goes by the three letters alone, with which a text may begin.
+_NOT_BZIP2 = re.compile(rb"BZh(?![1-9](1AY&SY|\x17rE8P\x90))")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
+def open_bytes(path: Path, *, name_skipped: bool = False) -> Iterator[io.BufferedReader]:
     """Stream the unpacked bytes of a file, or of an archive's main file. ``peek()`` shows 64 kB.
 
+    :param name_skipped: Give notice of an archive's other files.
     :raises InputError: If it cannot be opened, or turns out to be damaged while being read.
     """
     with _reading(path) as stack:
         stream = _open(path, stack)
         if members := dict(_members(path, stream)):
-            stream = _open(main_file(path, list(members)), stack)
+            main = main_file(path, list(members))
+            if name_skipped:
+                report_skipped(path, [m for m in members if m != main], "notes and hidden files")
+            stream = _open(main, stack)
         yield stream
 
 
@@ -116,4 +123,4 @@ def _true_suffix(stream: io.BufferedReader) -> str:
     import filetype
 
     kind = filetype.archive_match(stream.peek())
-    return f".{kind.extension}" if kind else ""
+    return f".{kind.extension}" if kind and not _NOT_BZIP2.match(stream.peek()) else ""

@@ -37,7 +37,7 @@ def read_lines(
     :raises InputError: If the file is missing, damaged, not text, or has too long a line.
     """
     n_replaced = 0
-    with open_bytes(Path(path)) as stream:
+    with open_bytes(Path(path), name_skipped=True) as stream:
         if not is_text(stream.peek(), encoding):
             raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8.")
         text = io.TextIOWrapper(stream, _encoding_of(stream.peek(), encoding), "surrogateescape")
@@ -109,10 +109,21 @@ def require_encoding(encoding: str) -> str:
 
 
 def _encoding_of(head: bytes, named: str | None) -> str:
-    unicode = json.detect_encoding(head)  # the standard library's reader of byte-order marks
+    unicode: str = json.detect_encoding(head)  # the standard library's reader of byte-order marks
     is_marked = unicode in ("utf-8-sig", "utf-16", "utf-32")
+    if not is_marked:  # it goes on to guess from the first character, which holds only for Latin
+        unicode = _unmarked_utf16(head) or unicode
     named = require_encoding(named) if named else unicode
     return unicode if is_marked or unicode.startswith(named) else named
+
+
+def _unmarked_utf16(head: bytes) -> str | None:
+    """The byte order in which these bytes have spaces and line ends, if there is one."""
+    for encoding in ("utf-16-le", "utf-16-be"):
+        text = head.decode(encoding, "ignore")
+        if "\0" not in text and sum(map(text.count, " \t\n\r")) > len(text) / 50:
+            return encoding
+    return None
 
 
 def _remedy(option: str | None) -> str:

@@ -123,3 +123,9 @@ def test_a_key_cut_in_mid_character_is_left_out(table_of, caplog):
     assert table.keys == ["the", "слово"]
     np.testing.assert_array_equal(table.vectors, VECTORS[::2])
     assert "1 row whose key is cut off in mid-character" in caplog.text
+
+
+def test_odd_values_are_not_taken_for_a_key_where_newlines_end_the_rows(table_of):
+    odd, plain = b"abc " + bytes(12), b"\0\0\x80?" * 4
+    table = table_of(b"2 4\na " + odd + b"\nb\x3f\x3f " + plain + b"\n")
+    assert (table.keys, table.vectors.tobytes()) == (["a", "b??"], odd + plain)

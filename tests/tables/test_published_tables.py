@@ -91,6 +91,8 @@ VOCABULARIES = {
     "meta.tsv": "Name\tCount\n" + "".join(f"{key}\t7\n" for key in KEYS),
     "labels.tsv": "Name\tKind\n" + "".join(f"{key}\tnoun\n" for key in KEYS),
     "vectors.vocab": "word\r\n" + "\r\n".join(KEYS) + "\r\n",
+    "keys.tsv": pd.DataFrame({"word": KEYS, "count": 7}).to_csv(sep=";", index=False),
+    "vocab.txt": "".join(f"{key} \n" for key in KEYS),
     "vocab.json": json.dumps({key: KEYS.index(key) for key in sorted(KEYS)}),
     "words.csv": pd.DataFrame({"word": KEYS}).to_csv(),
 }
@@ -113,6 +115,13 @@ def test_a_vocabulary_of_another_length_is_refused(tmp_path):
     np.save("vectors.npy", VECTORS)
     (tmp_path / "vocab.txt").write_bytes("\n".join([*KEYS, "more"]).encode())
     with pytest.raises(TableError, match="9 words but 8 rows"):
+        read_table("vectors.npy")
+
+
+def test_a_row_of_totals_does_not_shift_the_words(tmp_path):
+    np.save("vectors.npy", VECTORS[:2])
+    (tmp_path / "metadata.tsv").write_text("word\tcount\ncat\t2\ndog\t1\nTotal\t3\n")
+    with pytest.raises(TableError, match="3 words but 2 rows"):
         read_table("vectors.npy")
 
 

@@ -51,7 +51,8 @@ def tables(draw):
 def test_any_table_survives_a_round_trip(tmp_path_factory, name, table):
     path = tmp_path_factory.getbasetemp() / name
     write_table(table, path)
-    copy = read_table(path)
+    # A few binary values may all be printable, and then the content cannot show the format.
+    copy = read_table(path, table_format="word2vec-binary" if name == "out.bin" else None)
     assert copy.keys == table.keys
     np.testing.assert_array_equal(copy.vectors, table.vectors, strict=True)
 

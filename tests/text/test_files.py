@@ -139,3 +139,21 @@ def test_a_line_past_the_limit_is_refused(lines_of):
 def test_what_cannot_be_opened_is_an_input_error(tmp_path, name):
     with pytest.raises(InputError, match="Cannot read"):
         list(read_lines(tmp_path / name))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("words", [["кот", "пёс"], ["一个", "猫"], ["ਪਾਣੀ", "cat"]])
+def test_unmarked_utf16_may_begin_in_any_script(lines_of, words, encoding):
+    assert lines_of("\n".join(words).encode(encoding)) == words
+
+
+def test_text_may_begin_as_bzip2_does(lines_of):
+    assert lines_of(b"BZh9 is a word\n") == ["BZh9 is a word"]
+
+
+def test_a_readme_in_an_archive_is_skipped_with_a_notice(tmp_path, caplog):
+    with zipfile.ZipFile(tmp_path / "corpus.zip", "w") as archive:
+        archive.writestr("README.md", "about")
+        archive.writestr("text.txt", "words")
+    assert list(read_lines(tmp_path / "corpus.zip")) == ["words"]
+    assert "'README.md'" in caplog.text
