@@ -143,6 +143,8 @@ def _take_key(reader: ByteReader, width: int, row_end: bytes | None) -> bytes:
     starts = [start for start in starts if start + size <= len(ahead)]
     if row_end != b"":  # a newline in its place is surer than any look at the values
         starts = [start for start in starts if ahead.startswith(b"\n", start + size)] or starts
+        if ahead.startswith(b"\n", size):  # what lies beyond that is the next row
+            starts = [start for start in starts if start <= size]
     if starts == [0]:
         return key
     for start in starts:

@@ -125,7 +125,8 @@ def test_a_key_cut_in_mid_character_is_left_out(table_of, caplog):
     assert "1 row whose key is cut off in mid-character" in caplog.text
 
 
-def test_odd_values_are_not_taken_for_a_key_where_newlines_end_the_rows(table_of):
-    odd, plain = b"abc " + bytes(12), b"\0\0\x80?" * 4
+@pytest.mark.parametrize("odd", [b"abc " + bytes(12), b"\x80\xae\x8cT" * 4])
+def test_odd_values_are_not_taken_for_a_key_where_newlines_end_the_rows(table_of, odd):
+    plain = b"\0\0\x80?" * 4
     table = table_of(b"2 4\na " + odd + b"\nb\x3f\x3f " + plain + b"\n")
     assert (table.keys, table.vectors.tobytes()) == (["a", "b??"], odd + plain)
