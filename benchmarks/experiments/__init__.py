@@ -2,6 +2,7 @@
 
 from . import (
     ablations,
+    added_tokens,
     bert_cosine,
     bert_tagging,
     comparison,
@@ -32,6 +33,7 @@ _IN_ORDER = (
     taggers,
     bert_cosine,
     bert_tagging,
+    added_tokens,
     growth,
     loading,
 )

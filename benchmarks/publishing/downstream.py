@@ -108,12 +108,4 @@ def stock(results: Results) -> str:
     return table(header, ranked(rows), 1)
 
 
-def bert_tagging(results: Results) -> str:
-    rows = []
-    for name, title in {"none": "Plain BERT", "fusion": "With the plug-in"}.items():
-        found = results[f"bert/tagging/{name}"]
-        rows.append([title, f"{found['added']:,}", found["all"], found["split"]])
-    return table(["", "Tokens added", "Accuracy", "On words that BERT splits"], rows)
-
-
-TABLES = (one_seed, three_seeds, beside_papers, taggers, stock, bert_tagging)
+TABLES = (one_seed, three_seeds, beside_papers, taggers, stock)

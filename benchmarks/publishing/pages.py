@@ -3,11 +3,12 @@
 import re
 from pathlib import Path
 
-from . import costs, downstream, quality
+from . import costs, downstream, quality, transformers
 from .results import Results
 
 ROOT = Path(__file__).parents[2]
-TABLES = {table.__name__: table for group in (costs, downstream, quality) for table in group.TABLES}
+_GROUPS = (costs, downstream, quality, transformers)
+TABLES = {table.__name__: table for group in _GROUPS for table in group.TABLES}
 BLOCK = re.compile(r"<!-- table: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
 
 
