@@ -222,6 +222,7 @@ def test_a_failure_changes_nothing(tiny):
     ("arguments", "error", "message"),
     [
         ({}, InputError, "no words"),
+        ({"words": WORDS, "corpus": []}, InputError, "no text"),
         ({"words": "catnip"}, InputError, "list of strings"),
         ({"words": WORDS, "contexts": [[]]}, InputError, "3 words but 1"),
         ({"words": WORDS, "method": "mean"}, SettingsError, "distil or pieces"),

@@ -104,10 +104,14 @@ def _passages(
         raise InputError("There are no words to add. Give words, or only a corpus to choose from.")
     groups = [] if words is None or contexts is None else as_sentences(words, contexts)
     sentences = (s.split() if isinstance(s, str) else list(s) for s in chain(*groups))
+    if corpus is None:
+        return sample_passages(sentences)
     if not isinstance(corpus, Corpus):
         # Cut only at spaces, so that the transformer's tokenizer sees the text as it was.
-        corpus = Corpus([] if corpus is None else corpus, tokenised=True)
-    return sample_passages(sentences) + sample_passages(corpus.sentences("xx"))
+        corpus = Corpus(corpus, tokenised=True)
+    if not (passages := sample_passages(corpus.sentences("xx"))):
+        raise InputError("The corpus has no text. Give one that has, or only the words.")
+    return sample_passages(sentences) + passages
 
 
 def _screened(tokenizer: Any, words: list[str]) -> tuple[list[str], list[str]]:

@@ -61,7 +61,9 @@ class Reader:
         self._opening = ids[: is_special.index(0)]
         self._closing = ids[len(ids) - is_special[::-1].index(0) :]
         special = set(tokenizer.all_special_ids)
-        first, second, third = islice((n for n in count() if n not in special), 3)
+        # From the middle, since vocabularies begin and end with untrained placeholders.
+        ordinary = (n for n in count(len(tokenizer) // 2) if n not in special)
+        first, second, third = islice(ordinary, 3)
         self._stand_in = first
         with torch.no_grad():
             pair = self._run([[first, second], [first, third]], None)
