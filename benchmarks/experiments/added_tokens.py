@@ -22,9 +22,14 @@ from ..workspace import Workspace
 
 ENCODERS = {"minilm": "sentence-transformers/all-MiniLM-L6-v2", "t5": "google-t5/t5-small"}
 DECODERS = {"distilgpt2": "distilbert/distilgpt2"}
-METHODS = ("pieces", "distil", "corpus")
-RUNS = [(name, method) for name in ("minilm", "distilgpt2") for method in METHODS]
-RUNS += [("t5", "distil")]
+RUNS = (
+    ("minilm", "pieces"),
+    ("minilm", "distil"),
+    ("minilm", "corpus"),
+    ("t5", "distil"),
+    ("distilgpt2", "pieces"),
+    ("distilgpt2", "distil"),
+)
 N_WORDS = 200
 N_EMBEDDED = 300
 N_TOKENISED = 2000
