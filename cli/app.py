@@ -60,7 +60,9 @@ def main(arguments: list[str] | None = None) -> None:
     except (OovVectorsError, OSError, MemoryError) as error:
         if kept != arguments:
             raise
-        out_of_memory = "There is not enough memory. Take fewer rows with --limit."
+        out_of_memory = (
+            "There is not enough memory. Take fewer words, or a table's first rows with --limit."
+        )
         warn(f"Error: {out_of_memory if isinstance(error, MemoryError) else error}")
         sys.exit(1)
     finally:

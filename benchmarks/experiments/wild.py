@@ -128,7 +128,10 @@ class Wild:
     def hashtags(self) -> list[list[str]]:
         folders = ("ner/wnut17", "pos/ark", "pos/ritter")
         tokens = {
-            t.word for split in ("dev", "test") for s in self._sentences(split, *folders) for t in s
+            t.word
+            for split in ("train", "dev", "test")
+            for s in self._sentences(split, *folders)
+            for t in s
         }
         tags = sorted(token[1:] for token in tokens if re.fullmatch("#([A-Z][a-z]+){2,5}", token))
         return [re.findall("[A-Z][a-z]+", tag) for tag in tags if self._is_in_split(tag)]

@@ -16,6 +16,7 @@ from .queries import Estimates, Evidence, Queries
 _WHOLE_WEIGHT = (
     0.45  # beside the words' 1; it holds what only the whole says, as a name's case does
 )
+_MARKED_WHOLE_WEIGHT = 0.25  # a marker says much of that
 _ESTIMATE_WEIGHT = 0.5  # of a word that is unknown itself, beside a known one's 1
 _COMMON = 1 / 1500  # of the table: a word that common has half the weight of a rare one
 # No table holds the truth about these, so their confidence is by convention.
@@ -45,7 +46,8 @@ def compose(
             marker, weight = phrase.marker
             total += weight * unit(lexicon.centred(np.array([lexicon.ids[fold(marker)]])))[0]
         if total.any():
-            total += _WHOLE_WEIGHT * informed[position] * unit(vectors[position])
+            whole_weight = _MARKED_WHOLE_WEIGHT if phrase.marker else _WHOLE_WEIGHT
+            total += whole_weight * informed[position] * unit(vectors[position])
             vectors[position] += phrase.probability * (unit(total) - vectors[position])
             known = sum(weight for word, weight in weighed if fold(word) in lexicon.ids)
             informed[position], reread[position] = True, phrase.probability * known

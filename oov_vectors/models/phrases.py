@@ -11,6 +11,7 @@ from ..text.forms import fold
 from ..text.spellings import MAX_LENGTH
 from ..text.splitting import (
     MAX_PHRASE_LENGTH,
+    UNSPACED,
     emoji_words,
     is_camel_case,
     is_capitalised,
@@ -96,6 +97,10 @@ class _Reader(NamedTuple):
     def unmarked(self, word: str, probability: float) -> Phrase | None:
         if len(word) > MAX_LENGTH:
             return None
+        # Such a word has words for parts, which only a table of its own language teaches a model.
+        if UNSPACED.search(word) and not self.lexicon.is_unspaced:
+            parts = segment(fold(word), self.lexicon, self.own_id).parts
+            return Phrase(list(filter(self._has, parts)))
         if not is_capitalised(word) and (pair := self._with_function_word(fold(word))):
             return Phrase(pair)
         if probability and -1 not in (split := segment(fold(word), self.lexicon, self.own_id)).ids:

@@ -20,7 +20,7 @@ _INDEXED_WORDS = 100_000
 _LONG_WORD = 8
 _RARER = 3  # a misspelt key's rank is at least this many times its correction's
 _ALWAYS_RIGHT, _MOSTLY_RIGHT = 0.01, 0.06  # the commonest words of a table, as shares
-_THRESHOLD = 3.9
+_THRESHOLD = 4.0
 
 
 class Speller:

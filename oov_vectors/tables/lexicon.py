@@ -10,6 +10,7 @@ import numpy as np
 from .._util.arrays import Arrays, Bools, Floats, Ints, unit
 from ..errors import TableError
 from ..text.forms import fold
+from ..text.splitting import UNSPACED
 from .table import Table
 
 MIN_ROWS = 200
@@ -99,6 +100,12 @@ class Lexicon:
         """Whether capitals occur in more than a few special keys, such as ``<UNK>``."""
         sample = self.words[:: len(self) // 2000 + 1]
         return sum(word != word.lower() for word in sample) > 0.01 * len(sample)
+
+    @cached_property
+    def is_unspaced(self) -> bool:
+        """Whether many of its words are in a script that is written without spaces."""
+        sample = self.words[:: len(self) // 2000 + 1]
+        return sum(bool(UNSPACED.search(word)) for word in sample) > 0.2 * len(sample)
 
     @cached_property
     def common_direction(self) -> Floats:
