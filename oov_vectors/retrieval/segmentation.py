@@ -13,7 +13,7 @@ _TAIL, _TAIL_SLOPE = 20_000, 2.0
 # Letters and abbreviations rank far higher as keys than they deserve as parts.
 _SHORT_COSTS = {1: 4.0, 2: 2.0}
 FUNCTION_WORDS = 60
-_UNKNOWN_COST, _UNKNOWN_LETTER_COST, _UNKNOWN_IDEOGRAPH_COST = 10.0, 2.6, 8.0
+_UNKNOWN_COST, _UNKNOWN_LETTER_COST, _UNKNOWN_IDEOGRAPH_COST = 10.0, 2.6, 30.0
 
 
 class Segmentation(NamedTuple):

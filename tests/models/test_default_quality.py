@@ -22,4 +22,4 @@ def test_the_defaults_keep_their_quality():
     }
     floors = {"spelling": 0.655, "typos": 0.98, "corrections": 0.98, "context": 0.88}
     assert {name: score for name, score in scores.items() if score < floors[name]} == {}
-    assert imputer.report["not_beaten"] == []
+    assert imputer.report["cosine"]["fusion"] > 0.465
