@@ -1,6 +1,5 @@
 PYTHON ?= python3
 VENV ?= .venv
-CONSTRAINTS ?= constraints.txt
 BIN = $(VENV)/bin
 
 TABLE ?= en_core_web_lg
@@ -30,7 +29,7 @@ benchmarks: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(JOBS) --data "$(DATA)" --table "$(TABLE)" --work "$(WORK)"
 	$(BIN)/python -m benchmarks.publishing --work "$(WORK)"
 
-$(VENV)/.installed: pyproject.toml setup.py $(CONSTRAINTS)
+$(VENV)/.installed: pyproject.toml setup.py constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint $(CONSTRAINTS) --editable ".[dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@

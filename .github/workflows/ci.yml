@@ -29,7 +29,8 @@ jobs:
         with:
           python-version: "3.11"
       - run: python .ci/lowest.py > lowest.txt
-      - run: make test CONSTRAINTS=lowest.txt
+      - run: pip install --constraint lowest.txt --editable ".[test]"
+      - run: pytest
 
   other-systems:
     strategy:
@@ -44,5 +45,5 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: pip install --constraint constraints.txt --editable ".[dev]"
+      - run: pip install --constraint constraints.txt --editable ".[test]"
       - run: pytest
