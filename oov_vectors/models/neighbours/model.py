@@ -72,6 +72,8 @@ class Neighbours(Model[NeighboursSettings]):
             least * (1 - (weights * is_typo).sum(1, keepdims=True)) / (lengths + 1e-6), 1
         )
         signals = np.stack([weights.max(1), weights.sum(1), np.sqrt((weights**2).sum(1))], 1)
+        if self.settings.min_length:  # the vector's own length no longer tells how sure it is
+            signals = np.hstack([signals, lengths, np.sqrt(lengths)])
         informed = weights.any(1) | (queries.contexts.counts > 0)
         corrections = weights * is_typo * self.settings.trust_corrections
         return Estimates(vectors, signals, informed, corrections.sum(1), corrections.max(1))
