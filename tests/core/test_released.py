@@ -64,6 +64,9 @@ def test_a_saved_pipeline(release):
 
 
 def test_a_pickled_pipeline(release):
+    pytest.importorskip(
+        "confection._config", reason="spaCy's own config was pickled under that name"
+    )
     release.check_docs(release.unpickle("pipeline").pipe(release.texts))
 
 
