@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,9 @@ from oov_vectors_spacy import attach
 
 ARCHIVES = sorted((Path(__file__).parents[1] / "formats").glob("*.tar.xz"))
 MODELS = ["fusion", "fusion-no-corpus", "grm", "subatt", "ngram", "neighbours"]
+WITH_SPACYS_PICKLES = pytest.mark.skipif(
+    not find_spec("confection._config"), reason="spaCy's own pickles need a spaCy as recent"
+)
 
 
 class Release:
@@ -63,10 +67,8 @@ def test_a_saved_pipeline(release):
     release.check_docs(spacy.load(release.folder / "pipeline").pipe(release.texts))
 
 
+@WITH_SPACYS_PICKLES
 def test_a_pickled_pipeline(release):
-    pytest.importorskip(
-        "confection._config", reason="spaCy's own config was pickled under that name"
-    )
     release.check_docs(release.unpickle("pipeline").pipe(release.texts))
 
 
@@ -74,7 +76,12 @@ def test_saved_docs(release):
     vocab = spacy.load(release.folder / "pipeline").vocab
     docs = [*map(attach, DocBin().from_disk(release.folder / "docs.spacy").get_docs(vocab))]
     release.check_docs(docs)
-    release.check_docs([release.unpickle("doc"), *docs[1:]])
+
+
+@WITH_SPACYS_PICKLES
+def test_a_pickled_doc(release):
+    others = spacy.load(release.folder / "pipeline").pipe(release.texts[1:])
+    release.check_docs([release.unpickle("doc"), *others])
 
 
 def test_saved_imputing_vectors(release):
