@@ -38,9 +38,6 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
 
-__all__ = ["Imputer", "WordContexts", "load"]
-
-
 class Imputer:
     """Gives any word a vector in a table's space. Get one from :func:`fit` or :func:`load`.
 

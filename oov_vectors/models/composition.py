@@ -13,9 +13,8 @@ from ..text.forms import fold
 from .phrases import Phrase
 from .queries import Estimates, Evidence, Queries
 
-_WHOLE_WEIGHT = (
-    0.45  # beside the words' 1; it holds what only the whole says, as a name's case does
-)
+# Beside the words' 1. It holds what only the whole says, as a name's case does.
+_WHOLE_WEIGHT = 0.45
 _MARKED_WHOLE_WEIGHT = 0.25  # a marker says much of that
 _ESTIMATE_WEIGHT = 0.5  # of a word that is unknown itself, beside a known one's 1
 _COMMON = 1 / 1500  # of the table: a word that common has half the weight of a rare one

@@ -85,9 +85,10 @@ def read_imputer(folder: Path, *, borrow: Borrow | None = None) -> Parts:
     """Open a folder that :func:`write_imputer` filled, on its own rows or on borrowed ones."""
     config = _read_config(folder)
     with _blaming(folder / _KEYS):
+        content = (folder / _KEYS).read_bytes()
         if format_of(config) > 1:
-            _require_equal(_sha256(folder / _KEYS), config["sha256"][_KEYS])
-        keys = json.loads((folder / _KEYS).read_bytes())
+            _require_equal(hashlib.sha256(content).hexdigest(), config["sha256"][_KEYS])
+        keys = json.loads(content)
     arrays = _mapped(folder / _ARRAYS, config)
     with _blaming(folder):
         if borrow:

@@ -1,6 +1,6 @@
 """The table as models see it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,7 +10,7 @@ import numpy as np
 from .._util.arrays import Arrays, Bools, Floats, Ints, unit
 from ..errors import TableError
 from ..text.forms import fold
-from ..text.splitting import UNSPACED
+from ..text.splitting import UNSPACED, is_capitalised
 from .table import Table
 
 MIN_ROWS = 200
@@ -98,14 +98,17 @@ class Lexicon:
     @cached_property
     def is_cased(self) -> bool:
         """Whether capitals occur in more than a few special keys, such as ``<UNK>``."""
-        sample = self.words[:: len(self) // 2000 + 1]
-        return sum(word != word.lower() for word in sample) > 0.01 * len(sample)
+        return self._has_over(0.01, is_capitalised)
 
     @cached_property
     def is_unspaced(self) -> bool:
         """Whether many of its words are in a script that is written without spaces."""
+        return self._has_over(0.2, UNSPACED.search)
+
+    def _has_over(self, share: float, trait: Callable[[str], object]) -> bool:
+        """Whether more than this share of a sample of the words have the trait."""
         sample = self.words[:: len(self) // 2000 + 1]
-        return sum(bool(UNSPACED.search(word)) for word in sample) > 0.2 * len(sample)
+        return sum(bool(trait(word)) for word in sample) > share * len(sample)
 
     @cached_property
     def common_direction(self) -> Floats:

@@ -16,7 +16,8 @@ from .folder import edited_copy
 from .vocabulary import name_refused, screen
 
 if TYPE_CHECKING:
-    from ...imputer import Imputer, WordContexts
+    from ...imputer import Imputer
+    from ...text.contexts import WordContexts
 
 
 def add_words(
