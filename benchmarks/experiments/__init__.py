@@ -13,6 +13,7 @@ from . import (
     growth,
     loading,
     quality,
+    skipgram,
     speed,
     stock,
     tables,
@@ -22,6 +23,7 @@ from . import (
 
 _IN_ORDER = (
     tables,
+    skipgram,
     contexts,
     fits,
     quality,

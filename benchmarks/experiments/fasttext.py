@@ -1,37 +1,22 @@
 """fastText against word2vec with fusion, both trained from nothing on the same corpus."""
 
-import tempfile
+import json
 import time
 from collections.abc import Callable
-from pathlib import Path
 from statistics import fmean
 
-from gensim.models import FastText, KeyedVectors, Word2Vec
+from gensim.models import FastText, KeyedVectors
 from scipy.stats import spearmanr
 
 import oov_vectors
 from oov_vectors._util.arrays import Floats, cosines, unit
 from oov_vectors.evaluation.datasets import RatedPair
-from oov_vectors.text.corpus import Corpus
 
 from ..jobs import Figures, Job
 from ..material import Material
 from ..systems import train
 from ..workspace import Workspace
-
-# Skip-gram, fastText's own default. The rest are gensim's defaults, such as a width of 100.
-TRAINING = {"sg": 1, "epochs": 3, "workers": 1, "seed": 0}
-
-
-def train_table(kind: type[Word2Vec], workspace: Workspace) -> tuple[KeyedVectors, float]:
-    """:returns: The vectors, and the CPU seconds that they took."""
-    with tempfile.TemporaryDirectory(dir=workspace.folder) as folder:
-        text = Path(folder, "corpus.txt")
-        with text.open("w", encoding="utf-8") as file:
-            for sentence in Corpus(workspace.corpus).sentences("en"):
-                print(*map(str.lower, sentence), file=file)
-        began = time.process_time()
-        return kind(corpus_file=str(text), **TRAINING).wv, time.process_time() - began
+from .skipgram import train_table
 
 
 def score(
@@ -60,7 +45,8 @@ def with_subwords(workspace: Workspace) -> Figures:
 
 
 def with_fusion(workspace: Workspace) -> Figures:
-    (table, seconds), material = train_table(Word2Vec, workspace), Material(workspace)
+    table, material = KeyedVectors.load(str(workspace.table("skipgram"))), Material(workspace)
+    seconds = json.loads(workspace.result("skipgram").read_bytes())["figures"]["cpu_seconds"]
     began = time.process_time()
     imputer = oov_vectors.fit(table, device="cpu")
     fitting = time.process_time() - began
@@ -72,4 +58,7 @@ def with_fusion(workspace: Workspace) -> Figures:
     }
 
 
-JOBS = [Job("fasttext/fasttext", with_subwords), Job("fasttext/word2vec", with_fusion)]
+JOBS = [
+    Job("fasttext/fasttext", with_subwords),
+    Job("fasttext/word2vec", with_fusion, ("skipgram",)),
+]

@@ -1,6 +1,6 @@
 """The tables that models are fitted on, each lacking the words that it is tested on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from nltk.stem.snowball import SnowballStemmer
@@ -21,27 +21,42 @@ N_FEW = 30_000
 def write_tables(workspace: Workspace) -> Figures:
     """:returns: Each table's number of rows."""
     full, material = _lower_cased(read_table(workspace.source)), Material(workspace)
-    rare = set(material.rare_words.sentences)
-    tested = {*material.test_words(full.keys), *rare}
-    similar = _words_of(material.similarity_sets.values())
-    analogous = {word.lower() for question in material.analogies for word in question}
-    stem = SnowballStemmer("english").stem
-    rare_stems = set(map(stem, rare))
-    same_stem = {key for key in full.keys if stem(key) in rare_stems}
-    sizes = {}
-    for name, (removed, limit) in {
+    tested = {*material.test_words(full.keys), *material.rare_words.sentences}
+    parts = {
         "full": (set(), None),
         "heldout": (tested, None),
-        "nobench": (similar, None),
+        "nobench": (_words_of(material.similarity_sets.values()), None),
         "common": (tested, N_COMMON),
-        "common-nobench": (similar | analogous | _words_of([material.card660]), N_COMMON),
-        "common-nostems": (tested | same_stem, N_COMMON),
+        "common-nobench": (benchmark_words(material), N_COMMON),
+        "common-nostems": (tested | same_stem_words(full.keys, material), N_COMMON),
         "few": (tested, N_FEW),
-    }.items():
+    }
+    return write_parts(full, parts, workspace)
+
+
+def write_parts(
+    full: Table, parts: Mapping[str, tuple[set[str], int | None]], workspace: Workspace
+) -> Figures:
+    """:param parts: By name, the words to remove, and how many of the others to keep."""
+    sizes = {}
+    for name, (removed, limit) in parts.items():
         kept = [key for key in full.keys if key not in removed][:limit]
         write_table(Table.of(kept, full.lookup(kept)), workspace.table(name))
         sizes[name] = len(kept)
     return sizes
+
+
+def benchmark_words(material: Material) -> set[str]:
+    """Those of the similarity sets, the analogies and Card-660."""
+    analogous = {word.lower() for question in material.analogies for word in question}
+    return analogous | _words_of([*material.similarity_sets.values(), material.card660])
+
+
+def same_stem_words(keys: Iterable[str], material: Material) -> set[str]:
+    """Those that share a stem with one of CRW's rare words."""
+    stem = SnowballStemmer("english").stem
+    rare_stems = set(map(stem, material.rare_words.sentences))
+    return {key for key in keys if stem(key) in rare_stems}
 
 
 def _lower_cased(table: Table) -> Table:
