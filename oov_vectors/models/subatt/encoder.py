@@ -6,11 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..._util.arrays import Ints, expand
-from ..networks import Dropout
+from ..._util.arrays import Ints, boundaries, expand
+from ..networks import Dropout, to_device
 
 _ANCHOR = 1.0
 _MIN_ANCHORED_WIDTH = 16
+_ITEMS_IN_CACHE = 1024
 
 
 class Packing(NamedTuple):
@@ -126,6 +127,20 @@ class Encoder(nn.Module):
 
     def forward(self, states: Tensor, packing: Packing) -> Tensor:
         """From ``(n_items, width)`` to ``(n_sequences, width)``."""
+        n_groups = min(len(states) // _ITEMS_IN_CACHE, len(packing.sizes))
+        if n_groups < 2 or not (states.is_cpu and self.layers):
+            return self._encode(states, packing)
+        # Groups of like length need little padding, and their attention fits in a CPU's cache.
+        sizes = packing.sizes.numpy()
+        order = np.argsort(sizes, kind="stable")
+        groups = np.array_split(sizes[order], n_groups)
+        sequences, places = expand(sizes[order])
+        items = torch.from_numpy(boundaries(sizes)[order][sequences] + places)
+        parts = states.index_select(0, items).split([int(group.sum()) for group in groups])
+        packings = (to_device(Packing.of(group), states.device) for group in groups)
+        return torch.cat(list(map(self._encode, parts, packings)))[np.argsort(order)]
+
+    def _encode(self, states: Tensor, packing: Packing) -> Tensor:
         for layer in self.layers if len(states) else ():
             states = layer(states, packing)
         return packing.mean(states)
