@@ -26,9 +26,11 @@ _ROUNDING = 1e-6
 
 
 class Suites:
-    def __init__(self, imputer: Imputer, workspace: Workspace) -> None:
+    """:param full: The table that holds the true vectors."""
+
+    def __init__(self, imputer: Imputer, workspace: Workspace, full: str = "full") -> None:
         self._imputer, self._material = imputer, Material(workspace)
-        self._full, self._mean = read_table(workspace.table("full")), imputer.parts.lexicon.mean
+        self._full, self._mean = read_table(workspace.table(full)), imputer.parts.lexicon.mean
 
     @cached_property
     def _words(self) -> list[str]:
@@ -65,7 +67,7 @@ class Suites:
         return {"words": len(typos), "top1": fmean(hits)}
 
     def context(self) -> Figures:
-        sentences = self._material.drawn_sentences
+        sentences = {w: s for w, s in self._material.drawn_sentences.items() if w in self._full}
         by_count = {
             count: self._cosines(list(sentences), [group[:count] for group in sentences.values()])
             for count in (0, 1, N_SENTENCES)

@@ -42,17 +42,20 @@ def train(
     lexicon: Lexicon,
     sample: ContextSample | None,
     seconds: float | None = None,
+    *,
+    preset: str = "fast",
+    seed: int = 0,
 ) -> tuple[Imputer, Figures]:
     """:param seconds: CPU time to train for, whatever the settings' epochs.
     :returns: The imputer, and how its training went.
     """
     kind, words = system_class(name), split(lexicon, sample, seed=0)
     data = TrainingData(words.lexicon, words.sample, words.validation, "en")
-    trainer = Trainer() if seconds is None else TimedTrainer(seconds=seconds)
+    trainer = Trainer(seed) if seconds is None else TimedTrainer(seed, seconds=seconds)
     torch.manual_seed(trainer.seed)  # the baselines draw from torch's own generator
     recipe = BASELINES.get(name) or recipe_for(name)
     began = time.process_time()
-    model = recipe.fit(data, kind.settings_class.of("fast", changes), trainer)
+    model = recipe.fit(data, kind.settings_class.of(preset, changes), trainer)
     figures = {
         "settings": dict(changes),
         "cpu_seconds": time.process_time() - began,
