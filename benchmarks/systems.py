@@ -2,7 +2,7 @@
 
 import pickle
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
@@ -45,8 +45,10 @@ def train(
     *,
     preset: str = "fast",
     seed: int = 0,
+    fit: Callable[[TrainingData, Any, Trainer], Model[Any]] | None = None,
 ) -> tuple[Imputer, Figures]:
     """:param seconds: CPU time to train for, whatever the settings' epochs.
+    :param fit: In place of the system's own.
     :returns: The imputer, and how its training went.
     """
     kind, words = system_class(name), split(lexicon, sample, seed=0)
@@ -55,7 +57,7 @@ def train(
     torch.manual_seed(trainer.seed)  # the baselines draw from torch's own generator
     recipe = BASELINES.get(name) or recipe_for(name)
     began = time.process_time()
-    model = recipe.fit(data, kind.settings_class.of(preset, changes), trainer)
+    model = (fit or recipe.fit)(data, kind.settings_class.of(preset, changes), trainer)
     figures = {
         "settings": dict(changes),
         "cpu_seconds": time.process_time() - began,

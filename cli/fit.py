@@ -42,6 +42,9 @@ def fit(
     synonyms: Annotated[
         Path | None, Option(metavar="FILE", help="For grm: synonyms, a set on each line.")
     ] = None,
+    pieces: Annotated[
+        Path | None, Option(metavar="FILE", help="For grm: wordpieces, one on each line.")
+    ] = None,
     epochs: Annotated[int | None, Option(metavar="N", min=1)] = None,
     seed: Annotated[int, Option(metavar="N", min=0)] = 0,
     device: Annotated[str, Option(metavar="auto|cpu|cuda|mps")] = "auto",
@@ -97,6 +100,7 @@ def fit(
             settings=settings,
             epochs=epochs,
             synonyms=synonyms,
+            pieces=pieces,
             seed=seed,
             device=device,
             checkpoints=checkpoints,

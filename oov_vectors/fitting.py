@@ -5,8 +5,10 @@ import logging
 import os
 import time
 from collections.abc import Mapping
+from contextlib import ExitStack
 from numbers import Integral
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ._util.arrays import default_errstate
@@ -25,6 +27,7 @@ from .tables.read import read_table
 from .tables.table import Table
 from .text.corpus import Corpus, CorpusSource
 from .text.tokens import tokeniser
+from .text.wordpieces import read_wordpieces
 from .training.splits import TrainingData, split
 
 logger = logging.getLogger(__name__)
@@ -41,6 +44,7 @@ def fit(
     settings: Mapping[str, Any] | None = None,
     epochs: int | None = None,
     synonyms: str | os.PathLike[str] | None = None,
+    pieces: str | os.PathLike[str] | None = None,
     seed: int = 0,
     device: str = "auto",
     checkpoints: str | os.PathLike[str] | None = None,
@@ -56,6 +60,7 @@ def fit(
     :param lang: The spaCy code of the language; by default the pipeline's, or else English.
     :param settings: Changes to the preset.
     :param synonyms: For GRM, a file with a set of synonyms on each line, instead of WordNet.
+    :param pieces: For GRM, a file with a wordpiece on each line, instead of learnt ones.
     :param checkpoints: A folder for the training state, from which ``resume`` goes on.
     :param distributed: Train together with the other processes of a torchrun job, which must all
         make this call.
@@ -81,9 +86,14 @@ def fit(
             f"{model} learns from sentences. Give it a corpus with --corpus, or choose a model "
             "that needs only the table: fusion, grm, ngram or neighbours."
         )
-    if corpus is not None and not kind.reads_context:
+    reads_text = corpus is not None and chosen.reads_text
+    if reads_text:
+        require_package("gensim", "Training piece vectors", otherwise="leave the corpus out")
+    elif corpus is not None and not kind.reads_context:
         logger.warning("%s reads spelling only: the corpus can give it words, not context.", model)
-    _check_options(model, seed, synonyms, resume and checkpoints is None)
+    files = {"synonyms": synonyms, "pieces": pieces}
+    _check_options(model, seed, files, resume and checkpoints is None)
+    listed_pieces = read_wordpieces(Path(pieces)) if pieces else None
     seed = int(seed)
     if lang:
         tokeniser(lang)
@@ -92,19 +102,32 @@ def fit(
     shown = Progress(progress and is_leader)
     lexicon = Lexicon.of(read_table(table))
     lang = lang or lexicon.table.lang or "en"
-    sample = None
-    if corpus is not None:
-        with shown.stage("Reading the corpus"):
-            sample = corpus.sample(lexicon, lang=lang, per_word=chosen.contexts_per_word, seed=seed)
-    words = split(lexicon, sample if kind.reads_context else None, seed)
-    data = TrainingData(
-        words.lexicon, words.sample, words.validation, lang, Path(synonyms) if synonyms else None
-    )
-
-    saved = None
-    if checkpoints is not None:
-        saved = Checkpoints(Path(checkpoints), _digest(data, chosen, seed), resume)
-    with training(seed, torch_device, shown, saved, distributed=distributed) as trainer:
+    if pieces and lexicon.table.pieces is not None:
+        raise SettingsError("This table has wordpieces of its own. Leave the list of pieces out.")
+    with ExitStack() as stack:
+        sample = text = saved = None
+        if reads_text:
+            text = Path(stack.enter_context(TemporaryDirectory()), "corpus.txt")
+        if corpus is not None:
+            with shown.stage("Reading the corpus"):
+                sample = corpus.sample(
+                    lexicon, lang=lang, per_word=chosen.contexts_per_word, seed=seed, copy_to=text
+                )
+        words = split(lexicon, sample if kind.reads_context else None, seed)
+        data = TrainingData(
+            words.lexicon,
+            words.sample,
+            words.validation,
+            lang,
+            Path(synonyms) if synonyms else None,
+            listed_pieces,
+            text,
+        )
+        if checkpoints is not None:
+            saved = Checkpoints(Path(checkpoints), _digest(data, chosen, seed), resume)
+        trainer = stack.enter_context(
+            training(seed, torch_device, shown, saved, distributed=distributed)
+        )
         trained = recipe.fit(data, chosen, trainer)
         with shown.stage("Assessing held-out words"):
             calibration = Calibration.fit(trained, words.validation)
@@ -139,25 +162,31 @@ def require_training() -> None:
         require_package(package, "Fitting")
 
 
-def _check_options(model: str, seed: int, synonyms: Any, resumes_from_nowhere: bool) -> None:
+def _check_options(
+    model: str, seed: int, grm_files: Mapping[str, Any], resumes_from_nowhere: bool
+) -> None:
     if not isinstance(seed, Integral) or not 0 <= int(seed) < 2**63:
         raise SettingsError(f"The seed cannot be {seed!r}. Give a whole number, 0 or more.")
     if model == "grm":
         require_package("tokenizers", "Fitting grm")
     if resumes_from_nowhere:
         raise SettingsError("There is nothing to resume from. Name the checkpoints folder too.")
-    if synonyms and model != "grm":
-        raise SettingsError(f"{model} does not use synonyms. Leave them out, or choose grm.")
-    if synonyms and not Path(synonyms).is_file():
-        raise InputError(f"There is no synonyms file at {synonyms}. Check the path.")
+    for name, path in grm_files.items():
+        if path and model != "grm":
+            raise SettingsError(f"{model} does not use {name}. Leave them out, or choose grm.")
+        if path and not Path(path).is_file():
+            raise InputError(f"There is no {name} file at {path}. Check the path.")
 
 
 def _digest(data: TrainingData, settings: Settings, seed: int) -> str:
     """What must be the same for a checkpoint to belong to this fit."""
-    digest = hashlib.sha256(repr((settings, seed, data.lexicon.forms)).encode(errors="replace"))
+    digest = hashlib.sha256(
+        repr((settings, seed, data.lexicon.forms, data.pieces)).encode(errors="replace")
+    )
     digest.update(data.validation.targets.tobytes())
     if data.sample:
         digest.update(data.sample.counts.tobytes())
-    if data.synonyms:
-        digest.update(data.synonyms.read_bytes())
+    for path in filter(None, (data.synonyms, data.text)):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()

@@ -6,7 +6,7 @@ They answer queries as the package's models do, but are neither saved nor explai
 from .a_la_carte import ALaCarte
 from .attentive_mimicking import AttentiveMimicking
 from .bos import Bos
-from .hice import Hice
+from .hice import Hice, Hice8
 from .kvq import KvqFh
 from .love import Love
 from .mimick import Mimick
@@ -24,5 +24,6 @@ BASELINES = {
         ALaCarte,
         AttentiveMimicking,
         Hice,
+        Hice8,
     )
 }

@@ -1,5 +1,6 @@
 """HiCE: Hu, Chen, Chang and Sun (2019), a transformer over contexts beside a character CNN."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from oov_vectors.tables.lexicon import Lexicon
 from .characters import Alphabet
 from .trained import TrainedBaseline
 
-_CONTEXT_BRANCH = SubAttSettings(context_layers=2, subword_layers=0)
+_CONTEXT_BRANCH = SubAttSettings(subword_layers=0, weigh_tokens=False, joint_width=0)
 _CHARACTER_WIDTH = 32
 _WINDOW_SIZES = (2, 4, 6, 8)
 
@@ -49,8 +50,9 @@ class _CharacterCnn(nn.Module):
 class _Network(SubAttNetwork):
     """SubAtt took its context branch from HiCE."""
 
-    def __init__(self, lexicon: Lexicon, n_characters: int) -> None:
-        super().__init__(_CONTEXT_BRANCH, lexicon, n_ngrams=0, pretrained=None)
+    def __init__(self, lexicon: Lexicon, n_characters: int, n_layers: int) -> None:
+        settings = replace(_CONTEXT_BRANCH, context_layers=n_layers)
+        super().__init__(settings, lexicon, n_ngrams=0, pretrained=None)
         self.spelling = _CharacterCnn(n_characters, lexicon.width)
         self.gate = nn.Linear(1, 1)  # of the number of sentences
         nn.init.constant_(self.gate.weight, 0.1)
@@ -69,10 +71,12 @@ class Hice(TrainedBaseline):
     name: ClassVar[str] = "hice"
     reads_context: ClassVar[bool] = True
     needs_corpus: ClassVar[bool] = True
+    n_layers: ClassVar[int] = 2
+    """Over the sentences' vectors."""
 
     def build(self) -> nn.Module:
         self.alphabet = Alphabet(self.lexicon)
-        return _Network(self.lexicon, len(self.alphabet))
+        return _Network(self.lexicon, len(self.alphabet), self.n_layers)
 
     def inputs(self, queries: Queries, rng: np.random.Generator | None = None) -> _Inputs:
         no_ngrams = Bags.of(np.empty(0, int), np.empty(0, int), len(queries))
@@ -81,3 +85,10 @@ class Hice(TrainedBaseline):
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         return cosine_loss(outputs, targets)
+
+
+class Hice8(Hice):
+    """As deep as SubAtt, whose paper adds it to show that depth alone is not the gain."""
+
+    name: ClassVar[str] = "hice-8"
+    n_layers: ClassVar[int] = 8

@@ -64,7 +64,9 @@ class Love(TrainedBaseline):
     def build(self) -> nn.Module:
         forms = self.lexicon.forms
         self.alphabet, self.misspeller = Alphabet(self.lexicon), Misspeller(forms[:10_000])
-        self.wordpieces = Wordpieces(learn_wordpieces(forms, _N_PIECES), split_whole_words=False)
+        self.wordpieces = Wordpieces(
+            learn_wordpieces(dict.fromkeys(forms, 1), _N_PIECES), split_whole_words=False
+        )
         self.orders = np.stack([np.argsort(forms), np.argsort([form[::-1] for form in forms])])
         self.places = self.orders.argsort(1)
         synonyms = defaultdict(set)

@@ -31,11 +31,14 @@ SYSTEMS: dict[str, dict[str, Any]] = {
     "a-la-carte": {},
     "attentive-mimicking": {"learning_rate": 0.004, "subword_dropout": 0.6},
     "hice": {"learning_rate": 0.002, "batch_size": 128},
+    "hice-8": {"learning_rate": 0.001, "batch_size": 128},
     "nearest-spelling": {},
     "zeros": {},
 }
-SPELLERS = [name for name in SYSTEMS if name not in ("a-la-carte", "attentive-mimicking", "hice")]
-ON_CRW = ["fusion", "subatt", "ngram", "a-la-carte", "attentive-mimicking", "hice"]
+_READERS = ["a-la-carte", "attentive-mimicking", "hice", "hice-8"]
+SPELLERS = [name for name in SYSTEMS if name not in _READERS]
+ON_CRW = ["fusion", "subatt", "ngram", *_READERS]
+ON_COMMON = [name for name in SYSTEMS if name != "hice-8"]
 
 
 class _GrmSeeingOwnRow(Grm):
@@ -45,14 +48,20 @@ class _GrmSeeingOwnRow(Grm):
         return super().estimate(replace(queries, own_ids=np.full(len(queries), -1)))
 
 
+def with_own_rows(imputer: Imputer) -> Imputer:
+    """GRM as its paper scores it. Any other system stays as it is."""
+    if not isinstance(model := imputer.parts.model, Grm):
+        return imputer
+    return Imputer(replace(imputer.parts, model=_GrmSeeingOwnRow(**vars(model))))
+
+
 def _on_seen_words(imputer: Imputer, workspace: Workspace) -> Figures:
-    suites, model = Suites(imputer, workspace), imputer.parts.model
+    suites = Suites(imputer, workspace)
     figures = suites.on_test_words() | {
         "all_imputed": suites.similarity(impute_all=True),
         "unknown_imputed": suites.similarity(impute_all=False),
     }
-    if isinstance(model, Grm):
-        seeing = Imputer(replace(imputer.parts, model=_GrmSeeingOwnRow(**vars(model))))
+    if (seeing := with_own_rows(imputer)) is not imputer:
         figures["own_row_in_sight"] = Suites(seeing, workspace).similarity(impute_all=True)
     return figures
 
@@ -85,7 +94,7 @@ JOBS = [
         needs=("contexts/test-words", f"contexts/{table}"),
     )
     for table, names, score in (
-        ("common", SYSTEMS, _on_seen_words),
+        ("common", ON_COMMON, _on_seen_words),
         ("common-nobench", SPELLERS, _on_held_out_words),
         ("common-nostems", ON_CRW, _without_stems),
     )

@@ -4,6 +4,8 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
+from spacy.language import Language
+
 from oov_vectors.text.forms import fold
 
 from ..jobs import Figures, Job
@@ -47,11 +49,18 @@ def job_name(folder: str, method: str, seed: int) -> str:
     return f"downstream/{short_name(folder)}/{method}-{seed}"
 
 
-def measure(folder: str, method: str, seed: int, workspace: Workspace) -> Figures:
+def train_briefly(
+    folder: str, model: str, seed: int, workspace: Workspace, *, zeros: bool
+) -> Language:
+    """:param zeros: Whether unknown words get zeros, and not the model's vectors."""
     config, n_steps, _ = (ONCE | REPEATED)[folder]
     changes = {"system.seed": seed, "training.max_steps": n_steps}
-    changes |= {"training.eval_frequency": n_steps} | (ZEROS if method == "zeros" else {})
-    nlp = train_on(config, folder, _model(method), changes, workspace)
+    changes |= {"training.eval_frequency": n_steps} | (ZEROS if zeros else {})
+    return train_on(config, folder, model, changes, workspace)
+
+
+def measure(folder: str, method: str, seed: int, workspace: Workspace) -> Figures:
+    nlp = train_briefly(folder, _model(method), seed, workspace, zeros=method == "zeros")
     known = nlp.get_pipe("oov_imputer").imputer.parts.lexicon.ids
     return test_scores(nlp, folder, workspace, is_unknown=lambda t: fold(t.text) not in known)
 

@@ -12,7 +12,7 @@ from oov_vectors.text.corpus import Corpus
 from ..jobs import Figures, Job
 from ..material import Material
 from ..workspace import Workspace
-from .tables import N_FEW, benchmark_words, same_stem_words, write_parts
+from .tables import benchmark_words, same_stem_words, write_parts
 
 # The rest are gensim's defaults, such as a width of 100.
 TRAINING = {"sg": 1, "epochs": 3, "workers": 1, "seed": 0}
@@ -37,7 +37,6 @@ def write_tables(workspace: Workspace) -> Figures:
         "skipgram": (set(), None),
         "skipgram-nobench": (benchmark_words(material), None),
         "skipgram-nostems": (tested | same_stem_words(full.keys, material), None),
-        "skipgram-few": (set(), N_FEW),
     }
     return {"rows": write_parts(full, parts, workspace), "cpu_seconds": seconds}
 

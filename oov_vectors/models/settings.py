@@ -56,6 +56,11 @@ class Settings:
                     f"Give a value from {limits['low']} to {limits['high']}."
                 )
 
+    @property
+    def reads_text(self) -> bool:
+        """Whether a fit learns from the whole corpus, and not only from a sample of it."""
+        return False
+
     @classmethod
     def of(cls, preset: str, changes: Mapping[str, Any]) -> Self:
         """A preset with some settings changed."""

@@ -10,6 +10,7 @@ from ..errors import InputError
 from .arguments import refuse_data_frame
 from .corpus_files import texts_in
 from .corpus_paths import are_paths, files_at
+from .forms import fold
 from .sampling import ContextSample, KnownWords, sample_contexts
 from .tokens import tokeniser
 
@@ -59,11 +60,21 @@ class Corpus:
                 yield from self._sentences_of(item, lang)
 
     def sample(
-        self, lexicon: KnownWords, *, lang: str, per_word: int, seed: int = 0
+        self,
+        lexicon: KnownWords,
+        *,
+        lang: str,
+        per_word: int,
+        seed: int = 0,
+        copy_to: Path | None = None,
     ) -> ContextSample:
-        """Contexts for every word. The sample is kept, since an iterator can be read only once."""
+        """Contexts for every word. The sample is kept, since an iterator can be read only once.
+
+        :param copy_to: A file to get the folded tokens, with a sentence on each line.
+        """
         if self._sampled is None or self._sampled[0] is not lexicon:
-            sample = sample_contexts(self.sentences(lang), lexicon, per_word=per_word, seed=seed)
+            sentences = _copied(self.sentences(lang), copy_to) if copy_to else self.sentences(lang)
+            sample = sample_contexts(sentences, lexicon, per_word=per_word, seed=seed)
             self._sampled = lexicon, sample
         return self._sampled[1]
 
@@ -80,3 +91,10 @@ class Corpus:
             raise InputError(
                 f"The corpus holds {item!r:.40}. Give texts, lists of tokens, or spaCy documents."
             )
+
+
+def _copied(sentences: Iterable[list[str]], path: Path) -> Iterator[list[str]]:
+    with path.open("w", encoding="utf-8", errors="replace") as file:
+        for sentence in sentences:
+            file.write(" ".join(map(fold, sentence)) + "\n")
+            yield sentence

@@ -22,6 +22,8 @@ class TrainingData:
     :param sample: The contexts of the lexicon's words, if there is a corpus.
     :param validation: Words for choosing the best epoch.
     :param synonyms: The user's file of synonyms, if any.
+    :param pieces: The user's wordpieces, if any.
+    :param text: The whole corpus, folded, with a sentence on each line, if the settings read it.
     """
 
     lexicon: Lexicon
@@ -29,6 +31,8 @@ class TrainingData:
     validation: HeldOut
     lang: str
     synonyms: Path | None = None
+    pieces: list[str] | None = None
+    text: Path | None = None
 
 
 class Split(NamedTuple):

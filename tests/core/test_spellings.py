@@ -63,8 +63,8 @@ def test_wordpieces_match_greedily_and_split_at_punctuation():
 
 
 def test_learnt_wordpieces_are_reproducible_and_spell_every_key(toy):
-    pieces = learn_wordpieces(toy.stems, 100)
-    assert pieces == learn_wordpieces(toy.stems, 100)
+    pieces = learn_wordpieces(dict.fromkeys(toy.stems, 1), 100)
+    assert pieces == learn_wordpieces(dict.fromkeys(toy.stems, 1), 100)
     wordpieces = Wordpieces(pieces, split_whole_words=False)
     for stem in toy.stems:
         assert "".join(pieces[number].lstrip("#") for number in wordpieces.split(stem)) == stem

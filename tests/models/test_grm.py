@@ -20,13 +20,15 @@ from oov_vectors.models.queries import Queries
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
 from oov_vectors.text.synonyms import synonym_sets
+from oov_vectors.text.wordpieces import learn_wordpieces
 
 PAPER = GrmSettings.of("paper", {})
 
 
 @pytest.fixture(scope="module")
 def graph(toy):
-    return PieceGraph.learn(Lexicon.of(toy.table), 200)
+    lexicon = Lexicon.of(toy.table)
+    return PieceGraph.of(lexicon, learn_wordpieces(dict.fromkeys(lexicon.forms, 1), 200))
 
 
 def known(graph, ids):
@@ -185,7 +187,7 @@ def test_a_tables_own_pieces_never_give_a_word_its_own_row(toy):
     pieces = Table.of(toy.table.keys + endings.keys, np.r_[toy.table.vectors, endings.vectors])
     lexicon = Lexicon.of(dataclasses.replace(toy.table, pieces=pieces))
     held_out, stem = toy.stems[:2]
-    graph = PieceGraph.learn(lexicon.subset(np.array(lexicon.forms) != held_out), 1)
+    graph = PieceGraph.of(lexicon.subset(np.array(lexicon.forms) != held_out), [])
     assert held_out not in graph.wordpieces.pieces
     assert [graph.wordpieces.pieces[p] for p in graph.wordpieces.split(f"{stem}ed")] == [
         stem,

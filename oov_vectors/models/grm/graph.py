@@ -11,7 +11,7 @@ from ...retrieval.means import group_means
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from ...text.spellings import MAX_LENGTH, Spellings, clip, scramble
-from ...text.wordpieces import Wordpieces, learn_wordpieces
+from ...text.wordpieces import Wordpieces
 from ..queries import Queries
 
 SELF_LOOP, ONLY_PIECE, FIRST_PIECE = 3, 4, 5
@@ -52,6 +52,7 @@ class PieceGraph:
         Shape ``(n_pieces, width)``.
     :param starts: Where each piece's entries in ``members`` and ``positions`` begin.
     :param alphabet: The sorted code points that have an embedding.
+    :param trained: Skip-gram vectors, if there was a corpus. Shape ``(n_pieces, piece_width)``.
     """
 
     lexicon: Lexicon
@@ -61,14 +62,13 @@ class PieceGraph:
     members: Ints
     positions: Ints
     alphabet: Ints
+    trained: Floats | None = None
 
     @classmethod
-    def learn(cls, lexicon: Lexicon, n_pieces: int) -> Self:
+    def of(cls, lexicon: Lexicon, pieces: list[str]) -> Self:
         codes, counts = np.unique(Spellings(lexicon.forms).characters(), return_counts=True)
         alphabet = np.sort(codes[np.argsort(-counts, kind="stable")[: N_CHARACTERS - 2]])
-        if lexicon.table.pieces is not None:
-            return cls.link(lexicon, [], alphabet)
-        return cls.link(lexicon, learn_wordpieces(lexicon.forms, n_pieces), alphabet)
+        return cls.link(lexicon, pieces, alphabet)
 
     @classmethod
     def link(cls, lexicon: Lexicon, pieces: list[str], alphabet: Ints) -> Self:
@@ -141,7 +141,8 @@ class PieceGraph:
 
     def to_arrays(self) -> Arrays:
         text = "\n".join(self.wordpieces.pieces).encode(errors="surrogatepass")
-        return {name: getattr(self, name) for name in _SAVED} | {
+        names = _SAVED if self.trained is None else (*_SAVED, "trained")
+        return {name: getattr(self, name) for name in names} | {
             "pieces": np.frombuffer(text, np.uint8),
             "split_whole_words": np.array([self.wordpieces.split_whole_words]),
         }
@@ -150,7 +151,8 @@ class PieceGraph:
     def from_arrays(cls, arrays: Arrays, lexicon: Lexicon) -> Self:
         pieces = arrays["pieces"].tobytes().decode(errors="surrogatepass").split("\n")
         wordpieces = Wordpieces(pieces, split_whole_words=bool(arrays["split_whole_words"][0]))
-        return cls(lexicon, wordpieces, *(arrays[name] for name in _SAVED))
+        saved = {name: arrays[name] for name in _SAVED}
+        return cls(lexicon, wordpieces, **saved, trained=arrays.get("trained"))
 
 
 _SAVED = ("vectors", "starts", "members", "positions", "alphabet")

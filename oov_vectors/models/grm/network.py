@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, normalize
+from torch.nn.functional import cross_entropy, normalize, pad
 
 from ..networks import Dropout, Rows, shared_tensor
 from .graph import Graphs, PieceGraph
@@ -23,6 +23,7 @@ class Output(NamedTuple):
 
 class GrmNetwork(nn.Module):
     piece_vectors: Tensor
+    trained_vectors: Tensor | None
 
     def __init__(self, settings: GrmSettings, graph: PieceGraph) -> None:
         super().__init__()
@@ -45,6 +46,11 @@ class GrmNetwork(nn.Module):
         self.dropout = Dropout(settings.dropout)
         self.fuse = nn.Linear(3 * width, width)
         self.readout = Readout(width, mask=settings.mask) if settings.readout else None
+        trained = None if graph.trained is None else shared_tensor(graph.trained)
+        self.register_buffer("trained_vectors", trained, persistent=False)
+        self.align = None
+        if trained is not None and settings.piece_vectors == "both":
+            self.align = nn.Linear(trained.shape[1], width, bias=False)
 
     def forward(self, graphs: Graphs) -> Output:
         initial = self.norm(self.node_features(graphs))
@@ -63,15 +69,26 @@ class GrmNetwork(nn.Module):
         return Output(vectors.float(), torch.stack([first_attention, second_attention]))
 
     def node_features(self, graphs: Graphs) -> Tensor:
-        """Shape ``(n_nodes, width)``. A target's own row is taken out of its pieces' means."""
-        shares = graphs.own_shares[:, None]
-        pieces = self.piece_vectors[graphs.pieces] - shares * self.rows(graphs.own_ids)
-        pieces = torch.where(shares < 1, pieces / (1 - shares).clamp(min=1e-6), 0)
+        """Shape ``(n_nodes, width)``."""
+        pieces = self._piece_features(graphs)
         if self.characters is None:
             targets = pieces.new_zeros(len(graphs.characters), pieces.shape[1])
         else:
             targets = self.characters(graphs.characters)
         return torch.cat([targets, pieces, self.rows(graphs.related)])
+
+    def _piece_features(self, graphs: Graphs) -> Tensor:
+        """Shape ``(n_piece_nodes, width)``. A target's own row is taken out of the means."""
+        shares = graphs.own_shares[:, None]
+        means = self.piece_vectors[graphs.pieces] - shares * self.rows(graphs.own_ids)
+        means = torch.where(shares < 1, means / (1 - shares).clamp(min=1e-6), 0)
+        if self.trained_vectors is None:
+            return means
+        trained = self.trained_vectors[graphs.pieces]
+        if self.align is None:
+            return pad(trained, (0, means.shape[1] - trained.shape[1]))
+        both: Tensor = means + self.align(trained)
+        return both
 
 
 def nt_xent(outputs: Tensor, positives: Tensor, temperature: float) -> Tensor:

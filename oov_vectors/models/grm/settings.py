@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from ..settings import Decay, Settings, setting
 
@@ -10,6 +10,10 @@ from ..settings import Decay, Settings, setting
 @dataclass(frozen=True, kw_only=True)
 class GrmSettings(Settings):
     """:param n_pieces: Wordpieces to learn, where the table brings none.
+    :param piece_vectors: The ``means`` of each piece's words, ``skipgram`` vectors trained on the
+        corpus, or ``both``. Without a corpus there are only the means.
+    :param piece_width: Of the skip-gram vectors, up to the table's; 0 for the table's.
+    :param piece_epochs: Of the skip-gram run.
     :param n_related: The paper's δ: known words linked to each piece. 0 is its ablation.
     :param cosine_weight: Of a cosine loss beside NT-Xent, which alone ignores what words share.
     :param related_positives: With the next two, the odds of each kind of positive.
@@ -18,6 +22,8 @@ class GrmSettings(Settings):
 
     paper: ClassVar[Mapping[str, object]] = {
         "n_pieces": 21_257,
+        "piece_vectors": "skipgram",
+        "piece_width": 0,
         "attention_dropout": 0.6,
         "dropout": 0.1,
         "n_related": 10,
@@ -32,6 +38,9 @@ class GrmSettings(Settings):
     }
 
     n_pieces: int = setting(40_000, low=1)
+    piece_vectors: Literal["means", "skipgram", "both"] = "both"
+    piece_width: int = setting(100, high=1000)
+    piece_epochs: int = setting(3, low=1)
     n_related: int = setting(6, high=1000)
     attention_dropout: float = setting(0.0, high=0.99)
     dropout: float = setting(0.0, high=0.99)
@@ -50,3 +59,7 @@ class GrmSettings(Settings):
     self_attention: bool = True
     position_embeddings: bool = True
     augmentation: bool = True
+
+    @property
+    def reads_text(self) -> bool:
+        return self.piece_vectors != "means"

@@ -19,6 +19,7 @@ from ..queries import Queries
 from .graph import Graphs, PieceGraph
 from .model import Grm
 from .network import GrmNetwork, Output, nt_xent
+from .pieces import choose_pieces, train_piece_vectors
 from .positives import Positives
 from .settings import GrmSettings
 
@@ -27,9 +28,23 @@ _ALIGNMENT_WORDS = 12_000
 
 
 def fit(data: TrainingData, settings: GrmSettings, trainer: Trainer) -> Grm:
-    lexicon = data.lexicon
+    lexicon, brings_pieces = data.lexicon, data.lexicon.table.pieces is not None
     with trainer.progress.stage("Linking words to their pieces"):
-        graph = PieceGraph.learn(lexicon, settings.n_pieces)
+        graph = PieceGraph.of(lexicon, [] if brings_pieces else choose_pieces(data, settings))
+    if data.text and not brings_pieces:
+        with trainer.progress.stage("Training the pieces' vectors"):
+            vectors = train_piece_vectors(
+                graph.wordpieces, data.text, lexicon, settings, trainer.seed
+            )
+        graph = replace(graph, trained=vectors)
+    return fit_network(graph, data, settings, trainer)
+
+
+def fit_network(
+    graph: PieceGraph, data: TrainingData, settings: GrmSettings, trainer: Trainer
+) -> Grm:
+    lexicon = data.lexicon
+    with trainer.progress.stage("Finding synonyms"):
         wants_synonyms = settings.augmentation and settings.synonym_positives > 0
         synonyms = synonym_sets(data.synonyms, data.lang) if wants_synonyms else []
         positives = Positives(settings, lexicon, synonyms)
@@ -41,6 +56,7 @@ def fit(data: TrainingData, settings: GrmSettings, trainer: Trainer) -> Grm:
 
 def refit(model: Grm, lexicon: Lexicon) -> Grm:
     graph = PieceGraph.link(lexicon, model.graph.wordpieces.pieces, model.graph.alphabet)
+    graph = replace(graph, trained=model.graph.trained)
     network = restored(lambda: GrmNetwork(model.settings, graph), weights_of(model.network))
     return replace(model, graph=graph, network=network)
 

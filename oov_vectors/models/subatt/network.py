@@ -15,19 +15,25 @@ from ..networks import Dropout, QuantisedEmbedding, Rows, sinusoids
 from .encoder import Encoder, Packing, count_heads
 from .settings import SubAttSettings
 
+_N_RANK_BINS = 21
+_WEIGHT_GAIN = 5  # these few weights have far to go at the rate that suits the rest
+
 
 class Inputs(NamedTuple):
     """Some words' n-grams and sentences, packed. As in the paper, the word itself and unknown
     tokens are deleted from a sentence, and the rest are numbered from the left.
 
     :param ngrams: Shape ``(n_ngrams,)``.
-    :param tokens: Lexicon ids. Shape ``(n_tokens,)``, like ``slots``.
+    :param tokens: Lexicon ids. Shape ``(n_tokens,)``, like the next two.
+    :param slots: Places in the sentence.
+    :param offsets: Places in ``OFFSETS``, or one beyond if the word's own place is not known.
     """
 
     ngrams: Any
     ngrams_in_words: Packing
     tokens: Any
     slots: Any
+    offsets: Any
     tokens_in_sentences: Packing
     sentences_in_words: Packing
 
@@ -38,11 +44,13 @@ class Inputs(NamedTuple):
         # Without a position, or with nothing known nearby, the sentence's first tokens stand in.
         unplaced = ~(contexts.located & is_read.any(1))
         is_read[unplaced] = (is_known & (is_known.cumsum(1) <= 2 * reach))[unplaced]
+        sentences, offsets = np.nonzero(is_read)
         return cls(
             bags.ngrams,
             Packing.of(bags.sizes),
             contexts.windows[is_read],
-            places(np.nonzero(is_read)[0]),
+            places(sentences),
+            np.where(unplaced[sentences], len(OFFSETS), offsets),
             Packing.of(is_read.sum(1)),
             Packing.of(contexts.counts),
         )
@@ -62,6 +70,42 @@ class Shares(NamedTuple):
 
     ngrams: Any
     sentences: Any
+
+
+class _TokenWeights(nn.Module):
+    """A learnt factor for each distance from the word, and for each doubling of frequency rank."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.by_offset = nn.Parameter(torch.zeros(len(OFFSETS) + 1, 1))
+        self.by_rank = nn.Parameter(torch.zeros(_N_RANK_BINS, 1))
+
+    def forward(self, inputs: Inputs) -> Tensor:
+        """Shape ``(n_tokens, 1)``."""
+        bins = torch.log2(inputs.tokens + 1.5).long().clamp(max=_N_RANK_BINS - 1)
+        return torch.exp(_WEIGHT_GAIN * (self.by_offset[inputs.offsets] + self.by_rank[bins]))
+
+
+class _Joint(nn.Module):
+    """Reads the two branches together, with their counts, which a mean forgets."""
+
+    def __init__(self, width: int, inner_width: int) -> None:
+        super().__init__()
+        self.direct = nn.Linear(2 * width + 2, width + 1)
+        self.hidden = nn.Linear(2 * width + 2, inner_width)
+        self.output = nn.Linear(inner_width, width + 1, bias=False)
+        for layer in (self.direct, self.output):
+            nn.init.zeros_(layer.weight)
+
+    def forward(self, branches: Tensor, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """:param branches: Shape ``(n_words, 2 * width)``.
+        :returns: What to add to the sentences' vector, and to the gate's score.
+        """
+        counts = torch.stack([inputs.ngrams_in_words.sizes, inputs.sentences_in_words.sizes], 1)
+        # The inverse root levels off beyond the counts seen in training.
+        features = torch.cat([branches, 4 * (counts.float() + 1).rsqrt()], 1)
+        changes = self.direct(features) + self.output(self.hidden(features).relu())
+        return changes[:, 1:], changes[:, 0]
 
 
 class SubAttNetwork(nn.Module):
@@ -94,13 +138,15 @@ class SubAttNetwork(nn.Module):
         )
         self.slot_weights = nn.Parameter(torch.ones(len(OFFSETS), 1))
         self.register_buffer(
-            "encodings", sinusoids(len(OFFSETS), width) / width**0.5, persistent=False
+            "encodings", sinusoids(len(OFFSETS) + 1, width) / width**0.5, persistent=False
         )
         self.dropout = Dropout(settings.dropout)
         self.token_encoder = Encoder(settings.token_layers, width, **options)
         self.context_encoder = Encoder(settings.context_layers, width, **options)
         self.subword_encoder = Encoder(settings.subword_layers, width, **options)
         self.gate = nn.Linear(2 * width, 1)
+        self.token_weights = _TokenWeights() if settings.weigh_tokens else None
+        self.joint = _Joint(width, settings.joint_width) if settings.joint_width else None
         if settings.start_as_mean:
             for encoder in (self.token_encoder, self.context_encoder, self.subword_encoder):
                 encoder.start_as_mean()
@@ -112,7 +158,12 @@ class SubAttNetwork(nn.Module):
         from_context = self.context_encoder(
             self.encode_sentences(inputs), inputs.sentences_in_words
         )
-        gates = self.gate(torch.cat([from_spelling, from_context], 1))[:, 0].sigmoid()
+        branches = torch.cat([from_spelling, from_context], 1)
+        scores = self.gate(branches)[:, 0]
+        if self.joint:
+            revision, shift = self.joint(branches, inputs)
+            from_context, scores = from_context + revision, scores + shift
+        gates = scores.sigmoid()
         # A branch with no input has no say.
         gates = torch.where(inputs.ngrams_in_words.sizes > 0, gates, 0)
         gates = torch.where(inputs.sentences_in_words.sizes > 0, gates, 1)
@@ -133,7 +184,10 @@ class SubAttNetwork(nn.Module):
     def encode_sentences(self, inputs: Inputs) -> Tensor:
         """Shape ``(n_sentences, width)``."""
         size = self.encodings.shape[1] ** 0.5  # brings a centred vector's entries to about 1
-        states = self.rows(inputs.tokens) * (size * self.slot_weights[inputs.slots])
-        states = self.dropout(states + self.encodings[inputs.slots])
+        if self.token_weights:
+            weights, slots = self.token_weights(inputs), inputs.offsets
+        else:
+            weights, slots = self.slot_weights[inputs.slots], inputs.slots
+        states = self.dropout(self.rows(inputs.tokens) * (size * weights) + self.encodings[slots])
         sentences: Tensor = self.token_encoder(states, inputs.tokens_in_sentences)
         return sentences

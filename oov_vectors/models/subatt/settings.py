@@ -15,6 +15,10 @@ class SubAttSettings(Settings):
     :param inner_width: Of attention, and half that of the feed-forward blocks; 0 for the table's.
     :param max_heads: The heads are the largest divisor of the inner width up to this.
     :param start_as_mean: Whether each stack begins as a plain mean, and not at random.
+    :param weigh_tokens: Whether a token is weighed by its rarity and its distance from the word,
+        and not by its place in the sentence.
+    :param joint_width: Of a feed-forward block that reads both branches and their counts before
+        the gate; 0 for none.
     :param reach: Tokens read on either side of the word.
     :param max_contexts: The most sentences in one training example.
     :param min_occurrences: How often a word must occur in the corpus to be trained on.
@@ -31,6 +35,8 @@ class SubAttSettings(Settings):
         "inner_width": 0,
         "max_heads": 10,
         "start_as_mean": False,
+        "weigh_tokens": False,
+        "joint_width": 0,
         "reach": 25,
         "max_contexts": 64,
         "min_occurrences": 100,
@@ -54,8 +60,10 @@ class SubAttSettings(Settings):
     inner_width: int = setting(64)
     max_heads: int = setting(4, low=1)
     start_as_mean: bool = True
+    weigh_tokens: bool = True
+    joint_width: int = setting(768)
     reach: int = setting(12, low=1, high=25)
-    max_contexts: int = setting(8, low=1, high=1000)
+    max_contexts: int = setting(16, low=1, high=1000)
     min_occurrences: int = setting(3, low=1)
     subword_dropout: float = setting(0.05, high=0.99)
     residual_dropout: float = setting(0.0, high=0.99)

@@ -28,7 +28,8 @@ logger = logging.getLogger(__name__)
 
 _BUDGET = 160_000
 _MIN_TARGETS = 50
-_MAX_RESERVED = 40_000
+_MAX_RESERVED = 80_000
+_ANY_SHARE = 0.35
 _MAX_REPEATS = 5
 _ALONE_SHARE = 0.1  # of examples come without sentences, so that spelling can stand alone
 _LONG_FIT = 3600
@@ -103,6 +104,8 @@ def _stage(model: SubAtt, data: TrainingData, targets: Ints) -> Stage:
         bags = model.vocabulary.bags(Spellings(lexicon.forms[word] for word in ids.tolist()))
         bags = subwords.drop_subwords(bags, settings.subword_dropout, rng)
         counts = rng.integers(1, settings.max_contexts + 1, len(ids))
+        if settings.pretraining == "ridge":
+            counts = ((settings.max_contexts + 1) ** rng.random(len(ids))).astype(int)
         contexts = sample.draw(ids, counts * (rng.random(len(ids)) >= _ALONE_SHARE), rng)
         return Inputs.of(bags, contexts, settings.reach), lexicon.centred(ids)
 
@@ -128,8 +131,15 @@ def _targets(data: TrainingData, settings: SubAttSettings, rng: np.random.Genera
             "the corpus, too few for subatt. Give more text, or choose fusion."
         )
     if settings.pretraining == "ridge":
-        return rng.permutation(targets)[: min(_MAX_RESERVED, len(data.lexicon) // 4)]
+        return _reserved(targets, len(data.lexicon), rng)
     return np.repeat(targets, repeats[targets])
+
+
+def _reserved(attested: Ints, n_words: int, rng: np.random.Generator) -> Ints:
+    """Words of the corpus, and some of any kind, since new words are mostly unlike those."""
+    size = min(_MAX_RESERVED, n_words // 4)
+    n_any = round(size * _ANY_SHARE)
+    return np.union1d(rng.permutation(attested)[: size - n_any], rng.permutation(n_words)[:n_any])
 
 
 def _validation(data: TrainingData) -> HeldOut:

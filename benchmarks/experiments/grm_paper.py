@@ -1,0 +1,177 @@
+"""GRM in its paper's setting: a skip-gram table, skip-gram piece vectors and the paper preset."""
+
+import pickle
+import tempfile
+from dataclasses import replace
+from functools import partial
+from itertools import chain, product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.decomposition import PCA
+
+from oov_vectors import Imputer
+from oov_vectors._util.arrays import unit
+from oov_vectors.fitting import fit_without_training
+from oov_vectors.models.grm.graph import PieceGraph
+from oov_vectors.models.grm.model import Grm
+from oov_vectors.models.grm.pieces import choose_pieces, train_piece_vectors
+from oov_vectors.models.grm.settings import GrmSettings
+from oov_vectors.models.grm.train import fit_network
+from oov_vectors.tables.table import Table
+from oov_vectors.text.corpus import Corpus
+from oov_vectors.text.wordpieces import Wordpieces
+from oov_vectors.training.loop import Trainer
+from oov_vectors.training.splits import TrainingData, split
+from oov_vectors_spacy.labelled.rows import Layout
+from oov_vectors_spacy.labelled.tagged import read_tagged
+
+from ..jobs import Figures, Job
+from ..material import Material
+from ..suites import Suites
+from ..systems import load_table, train
+from ..workspace import Workspace
+from .comparison import SYSTEMS, with_own_rows
+from .downstream import train_briefly
+from .tables import benchmark_words
+from .taggers import test_scores
+
+SEEN, HELD_OUT = "skipgram", "skipgram-nobench"
+RIVALS = ("bos", "love")
+RIVAL_SECONDS = 150  # a little more than GRM's five epochs take
+TAGGED = ("ner/conll2003", "pos/ark")
+SEEDS = (0, 1, 2)
+PAIRS = ("man woman", "king queen", "boy girl", "brother sister", "father mother", "uncle aunt")
+
+ABLATIONS = {
+    "whole": {},
+    "no-readout": {"readout": False},
+    "no-mask": {"mask": False},
+    "no-self-attention": {"self_attention": False},
+    "no-positions": {"position_embeddings": False},
+    "no-augmentation": {"augmentation": False},
+    **{f"delta-{delta}": {"n_related": delta} for delta in (0, 5, 20)},
+}
+
+
+class Cause(NamedTuple):
+    """One difference between our setting and the paper's, made good or made worse."""
+
+    changes: dict[str, Any]
+    table: str = SEEN
+
+
+CAUSES = {
+    "piece-means": Cause({"piece_vectors": "means"}),
+    "more-updates": Cause({"accumulate": 1}),
+    "no-synonyms": Cause({"synonym_positives": 0.0}),
+    "better-table": Cause({}, "common"),
+}
+
+
+def train_pieces(table: str, workspace: Workspace) -> Figures:
+    """Once for all the runs, since it takes longer than any of them."""
+    lexicon, _ = load_table(table, workspace, with_contexts=False)
+    settings, tested = GrmSettings.of("paper", {}), benchmark_words(Material(workspace))
+    with tempfile.TemporaryDirectory(dir=workspace.folder) as folder:
+        text = Path(folder, "corpus.txt")
+        Corpus(workspace.corpus).sample(lexicon, lang="en", per_word=1, copy_to=text)
+        data = TrainingData(lexicon, None, split(lexicon, None, 0).validation, "en", text=text)
+        pieces = choose_pieces(data, settings)
+        if table == HELD_OUT:
+            pieces = [piece for piece in pieces if piece not in tested or len(piece) == 1]
+        wordpieces = Wordpieces(pieces, split_whole_words=False)
+        vectors = train_piece_vectors(wordpieces, text, lexicon, settings, seed=0)
+    workspace.contexts(f"{table}-pieces").write_bytes(pickle.dumps((pieces, vectors)))
+    whole = set(pieces)
+    sets = Material(workspace).similarity_sets
+    return {"pieces": len(pieces)} | {
+        name: np.mean([word in whole for pair in pairs for word in (pair.first, pair.second)])
+        for name, pairs in sets.items()
+    }
+
+
+def _train(
+    name: str, table: str, changes: dict[str, Any], seed: int, workspace: Workspace
+) -> tuple[Imputer, Figures]:
+    material = load_table(table, workspace, with_contexts=False)
+    if name != "grm":
+        return train(name, SYSTEMS[name], *material, RIVAL_SECONDS)
+    saved = workspace.contexts(f"{HELD_OUT if table == HELD_OUT else SEEN}-pieces")
+    pieces, vectors = pickle.loads(saved.read_bytes())
+
+    def fit(data: TrainingData, settings: GrmSettings, trainer: Trainer) -> Grm:
+        trained = vectors if settings.reads_text else None
+        graph = replace(PieceGraph.of(data.lexicon, pieces), trained=trained)
+        return fit_network(graph, data, settings, trainer)
+
+    return train(name, changes, *material, preset="paper", seed=seed, fit=fit)
+
+
+def _similarities(imputer: Imputer, workspace: Workspace) -> Figures:
+    def score(system: Imputer) -> Figures:
+        return Suites(system, workspace, SEEN).similarity(impute_all=True)
+
+    return {"as_published": score(with_own_rows(imputer)), "own_row_hidden": score(imputer)}
+
+
+def vary(changes: dict[str, Any], table: str, seed: int, workspace: Workspace) -> Figures:
+    imputer, figures = _train("grm", table, changes, seed, workspace)
+    return figures | _similarities(imputer, workspace)
+
+
+def on_held_out_words(name: str, workspace: Workspace) -> Figures:
+    imputer, figures = _train(name, HELD_OUT, {}, 0, workspace)
+    return figures | {"held_out": Suites(imputer, workspace, SEEN).similarity(impute_all=False)}
+
+
+def on_seen_words(name: str, workspace: Workspace) -> Figures:
+    """The paper's Tables 1 and 2, and its pictures. ``zeros`` stands for the table itself."""
+    if name == "zeros":
+        imputer, figures = train(name, {}, *load_table(SEEN, workspace, with_contexts=False))
+        figures["as_published"] = Suites(imputer, workspace, SEEN).similarity(impute_all=False)
+    else:
+        imputer, figures = _train(name, SEEN, {}, 0, workspace)
+        figures |= _similarities(imputer, workspace)
+    if name == "grm":
+        imputer.save(workspace.model("grm-paper"))
+
+    def look_up(words: list[str]) -> np.ndarray:
+        return with_own_rows(imputer).predict(words, ignore_known=name != "zeros").vectors
+
+    words = " ".join(PAIRS).split()
+    figures["pairs"] = PCA(2).fit_transform(unit(look_up(words))).tolist()
+    for folder in TAGGED:
+        words = _words_of(folder, workspace)
+        model = f"every-word-{name}"
+        fit_without_training(Table.of(words, look_up(words)), "en").save(workspace.model(model))
+        nlp = train_briefly(folder, model, 0, workspace, zeros=True)
+        figures[folder] = test_scores(nlp, folder, workspace)["all"]
+    return figures
+
+
+def _words_of(folder: str, workspace: Workspace) -> list[str]:
+    files = (workspace.labelled(folder, part) for part in ("train", "dev", "test"))
+    sentences = chain.from_iterable(read_tagged(file, Layout()) for file in files)
+    return list(dict.fromkeys(token.word for sentence in sentences for token in sentence))
+
+
+def _job(name: str, run: partial[Figures], table: str = SEEN, seed: int = 0) -> Job:
+    return Job(f"grm-paper/{name}", run, ("tables", f"grm-paper/pieces/{table}"), seed)
+
+
+JOBS = [
+    *(
+        Job(f"grm-paper/pieces/{table}", partial(train_pieces, table), ("skipgram",))
+        for table in (SEEN, HELD_OUT)
+    ),
+    *(_job(f"seen/{name}", partial(on_seen_words, name)) for name in ("zeros", "grm", *RIVALS)),
+    *(_job(f"held-out/{n}", partial(on_held_out_words, n), HELD_OUT) for n in ("grm", *RIVALS)),
+    *(_job(f"causes/{name}", partial(vary, *cause, 0)) for name, cause in CAUSES.items()),
+    *(
+        _job(f"ablations/{name}/{seed}", partial(vary, ABLATIONS[name], SEEN, seed), seed=seed)
+        for seed, name in product(SEEDS, ABLATIONS)
+        if (name, seed) != ("whole", 0)  # which is seen/grm
+    ),
+]
