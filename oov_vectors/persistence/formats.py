@@ -21,7 +21,13 @@ _ADDED_SETTINGS: dict[str, dict[str, Any]] = {
     "fusion": _BY_SPELLING | {"joined_odds": 0.0, "topic_weight": 0.0, "bag_weight": 0.0},
     "neighbours": _BY_SPELLING,
     "grm": {"piece_vectors": "means", "piece_width": 0, "piece_epochs": 3},
-    "subatt": {"weigh_tokens": False, "joint_width": 0},
+    "subatt": {
+        "weigh_tokens": False,
+        "joint_width": 0,
+        "even_length": False,
+        "frequency_damping": 0.0,
+        "favour_few_contexts": False,
+    },
 }
 """By model, each setting that came after format 1, with the value that keeps the old answers."""
 

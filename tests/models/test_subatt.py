@@ -8,9 +8,10 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from oov_vectors.errors import InputError
 from oov_vectors.models.networks import Dropout, to_device
-from oov_vectors.models.subatt.encoder import EncoderLayer, Packing, count_heads
+from oov_vectors.models.subatt.encoder import Encoder, EncoderLayer, Packing, count_heads
 from oov_vectors.models.subatt.network import Inputs, SubAttNetwork
 from oov_vectors.models.subatt.settings import SubAttSettings
+from oov_vectors.models.subatt.subwords import Folds
 from oov_vectors.text.contexts import Contexts
 from oov_vectors.text.spellings import Spellings
 
@@ -37,7 +38,10 @@ def test_a_packed_layer_equals_torchs_own_on_each_sequence():
 @torch.no_grad()
 def test_the_network_follows_its_equations(fitted, toy):
     model = fitted("subatt").parts.model
-    network, lexicon, word = model.network, model.lexicon, toy.stems[0] + "ish"
+    lexicon, word = model.lexicon, toy.stems[0] + "ish"
+    torch.manual_seed(0)
+    network = SubAttNetwork(SubAttSettings.of("paper", {}), lexicon, 0, model.network.pretrained)
+    network.eval().slot_weights.uniform_(0.5, 1.5)
     sentences = [["the", word, "odd", toy.stems[1]], [toy.stems[2], "of", "a", word]]
     bags = model.vocabulary.bags(Spellings([word]))
     contexts = Contexts.of([word], [sentences], ids=lexicon.ids, lang="en")
@@ -60,6 +64,35 @@ def test_the_network_follows_its_equations(fitted, toy):
     gate = network.gate(torch.cat([from_spelling, from_context])).sigmoid()
     output = network(to_device(Inputs.of(bags, contexts, 12), CPU))
     torch.testing.assert_close(output.vectors[0], gate * from_spelling + (1 - gate) * from_context)
+
+
+@torch.no_grad()
+def test_sorting_sequences_into_groups_changes_no_mean():
+    torch.manual_seed(0)
+    encoder = Encoder(2, 8, inner_width=8, n_heads=2, dropout=0, residual_dropout=0)
+    sizes = np.random.default_rng(0).integers(40, size=200)
+    states = torch.randn(sizes.sum(), 8)
+    singly = [
+        encoder(part, to_device(Packing.of(np.array([len(part)])), CPU))
+        for part in states.split(sizes.tolist())
+    ]
+    together = encoder(states, to_device(Packing.of(sizes), CPU))
+    torch.testing.assert_close(together, torch.cat(singly))
+
+
+def test_attention_never_trains_on_ngrams_that_were_fitted_to_its_target(fitted):
+    lexicon, targets = fitted("subatt").parts.lexicon, np.arange(100, 400)
+
+    def ngram_vectors(known):
+        folds = Folds.by_ridge(known, targets, SubAttSettings())
+        return [folds.vectors[folds.bags(known, np.array([word])).ngrams] for word in (200, 201)]
+
+    rows = lexicon.table.vectors.copy()
+    rows[lexicon.rows[200]] *= -5
+    changed = dataclasses.replace(lexicon, table=dataclasses.replace(lexicon.table, vectors=rows))
+    (own, other), (own_after, other_after) = ngram_vectors(lexicon), ngram_vectors(changed)
+    assert np.array_equal(own, own_after)
+    assert not np.array_equal(other, other_after)
 
 
 def test_heads_adapt_to_the_width():

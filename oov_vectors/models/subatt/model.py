@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, under_prefix, with_prefix
+from ..._util.arrays import Arrays, under_prefix, unit, with_prefix
 from ...results import Weighted
 from ...retrieval.ngrams import NgramVocabulary
 from ...retrieval.quantised import QuantisedVectors
@@ -37,8 +37,13 @@ class SubAtt(Model[SubAttSettings]):
         bags = self.vocabulary.bags(queries.spellings)
         output = infer(self.network, Inputs.of(bags, queries.contexts, self.settings.reach))
         signals = np.column_stack([bags.coverage(queries.spellings), output.gates])
+        vectors = output.vectors
+        if damping := self.settings.frequency_damping:
+            vectors = (1 - damping) * vectors + damping * self.lexicon.without_frequency(vectors)
+        if self.settings.even_length:
+            vectors = unit(vectors)
         return Estimates.literal(
-            output.vectors * self.scale, signals, bags.sizes + queries.contexts.counts > 0
+            vectors * self.scale, signals, bags.sizes + queries.contexts.counts > 0
         )
 
     def explain(self, query: Queries) -> Evidence:

@@ -19,8 +19,11 @@ class SubAttSettings(Settings):
         and not by its place in the sentence.
     :param joint_width: Of a feed-forward block that reads both branches and their counts before
         the gate; 0 for none.
+    :param even_length: Whether all estimates get one length, since the loss leaves it to chance.
+    :param frequency_damping: The share of an estimate's frequency direction that is taken out.
     :param reach: Tokens read on either side of the word.
     :param max_contexts: The most sentences in one training example.
+    :param favour_few_contexts: Whether their number is log-uniform, and not uniform.
     :param min_occurrences: How often a word must occur in the corpus to be trained on.
     """
 
@@ -37,8 +40,11 @@ class SubAttSettings(Settings):
         "start_as_mean": False,
         "weigh_tokens": False,
         "joint_width": 0,
+        "even_length": False,
+        "frequency_damping": 0.0,
         "reach": 25,
         "max_contexts": 64,
+        "favour_few_contexts": False,
         "min_occurrences": 100,
         "subword_dropout": 0.7,
         "residual_dropout": 0.3,
@@ -62,8 +68,11 @@ class SubAttSettings(Settings):
     start_as_mean: bool = True
     weigh_tokens: bool = True
     joint_width: int = setting(768)
+    even_length: bool = True
+    frequency_damping: float = setting(0.25, high=1)
     reach: int = setting(12, low=1, high=25)
     max_contexts: int = setting(16, low=1, high=1000)
+    favour_few_contexts: bool = True
     min_occurrences: int = setting(3, low=1)
     subword_dropout: float = setting(0.05, high=0.99)
     residual_dropout: float = setting(0.0, high=0.99)

@@ -20,6 +20,7 @@ from ..ngram.settings import NgramSettings
 from ..queries import Estimates, Queries
 from .settings import SubAttSettings
 
+N_FOLDS = 3
 _RIDGE_GAIN = 3  # with √width, brings the entries of a ridge n-gram vector to about 1
 
 
@@ -47,6 +48,41 @@ def by_ridge(
     )
     vectors *= _RIDGE_GAIN * lexicon.width**0.5
     return vocabulary, QuantisedVectors.of(vectors)
+
+
+class Folds(NamedTuple):
+    """N-grams fit their own words far better than new ones, so attention must not train on those.
+
+    Its targets are dealt into folds, and each fold's n-grams are fitted on all the other words.
+
+    :param vectors: Each vocabulary's in turn, so that the first vocabulary's numbers hold.
+    """
+
+    vocabularies: list[NgramVocabulary]
+    vectors: QuantisedVectors | None
+
+    @classmethod
+    def by_ridge(cls, lexicon: Lexicon, targets: Ints, settings: SubAttSettings) -> "Folds":
+        ids = np.arange(len(lexicon))
+        is_target = np.isin(ids, targets)
+        folds = [
+            by_ridge(lexicon.subset(~is_target | (ids % N_FOLDS != fold)), settings)
+            for fold in range(N_FOLDS)
+        ]
+        codes = np.concatenate([vectors.codes for _, vectors in folds])
+        scales = np.concatenate([vectors.scales for _, vectors in folds])
+        return cls([vocabulary for vocabulary, _ in folds], QuantisedVectors(codes, scales))
+
+    def bags(self, lexicon: Lexicon, ids: Ints) -> Bags:
+        """Each known word's n-grams, from the vocabulary of its fold."""
+        words, ngrams, first = [], [], 0
+        for fold, vocabulary in enumerate(self.vocabularies):
+            members = np.flatnonzero(ids % len(self.vocabularies) == fold)
+            bags = vocabulary.bags(Spellings(lexicon.forms[word] for word in ids[members].tolist()))
+            words.append(members[bags.words])
+            ngrams.append(first + bags.ngrams)
+            first += len(vocabulary)
+        return Bags.of(np.concatenate(words), np.concatenate(ngrams), len(ids))
 
 
 class _Bagged(NamedTuple):

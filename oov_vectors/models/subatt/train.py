@@ -8,10 +8,8 @@ import numpy as np
 from ..._util.arrays import Floats, Ints
 from ..._util.progress import duration
 from ...errors import InputError
-from ...retrieval.ngrams import NgramVocabulary
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
-from ...text.spellings import Spellings
 from ...training.loop import Trainer
 from ...training.scale import fitting_scale
 from ...training.splits import TrainingData
@@ -23,13 +21,15 @@ from . import subwords
 from .model import SubAtt
 from .network import Inputs, SubAttNetwork
 from .settings import SubAttSettings
+from .subwords import Folds
 
 logger = logging.getLogger(__name__)
 
-_BUDGET = 160_000
+_BUDGET = 200_000
 _MIN_TARGETS = 50
-_MAX_RESERVED = 80_000
-_ANY_SHARE = 0.35
+_MAX_RESERVED = 115_000
+_FOLD_SHARE = 0.2  # of the lexicon, at most
+_ANY_SHARE = 0.3
 _MAX_REPEATS = 5
 _ALONE_SHARE = 0.1  # of examples come without sentences, so that spelling can stand alone
 _LONG_FIT = 3600
@@ -40,17 +40,16 @@ def fit(data: TrainingData, settings: SubAttSettings, trainer: Trainer) -> SubAt
     if trainer.device.type == "cpu":
         _say_how_long(data, settings, targets, trainer)
     if settings.pretraining == "ridge":
-        # N-grams fit their own words far better than new ones, so the targets are kept out.
-        others = data.lexicon.subset(~np.isin(np.arange(len(data.lexicon)), targets))
         with trainer.progress.stage("Fitting n-grams"):
-            vocabulary, vectors = subwords.by_ridge(others, settings)
+            folds = Folds.by_ridge(data.lexicon, targets, settings)
     elif settings.pretraining == "cosine":
         schedule = _schedule(settings, len(data.lexicon), settings.pretraining_rate)
         vocabulary, vectors = subwords.by_cosine(data, settings, schedule, trainer)
+        folds = Folds([vocabulary], vectors)
     else:
-        vocabulary, vectors = subwords.learn_vocabulary(data.lexicon, settings)[0], None
-    model = _untrained(settings, data.lexicon, vocabulary, vectors, trainer)
-    trainer.run(_stage(model, data, targets))
+        folds = Folds([subwords.learn_vocabulary(data.lexicon, settings)[0]], None)
+    model = _untrained(settings, data.lexicon, folds, trainer)
+    trainer.run(_stage(model, data, targets, folds))
     words = _validation(data)
     outputs = estimate_all(model, words.queries).vectors
     return replace(model, scale=fitting_scale(outputs, words.targets))
@@ -68,14 +67,11 @@ def refit(model: SubAtt, lexicon: Lexicon) -> SubAtt:
 
 
 def _untrained(
-    settings: SubAttSettings,
-    lexicon: Lexicon,
-    vocabulary: NgramVocabulary,
-    vectors: QuantisedVectors | None,
-    trainer: Trainer,
+    settings: SubAttSettings, lexicon: Lexicon, folds: Folds, trainer: Trainer
 ) -> SubAtt:
+    vocabulary = folds.vocabularies[0]
     with trainer.initialising("attention"):
-        network = SubAttNetwork(settings, lexicon, len(vocabulary), vectors)
+        network = SubAttNetwork(settings, lexicon, len(vocabulary), folds.vectors)
     return SubAtt(settings, lexicon, vocabulary, network)
 
 
@@ -86,8 +82,9 @@ def _say_how_long(
     few = data.lexicon.subset(np.arange(len(data.lexicon)) < 20_000)
     vocabulary, _ = subwords.learn_vocabulary(few, replace(settings, min_count=1))
     vectors = QuantisedVectors.of(np.ones((len(vocabulary), few.width), np.float32))
-    stand_in = _untrained(settings, data.lexicon, vocabulary, vectors, trainer)
-    if (seconds := trainer.forecast(_stage(stand_in, data, targets))) > _LONG_FIT:
+    folds = Folds([vocabulary], vectors)
+    stand_in = _untrained(settings, data.lexicon, folds, trainer)
+    if (seconds := trainer.forecast(_stage(stand_in, data, targets, folds))) > _LONG_FIT:
         logger.warning(
             "On this CPU, training would take about %s. These settings are meant for a GPU; "
             "--preset fast is sized for a laptop.",
@@ -95,17 +92,17 @@ def _say_how_long(
         )
 
 
-def _stage(model: SubAtt, data: TrainingData, targets: Ints) -> Stage:
+def _stage(model: SubAtt, data: TrainingData, targets: Ints, folds: Folds) -> Stage:
     settings, lexicon, sample = model.settings, model.lexicon, data.sample
     assert sample is not None
 
     def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Inputs, Floats]:
         ids = targets[numbers]
-        bags = model.vocabulary.bags(Spellings(lexicon.forms[word] for word in ids.tolist()))
-        bags = subwords.drop_subwords(bags, settings.subword_dropout, rng)
-        counts = rng.integers(1, settings.max_contexts + 1, len(ids))
-        if settings.pretraining == "ridge":
+        bags = subwords.drop_subwords(folds.bags(lexicon, ids), settings.subword_dropout, rng)
+        if settings.favour_few_contexts:
             counts = ((settings.max_contexts + 1) ** rng.random(len(ids))).astype(int)
+        else:
+            counts = rng.integers(1, settings.max_contexts + 1, len(ids))
         contexts = sample.draw(ids, counts * (rng.random(len(ids)) >= _ALONE_SHARE), rng)
         return Inputs.of(bags, contexts, settings.reach), lexicon.centred(ids)
 
@@ -137,7 +134,7 @@ def _targets(data: TrainingData, settings: SubAttSettings, rng: np.random.Genera
 
 def _reserved(attested: Ints, n_words: int, rng: np.random.Generator) -> Ints:
     """Words of the corpus, and some of any kind, since new words are mostly unlike those."""
-    size = min(_MAX_RESERVED, n_words // 4)
+    size = min(_MAX_RESERVED, round(n_words * _FOLD_SHARE * subwords.N_FOLDS))
     n_any = round(size * _ANY_SHARE)
     return np.union1d(rng.permutation(attested)[: size - n_any], rng.permutation(n_words)[:n_any])
 
