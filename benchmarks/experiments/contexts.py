@@ -39,4 +39,5 @@ JOBS = [
         Job(f"contexts/{table}", partial(for_training, table), needs=("tables",))
         for table in ("common", "common-nobench", "common-nostems", "few")
     ),
+    Job("contexts/skipgram-nostems", partial(for_training, "skipgram-nostems"), ("skipgram",)),
 ]

@@ -13,6 +13,7 @@ from ..workspace import Workspace
 FITS = {
     "fusion": ("fusion", "heldout", True),
     "grm": ("grm", "heldout", False),
+    "grm-corpus": ("grm", "heldout", True),
     "subatt": ("subatt", "heldout", True),
     "ngram": ("ngram", "heldout", False),
     "neighbours": ("neighbours", "heldout", False),

@@ -1,6 +1,7 @@
 """SubAtt's paper preset, trained to the end on the skip-gram table without same-stem words."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,9 +13,12 @@ from ..jobs import Figures, Job
 from ..suites import Suites
 from ..systems import load_table, train
 from ..workspace import Workspace
+from .comparison import SYSTEMS
 
 TABLE = "skipgram-nostems"
 N_TARGETS = 3_300  # as many as 30 epochs get through in an hour and a half
+RIVALS = ("subatt", "a-la-carte", "attentive-mimicking")
+RIVAL_SECONDS = 120
 
 
 def _score(imputer: Imputer, workspace: Workspace) -> Figures:
@@ -37,4 +41,16 @@ def as_published(workspace: Workspace) -> Figures:
     return figures | {"frequent_words": len(frequent)} | _score(imputer, workspace)
 
 
-JOBS = [Job("subatt-paper/paper", as_published, needs=("skipgram", "contexts/test-words"))]
+def beside(name: str, workspace: Workspace) -> Figures:
+    material = load_table(TABLE, workspace, with_contexts=True)
+    imputer, figures = train(name, SYSTEMS[name], *material, RIVAL_SECONDS)
+    return figures | _score(imputer, workspace)
+
+
+JOBS = [
+    Job("subatt-paper/paper", as_published, needs=("skipgram", "contexts/test-words")),
+    *(
+        Job(f"subatt-paper/{n}", partial(beside, n), (f"contexts/{TABLE}", "contexts/test-words"))
+        for n in RIVALS
+    ),
+]
