@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pages import code_blocks, read_page
 
 from oov_vectors.tables.spacy import write_pipeline
 from oov_vectors.tables.table import Table
 from oov_vectors_cli import main
 
-README = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
 ENGLISH = ["insulin", "mimetic", "drug", "lowered", "blood", "sugar"]
 
 
 def blocks(language):
-    found = re.findall(rf"```{language}\n(.*?)```", README, re.DOTALL)
+    found = code_blocks(read_page("README.md"), language)
     assert found
     return [block.replace("en_core_web_lg", "toy_pipeline") for block in found]
 
