@@ -1,0 +1,113 @@
+"""What the manual names must exist, and its lists must be complete."""
+
+import json
+import re
+from dataclasses import asdict
+from importlib import import_module
+
+import pytest
+from pages import PAGES, read_page, sections, table_rows
+from typer.main import get_command
+
+import oov_vectors
+from oov_vectors.models import REGISTRY, model_class
+from oov_vectors_cli.app import app
+
+PYTHON = sections(read_page("docs/python.md"))
+# Exported for the `augment` command alone.
+INTERNAL = {"require_new_folder", "write_transformer"}
+# Those of pip, gunicorn, torchrun, spaCy and the benchmarks.
+OTHERS_FLAGS = {"--no-deps", "--workers", "--bind", "--nproc-per-node", "--output", "--paths"}
+OTHERS_FLAGS |= {"--work"}
+
+
+def names_in(cell):
+    return re.findall(r"`(\w+)", cell)
+
+
+def public_names():
+    listed = {}
+    for module, names, _ in table_rows(PYTHON["Public names"]):
+        listed.setdefault(module.strip("`"), set()).update(names_in(names))
+    return listed
+
+
+def test_every_public_name_can_be_imported():
+    for module, names in public_names().items():
+        assert names <= set(dir(import_module(module)))
+
+
+@pytest.mark.parametrize(
+    "module", ["oov_vectors", "oov_vectors_spacy", "oov_vectors.adapters.transformers"]
+)
+def test_the_public_names_are_those_that_are_exported(module):
+    assert public_names()[module] == set(import_module(module).__all__) - INTERNAL
+
+
+def test_every_error_is_listed():
+    errors = {error.__name__ for error in oov_vectors.OovVectorsError.__subclasses__()}
+    assert public_names()["oov_vectors.errors"] == {
+        name for name in errors if hasattr(oov_vectors.errors, name)
+    }
+
+
+def test_every_member_of_the_imputer_is_listed():
+    listed = {name for row in table_rows(PYTHON["Imputer"]) for name in names_in(row[0])}
+    assert listed == {name for name in dir(oov_vectors.Imputer) if not name.startswith("_")}
+
+
+def value_in(cell):
+    return None if cell == "unset" else json.loads(cell.strip("`"))
+
+
+@pytest.mark.parametrize("model", REGISTRY)
+def test_every_setting_is_listed_with_its_values(model):
+    rows = [row for row in table_rows(read_page("docs/settings.md")) if model in names_in(row[0])]
+    fast = {name.strip("`"): value_in(default) for _, name, default, _, _ in rows}
+    paper = {name.strip("`"): value_in(value) for _, name, _, value, _ in rows if value}
+    settings = model_class(model).settings_class
+    assert fast == asdict(settings.of("fast", {}))
+    assert fast | paper == asdict(settings.of("paper" if settings.paper else "fast", {}))
+
+
+def anchors(page):
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_links_to_every_page():
+    assert set(re.findall(r"\(docs/(\w+\.md)", read_page("README.md"))) == {
+        page.name for page in PAGES[1:]
+    }
+
+
+def flags_by_command(command, path="oov-vectors"):
+    flags = {flag for option in command.params for flag in (*option.opts, *option.secondary_opts)}
+    found = {path: flags | {"--help"}}
+    for name, child in getattr(command, "commands", {}).items():
+        found |= flags_by_command(child, f"{path} {name}")
+    return found
+
+
+FLAGS = flags_by_command(get_command(app))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_and_flags_exist(page):
+    text = page.read_text("utf-8")
+    flag = r"(?<![\w-])--[a-z][a-z-]*"
+    for call, rest in re.findall(
+        r"(?:^|\$ |`)(oov-vectors (?:tagger )?[a-z][a-z-]*)(?=.*`|.* --)([^`\n]*)", text, re.M
+    ):
+        assert set(re.findall(flag, rest)) <= FLAGS[call]
+    if page.name != "reproducing.md":  # which is about the benchmarks' own command
+        assert set(re.findall(flag, text)) <= OTHERS_FLAGS.union(*FLAGS.values())
