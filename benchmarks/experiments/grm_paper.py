@@ -37,7 +37,7 @@ from .downstream import train_briefly
 from .tables import benchmark_words
 from .taggers import test_scores
 
-SEEN, HELD_OUT = "skipgram", "skipgram-nobench"
+SEEN, HELD_OUT, FEW = "skipgram", "skipgram-nobench", "skipgram-few"
 RIVALS = ("bos", "love")
 RIVAL_SECONDS = 150  # a little more than GRM's five epochs take
 TAGGED = ("ner/conll2003", "pos/ark")
@@ -70,20 +70,18 @@ CAUSES = {
 }
 
 
-def train_pieces(table: str, workspace: Workspace) -> Figures:
+def train_pieces(workspace: Workspace) -> Figures:
     """Once for all the runs, since it takes longer than any of them."""
-    lexicon, _ = load_table(table, workspace, with_contexts=False)
-    settings, tested = GrmSettings.of("paper", {}), benchmark_words(Material(workspace))
+    lexicon, _ = load_table(SEEN, workspace, with_contexts=False)
+    settings = GrmSettings.of("paper", {})
     with tempfile.TemporaryDirectory(dir=workspace.folder) as folder:
         text = Path(folder, "corpus.txt")
         Corpus(workspace.corpus).sample(lexicon, lang="en", per_word=1, copy_to=text)
         data = TrainingData(lexicon, None, split(lexicon, None, 0).validation, "en", text=text)
         pieces = choose_pieces(data, settings)
-        if table == HELD_OUT:
-            pieces = [piece for piece in pieces if piece not in tested or len(piece) == 1]
         wordpieces = Wordpieces(pieces, split_whole_words=False)
         vectors = train_piece_vectors(wordpieces, text, lexicon, settings, seed=0)
-    workspace.contexts(f"{table}-pieces").write_bytes(pickle.dumps((pieces, vectors)))
+    workspace.contexts("pieces").write_bytes(pickle.dumps((pieces, vectors)))
     whole = set(pieces)
     sets = Material(workspace).similarity_sets
     return {"pieces": len(pieces)} | {
@@ -98,8 +96,11 @@ def _train(
     material = load_table(table, workspace, with_contexts=False)
     if name != "grm":
         return train(name, SYSTEMS[name], *material, RIVAL_SECONDS)
-    saved = workspace.contexts(f"{HELD_OUT if table == HELD_OUT else SEEN}-pieces")
-    pieces, vectors = pickle.loads(saved.read_bytes())
+    pieces, vectors = pickle.loads(workspace.contexts("pieces").read_bytes())
+    if table == HELD_OUT:  # or a test word would be its own piece, with a vector of its own
+        tested = benchmark_words(Material(workspace))
+        kept = [n for n, piece in enumerate(pieces) if piece not in tested or len(piece) == 1]
+        pieces, vectors = [pieces[n] for n in kept], vectors[kept]
 
     def fit(data: TrainingData, settings: GrmSettings, trainer: Trainer) -> Grm:
         trained = vectors if settings.reads_text else None
@@ -157,21 +158,17 @@ def _words_of(folder: str, workspace: Workspace) -> list[str]:
     return list(dict.fromkeys(token.word for sentence in sentences for token in sentence))
 
 
-def _job(name: str, run: partial[Figures], table: str = SEEN, seed: int = 0) -> Job:
-    return Job(f"grm-paper/{name}", run, ("tables", f"grm-paper/pieces/{table}"), seed)
+def _job(name: str, run: partial[Figures], seed: int = 0) -> Job:
+    return Job(f"grm-paper/{name}", run, ("tables", "grm-paper/pieces"), seed)
 
 
 JOBS = [
-    *(
-        Job(f"grm-paper/pieces/{table}", partial(train_pieces, table), ("skipgram",))
-        for table in (SEEN, HELD_OUT)
-    ),
+    Job("grm-paper/pieces", train_pieces, ("skipgram",)),
     *(_job(f"seen/{name}", partial(on_seen_words, name)) for name in ("zeros", "grm", *RIVALS)),
-    *(_job(f"held-out/{n}", partial(on_held_out_words, n), HELD_OUT) for n in ("grm", *RIVALS)),
+    *(_job(f"held-out/{name}", partial(on_held_out_words, name)) for name in ("grm", *RIVALS)),
     *(_job(f"causes/{name}", partial(vary, *cause, 0)) for name, cause in CAUSES.items()),
     *(
-        _job(f"ablations/{name}/{seed}", partial(vary, ABLATIONS[name], SEEN, seed), seed=seed)
+        _job(f"ablations/{name}/{seed}", partial(vary, ABLATIONS[name], FEW, seed), seed)
         for seed, name in product(SEEDS, ABLATIONS)
-        if (name, seed) != ("whole", 0)  # which is seen/grm
     ),
 ]

@@ -16,6 +16,7 @@ from .tables import benchmark_words, same_stem_words, write_parts
 
 # The rest are gensim's defaults, such as a width of 100.
 TRAINING = {"sg": 1, "epochs": 3, "workers": 1, "seed": 0}
+N_FEW = 20_000
 
 
 def train_table(kind: type[Word2Vec], workspace: Workspace) -> tuple[KeyedVectors, float]:
@@ -35,6 +36,7 @@ def write_tables(workspace: Workspace) -> Figures:
     tested = {*material.test_words(full.keys), *material.rare_words.sentences}
     parts = {
         "skipgram": (set(), None),
+        "skipgram-few": (set(), N_FEW),
         "skipgram-nobench": (benchmark_words(material), None),
         "skipgram-nostems": (tested | same_stem_words(full.keys, material), None),
     }

@@ -41,6 +41,9 @@ class SubAtt(Model[SubAttSettings]):
         if damping := self.settings.frequency_damping:
             vectors = (1 - damping) * vectors + damping * self.lexicon.without_frequency(vectors)
         if self.settings.even_length:
+            # The length is lost to the vector, but still tells how sure the network is.
+            lengths = np.linalg.norm(vectors, axis=1) / self.lexicon.width**0.5
+            signals = np.column_stack([signals, lengths, np.sqrt(lengths)])
             vectors = unit(vectors)
         return Estimates.literal(
             vectors * self.scale, signals, bags.sizes + queries.contexts.counts > 0

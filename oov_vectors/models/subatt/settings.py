@@ -69,12 +69,12 @@ class SubAttSettings(Settings):
     weigh_tokens: bool = True
     joint_width: int = setting(768)
     even_length: bool = True
-    frequency_damping: float = setting(0.25, high=1)
+    frequency_damping: float = setting(0.15, high=1)
     reach: int = setting(12, low=1, high=25)
     max_contexts: int = setting(16, low=1, high=1000)
     favour_few_contexts: bool = True
     min_occurrences: int = setting(3, low=1)
-    subword_dropout: float = setting(0.05, high=0.99)
+    subword_dropout: float = setting(0.0, high=0.99)
     residual_dropout: float = setting(0.0, high=0.99)
     dropout: float = setting(0.0, high=0.99)
     epochs: int | None = setting(None, low=1)

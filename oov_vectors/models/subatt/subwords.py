@@ -20,7 +20,7 @@ from ..ngram.settings import NgramSettings
 from ..queries import Estimates, Queries
 from .settings import SubAttSettings
 
-N_FOLDS = 3
+N_FOLDS = 4
 _RIDGE_GAIN = 3  # with √width, brings the entries of a ridge n-gram vector to about 1
 
 

@@ -25,9 +25,9 @@ from .subwords import Folds
 
 logger = logging.getLogger(__name__)
 
-_BUDGET = 200_000
+_BUDGET = 300_000
 _MIN_TARGETS = 50
-_MAX_RESERVED = 115_000
+_MAX_RESERVED = 150_000
 _FOLD_SHARE = 0.2  # of the lexicon, at most
 _ANY_SHARE = 0.3
 _MAX_REPEATS = 5
