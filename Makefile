@@ -29,7 +29,9 @@ benchmarks: $(VENV)/.installed
 	$(BIN)/python -m benchmarks $(JOBS) --data "$(DATA)" --table "$(TABLE)" --work "$(WORK)"
 	$(BIN)/python -m benchmarks.publishing --work "$(WORK)"
 
-$(VENV)/.installed: pyproject.toml setup.py constraints.txt
+COMPILED = $(shell find oov_vectors -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
+
+$(VENV)/.installed: pyproject.toml setup.py constraints.txt $(COMPILED)
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@

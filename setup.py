@@ -1,12 +1,37 @@
-"""Gives the top-level folders import names of their own, so the wheel claims no generic one."""
+"""Compiles the loops, and gives the top-level folders import names that are not generic."""
 
-from setuptools import find_packages, setup
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
 
 FOLDERS = {
     "oov_vectors": "oov_vectors",
     "oov_vectors_cli": "cli",
     "oov_vectors_spacy": "spacy_component",
 }
+# The second lets the compiler vectorise the marked loops. It links no OpenMP library.
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-fopenmp-simd", "-g0"]
+SHARED = "oov_vectors._util._cython"  # what Cython would otherwise compile into every module
+DIRECTIVES = {
+    "boundscheck": False,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
+
+extensions = [
+    Extension(
+        ".".join(source.with_suffix("").parts),
+        [source.as_posix()],
+        include_dirs=["oov_vectors/_util"],
+        depends=["oov_vectors/_util/native.h"],
+        extra_compile_args=FLAGS,
+    )
+    for source in sorted(Path("oov_vectors").rglob("*.pyx"))
+]
 
 setup(
     package_dir=FOLDERS,
@@ -14,6 +39,12 @@ setup(
         *FOLDERS,
         *(f"{name}.{child}" for name, folder in FOLDERS.items() for child in find_packages(folder)),
     ],
-    package_data={"": ["py.typed", "*.jinja", "configs/*.cfg"]},
+    package_data={"": ["py.typed", "*.pyi", "*.jinja", "configs/*.cfg"]},
     include_package_data=False,
+    ext_modules=cythonize(
+        [*extensions, Extension(SHARED, ["build/cython/_cython.c"], extra_compile_args=FLAGS)],
+        build_dir="build/cython",
+        compiler_directives=DIRECTIVES,
+        shared_utility_qualified_name=SHARED,
+    ),
 )

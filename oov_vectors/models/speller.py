@@ -10,14 +10,15 @@ from ..retrieval.likeness import compare
 from ..retrieval.relatives import RelativeIndex
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
-from ..text.spellings import MAX_LENGTH, Spellings
+from ..text.spellings import MAX_LENGTH
 from ..text.splitting import UNSPACED, is_capitalised
 from .phrases import stretched_word
 from .protocol import Model
 from .queries import Queries
 
 _INDEXED_WORDS = 100_000
-_LONG_WORD = 8
+_MAX_EDITS = 2
+_LONG_WORD = 8  # beyond which a model may find one edit more
 _RARER = 3  # a misspelt key's rank is at least this many times its correction's
 _ALWAYS_RIGHT, _MOSTLY_RIGHT = 0.01, 0.06  # the commonest words of a table, as shares
 _THRESHOLD = 4.0
@@ -61,14 +62,14 @@ class Speller:
 
     def _by_model(self, queries: Queries) -> Ints:
         meant = self._model.corrections(queries)
-        spelt = Spellings(self._lexicon.forms[word] for word in meant.tolist())
-        edits = compare(queries.spellings, np.arange(len(queries)), spelt).edits
-        return np.where(edits <= 2 + (queries.spellings.lengths > _LONG_WORD), meant, -1)
+        spelt = (self._lexicon.forms[word] for word in meant.tolist())
+        edits = compare(queries.spellings.words, spelt).edits
+        return np.where(edits <= _MAX_EDITS + (queries.spellings.lengths > _LONG_WORD), meant, -1)
 
     def _by_edits(self, queries: Queries) -> Ints:
         if not len(queries):
             return np.empty(0, int)
-        owners, ids, _ = self._index.edits(queries.spellings)
+        owners, ids = self._index.near(queries.spellings.words, _MAX_EDITS)
         scores = self._scores(queries, owners, ids)
         order = np.lexsort((-scores, owners))
         best = order[run_starts(owners[order])]
@@ -80,7 +81,7 @@ class Speller:
         """Log-odds, roughly, that a query misspells a word. The arguments list such pairs."""
         lexicon, own = self._lexicon, queries.own_ids[owners]
         forms = [lexicon.forms[word] for word in ids.tolist()]
-        like = compare(queries.spellings, owners, Spellings(forms))
+        like = compare(map(queries.spellings.words.__getitem__, owners.tolist()), forms)
         ranks = np.where(own >= 0, own, _RARER * len(lexicon))
         offset = len(lexicon) / 3000 + 1  # the very commonest words are all about as likely
         rarer = (ranks + offset) / (ids + offset)
@@ -103,7 +104,7 @@ class Speller:
         ]
         scores = np.sum(for_typo, 0) - np.sum(against, 0) - _THRESHOLD
         is_word = np.array(list(map(_is_word, forms)), bool)
-        return np.where((rarer >= _RARER) & (like.edits <= 2) & is_word, scores, -np.inf)
+        return np.where((rarer >= _RARER) & is_word, scores, -np.inf)
 
     def _name_penalty(self, word: str, own_id: int) -> float:
         """A capital suggests a name, unless the table mostly has the word without one."""

@@ -5,48 +5,40 @@ can then be a training example that looks just as an unseen word would.
 """
 
 import zlib
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Arrays, Bools, Floats, Ints, find, places, run_starts
+from .._util.arrays import Arrays, Bools, Floats, Ints
 from ..tables.lexicon import Lexicon
 from ..text.forms import shape
-from ..text.spellings import Spans, Spellings, clip
+from ..text.spellings import clip
+from .keys import Kind, keys_of
 from .means import group_means
 from .ngrams import number_hashes
+from .piece_search import PieceSearch
 from .quantised import QuantisedVectors
 
-_NGRAM_SIZES = (3, 6)
 _MIN_COUNT = 3
-PIECE_FEATURES = (
-    "commonness",
-    "noise",
-    "size",
-    "relative_size",
-    "is_prefix",
-    "is_suffix",
-    "room_before",
-    "room_after",
-    "is_shape",
-    "word_length",
-)
 
 
 class Pieces(NamedTuple):
-    """Pairs of a query and one of its pieces. Each field has ``n_pairs`` rows.
+    """Each query's pieces, best first.
 
-    :param counts: The known words that have the piece.
-    :param features: Shape ``(n_pairs, len(PIECE_FEATURES))``.
+    :param ids: -1 for an empty place. Shape ``(n_words, count)``, like ``own_shares``.
+    :param features: Shape ``(n_words, count, len(PIECE_FEATURES))``.
+    :param own_shares: The query's own share in each piece's mean.
+    :param spans: Where each starts and stops in the word with its marks; a shape has no length.
+        Shape ``(n_words, count, 2)``.
     """
 
-    spans: Spans
-    places: Ints
     ids: Ints
-    counts: Ints
     features: Floats
+    own_shares: Floats
+    spans: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +53,9 @@ class PieceIndex:
     @classmethod
     def build(cls, lexicon: Lexicon, max_pieces: int, members: Bools) -> Self:
         """:param members: The words that count towards the means. Shape ``(n_words,)``."""
-        spans, hashes = _candidates(Spellings(lexicon.forms), lexicon.words, lexicon.is_cased)
-        words, hashes = spans.words[members[spans.words]], hashes[members[spans.words]]
-        del spans
+        ids, written = np.flatnonzero(members), lexicon.words if lexicon.is_cased else lexicon.forms
+        hashes, words = keys_of(lexicon.forms, ids, Kind.PIECES)
+        hashes, words = np.r_[hashes, _shape_hashes(written)[ids]], np.r_[words, ids]
         hashes, bags = number_hashes(words, hashes, len(lexicon), _MIN_COUNT)
         counts = np.bincount(bags.ngrams, minlength=len(hashes))
         # Cutting at a count, and not at a rank, lets ``find`` treat training words alike.
@@ -77,42 +69,13 @@ class PieceIndex:
         )
 
     @cached_property
-    def _min_count(self) -> int:
-        return int(self.counts.min())
+    def _search(self) -> PieceSearch:
+        return PieceSearch(self.hashes, self.counts)
 
-    def find(self, spellings: Spellings, words: list[str], is_known: Ints, count: int) -> Pieces:
-        """Up to ``count`` pieces of each word. A known word does not count towards its own."""
-        spans, hashes = _candidates(spellings, words, self.is_cased)
-        ids = find(self.hashes, hashes)
-        others = self.counts[ids] - is_known[spans.words]
-        usable = np.flatnonzero((ids >= 0) & (others >= self._min_count))
-        pairs = spans.words[usable] << 32 | ids[usable]
-        order = np.argsort(pairs, kind="stable")
-        usable = usable[order[run_starts(pairs[order])]]
-
-        queries, starts, stops = (column[usable] for column in spans)
-        sizes, length = stops - starts, spellings.lengths[queries] + 2
-        left, right = starts - spellings.starts[queries], spellings.stops[queries] - stops
-        commonness, is_shape = np.log(others[usable]), sizes == 0
-        columns = [
-            commonness / 5,
-            3 / np.sqrt(others[usable]),
-            sizes / 4,
-            sizes / length,
-            (left == 0) & ~is_shape,
-            right == 0,
-            left / length,
-            right / length,
-            is_shape,
-            length / 10,
-        ]
-        # The rarest pieces say most about meaning, and those at the edges about grammar.
-        worth = (left == 0) * 2.0 + (right == 0) * 3.0 + is_shape * 9 - commonness
-        ranks = places(queries)
-        order = np.lexsort((-worth, queries))[ranks < count]
-        chosen, features = usable[order], np.array(columns, np.float32).T[order]
-        found = Spans(*(column[chosen] for column in spans))
-        return Pieces(found, ranks[ranks < count], ids[chosen], self.counts[ids[chosen]], features)
+    def find(self, forms: Sequence[str], words: list[str], is_member: Bools, count: int) -> Pieces:
+        """Up to ``count`` pieces of each word. A member does not count towards its own."""
+        shapes = _shape_hashes(words if self.is_cased else forms)
+        return Pieces(*self._search.find(forms, shapes, is_member, count))
 
     def to_arrays(self) -> Arrays:
         return {"hashes": self.hashes, "counts": self.counts, **self.means.to_arrays()}
@@ -123,17 +86,6 @@ class PieceIndex:
         return cls(arrays["hashes"], arrays["counts"], means, lexicon.is_cased)
 
 
-def _candidates(spellings: Spellings, words: list[str], is_cased: bool) -> tuple[Spans, Ints]:
-    """The words' n-grams, shorter ones of syllables, and their shapes as spans of no length."""
-    ngrams = spellings.ngrams(*_NGRAM_SIZES)
-    if not all(map(str.isascii, spellings.words)):
-        short = spellings.ngrams(1, 2)
-        is_wanted = spellings.is_syllable(short.starts) | spellings.is_syllable(short.stops - 1)
-        ngrams = Spans(*(np.r_[a, b[is_wanted]] for a, b in zip(ngrams, short, strict=True)))
-    shapes = (shape(clip(word)) for word in (words if is_cased else spellings.words))
-    shape_hashes = np.array([zlib.crc32(s.encode(errors="replace")) for s in shapes], np.uint64)
-    hashes = np.concatenate(
-        [spellings.hash(ngrams.starts, ngrams.stops), shape_hashes << np.uint64(32)]
-    )
-    extra = (np.arange(len(words)), spellings.starts, spellings.starts)
-    return Spans(*(np.concatenate(pair) for pair in zip(ngrams, extra, strict=True))), hashes
+def _shape_hashes(words: Iterable[str]) -> Ints:
+    shapes = (shape(clip(word)).encode(errors="replace") for word in words)
+    return np.array([zlib.crc32(text) << 32 for text in shapes], np.uint64)

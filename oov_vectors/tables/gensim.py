@@ -75,7 +75,7 @@ def fill_keyed_vectors(empty: Any, table: Table) -> Any:
     has_own_rows = np.array_equal(table.key_rows, np.arange(len(table.vectors)))
     empty.vectors = table.vectors if has_own_rows else table.vectors[table.key_rows]
     empty.index_to_key = list(table.keys)
-    empty.key_to_index = dict(table.index)
+    empty.key_to_index = dict(zip(table.keys, range(len(table)), strict=True))
     empty.next_index = len(table)
     # gensim exports in order of count, so counting down keeps the order where none are known.
     counts = np.arange(len(table), 0, -1) if table.counts is None else table.counts

@@ -11,6 +11,7 @@ from .._util.arrays import Arrays, Bools, Floats, Ints, unit
 from ..errors import TableError
 from ..text.forms import fold
 from ..text.splitting import UNSPACED, is_capitalised
+from ..text.word_index import WordIndex
 from .table import Table
 
 MIN_ROWS = 200
@@ -86,14 +87,16 @@ class Lexicon:
         return [word if word.isascii() and word.islower() else fold(word) for word in self.words]
 
     @cached_property
-    def ids(self) -> dict[str, int]:
+    def ids(self) -> WordIndex:
         """The id of each folded form."""
-        return dict(zip(self.forms, range(len(self)), strict=True))
+        return WordIndex(self.forms)
 
     @cached_property
     def rows(self) -> Ints:
         """Each word's row of the table. Shape ``(n_words,)``."""
-        return self.table.key_rows[self.key_ids].astype(np.int64)
+        # Compiled loops read these rows unchecked, so a damaged model must fail here.
+        every_row = np.arange(len(self.table.vectors), dtype=np.int64)
+        return every_row[self.table.key_rows[self.key_ids]]
 
     @cached_property
     def is_cased(self) -> bool:
@@ -132,6 +135,14 @@ class Lexicon:
         vectors -= self.mean
         vectors /= self.scale
         return vectors
+
+    def float32_rows(self, ids: Ints) -> tuple[Floats, Ints]:
+        """For compiled loops: the table, or a copy of what is needed, and each word's row there."""
+        vectors, rows = self.table.vectors, self.rows[ids]
+        if vectors.dtype == np.float32 and vectors.flags.c_contiguous:
+            return vectors, rows
+        needed = np.ascontiguousarray(vectors[rows.ravel()], np.float32)
+        return needed, np.arange(rows.size).reshape(rows.shape)
 
     def centred_columns(self) -> Iterator[tuple[slice, Floats]]:
         """All the centred vectors, a few columns at a time so as to bound memory."""

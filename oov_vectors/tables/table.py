@@ -1,12 +1,13 @@
 """The table that everything is fitted to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from .._util.arrays import Bools, Floats, Ints
+from ..text.word_index import WordIndex
 
 # A row this many times longer than nearly all others would outweigh them in every mean.
 _MAX_LENGTH_RATIO = 30
@@ -53,9 +54,9 @@ class Table:
         return int(self.vectors.shape[1])
 
     @cached_property
-    def index(self) -> dict[str, int]:
+    def index(self) -> Mapping[str, int]:
         """The position of each key."""
-        return dict(zip(self.keys, range(len(self.keys)), strict=True))
+        return WordIndex(self.keys)
 
     @cached_property
     def usable_rows(self) -> Bools:

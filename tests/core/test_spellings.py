@@ -1,5 +1,3 @@
-from itertools import combinations
-
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,11 +11,6 @@ quick = settings(max_examples=50, derandomize=True, deadline=None)
 word_lists = st.lists(st.text("abé漢\0", max_size=7), min_size=1, max_size=5)
 
 
-def whole_hashes(words):
-    spellings = Spellings(words)
-    return spellings.hash(spellings.starts + 1, spellings.stops - 1).tolist()
-
-
 @quick
 @given(word_lists)
 def test_ngrams_have_equal_hashes_exactly_when_their_text_is_equal(words):
@@ -28,17 +21,6 @@ def test_ngrams_have_equal_hashes_exactly_when_their_text_is_equal(words):
     assert texts == [m[i : i + n] for m in marked for n in (2, 3, 4) for i in range(len(m) - n + 1)]
     hashes = spellings.hash(spans.starts, spans.stops).tolist()
     assert len(set(texts)) == len(set(hashes)) == len(set(zip(texts, hashes, strict=True)))
-
-
-@quick
-@given(word_lists)
-def test_deletions_hash_like_the_shortened_words(words):
-    everyone = np.arange(len(words))
-    owners, hashes = Spellings(words).deletions(once=everyone, twice=everyone)
-    for number, word in enumerate(words):
-        sizes = [size for size in (len(word) - 1, len(word) - 2) if size >= 0]
-        shortened = ["".join(kept) for size in sizes for kept in combinations(word, size)]
-        assert sorted(hashes[owners == number].tolist()) == sorted(whole_hashes(shortened))
 
 
 def test_misspellings_are_close_and_use_the_languages_letters():

@@ -6,13 +6,13 @@ import oov_vectors
 from oov_vectors.models.fusion.context import Scene, revise
 from oov_vectors.models.fusion.context_network import ContextNetwork
 from oov_vectors.models.fusion.network import SpellingNetwork
-from oov_vectors.models.fusion.spelling import piece_vectors, read
+from oov_vectors.models.fusion.spelling import read
 from oov_vectors.models.networks import infer, restored
 from oov_vectors.models.queries import Queries
-from oov_vectors.retrieval.relatives import SOURCES, RelativeIndex
+from oov_vectors.retrieval.relative_search import SOURCES
+from oov_vectors.retrieval.relatives import RelativeIndex
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.text.contexts import Contexts
-from oov_vectors.text.spellings import Spellings
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ from oov_vectors.text.spellings import Spellings
 )
 def test_each_source_finds_its_kind_of_relative(toy, query, relative, source):
     lexicon = Lexicon.of(toy.table)
-    found = RelativeIndex.build(lexicon).find(Spellings([query]), np.array([-1]), 24)
+    found = RelativeIndex.build(lexicon).find([query], np.array([-1]), 24)
     [standings] = found.standings[found.ids == lexicon.ids[relative]]
     assert standings[SOURCES.index(source)] > 0
 
@@ -59,7 +59,7 @@ def test_the_array_functions_equal_the_networks(fitted, toy, known):
     spelling = restored(lambda: SpellingNetwork(settings, lexicon, means), model.spelling)
     context = restored(lambda: ContextNetwork(settings, lexicon), model.context)
     on_arrays = [
-        *read(model.spelling, features, lexicon, piece_vectors(features, lexicon, means)),
+        *read(model.spelling, features, model.attend(features)),
         *revise(model.context, scene, lexicon),
     ]
     for ours, torchs in zip(

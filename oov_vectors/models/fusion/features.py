@@ -1,22 +1,19 @@
 """Everything that a spelling points to, laid out for the network."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Bools, Ints, under_prefix, with_prefix
-from ...retrieval.likeness import compare
+from ..._util.arrays import Arrays, under_prefix, with_prefix
 from ...retrieval.pieces import PieceIndex, Pieces
 from ...retrieval.relatives import RelativeIndex
-from ...retrieval.segmentation import segment
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
-from ...text.spellings import Spellings
 from ...text.splitting import is_repetitive
 from ..queries import Queries
-from .columns import difference_tags, spelling_columns, split_columns, style_columns
+from .columns import Columns
 from .settings import FusionSettings
 
 
@@ -28,7 +25,7 @@ class Features(NamedTuple):
     :param relative_tags: Hashes of the letters in which the two words differ, such as an ending.
         Shape ``(n_words, n_relatives, 3)``.
     :param pieces: Ids in the piece index. Shape ``(n_words, n_pieces)``.
-    :param piece_features: Shape ``(n_words, n_pieces, N_FEATURES)``.
+    :param piece_features: Shape ``(n_words, n_pieces, len(PIECE_FEATURES))``.
     :param own_shares: The word's own share in each piece's mean. Shape ``(n_words, n_pieces)``.
     :param own_ids: As in :class:`Queries`, or None if no word is known. Shape ``(n_words,)``.
     :param split_features: Of its best segmentation. Shape ``(n_words, N_SPLIT_FEATURES)``.
@@ -52,53 +49,39 @@ class FeatureIndex:
 
     @classmethod
     def build(cls, lexicon: Lexicon, settings: FusionSettings) -> Self:
+        members = np.array([_is_in_means(form, settings) for form in lexicon.forms])
         return cls(
             settings,
             RelativeIndex.build(lexicon, thorough=settings.thorough),
-            PieceIndex.build(lexicon, settings.max_pieces, _are_in_means(lexicon.forms, settings)),
+            PieceIndex.build(lexicon, settings.max_pieces, members),
         )
 
-    def find_pieces(self, queries: Queries) -> Pieces:
-        # A known word is in the means under its own spelling's shape, whatever the query's case.
-        known = self.relatives.lexicon.words
-        pairs = zip(queries.words, queries.own_ids.tolist(), strict=True)
-        words = [word if own < 0 else known[own] for word, own in pairs]
-        is_known = self._is_in_means(queries).astype(int)
-        return self.pieces.find(queries.spellings, words, is_known, self.settings.n_pieces)
+    @cached_property
+    def _columns(self) -> Columns:
+        return Columns(self.relatives.lexicon)
 
-    def _is_in_means(self, queries: Queries) -> Bools:
-        return (queries.own_ids >= 0) & _are_in_means(map(fold, queries.words), self.settings)
+    def find_pieces(self, queries: Queries) -> Pieces:
+        words, is_member = list(queries.words), np.zeros(len(queries), bool)
+        for position in (queries.own_ids >= 0).nonzero()[0].tolist():
+            is_member[position] = _is_in_means(fold(words[position]), self.settings)
+            # A known word is in the means under its own shape, whatever the query's case.
+            words[position] = self.relatives.lexicon.words[queries.own_ids[position]]
+        return self.pieces.find(queries.spellings.words, words, is_member, self.settings.n_pieces)
 
     def features(self, queries: Queries) -> Features:
-        found = self.relatives.find(queries.spellings, queries.own_ids, self.settings.n_relatives)
-        spelt = Spellings(self.relatives.forms[found.ids].tolist())
-        like = compare(queries.spellings, found.queries, spelt)
+        forms, count = queries.spellings.words, self.settings.n_relatives
+        relatives = self.relatives.find(forms, queries.own_ids, count)
+        described, tags, splits = self._columns.describe(queries, relatives)
         pieces = self.find_pieces(queries)
-        owners, is_known = pieces.spans.words, self._is_in_means(queries)
-
-        lexicon = self.relatives.lexicon
-        pairs = zip(queries.spellings.words, queries.own_ids.tolist(), strict=True)
-        splits = [segment(form, lexicon, own) for form, own in pairs]
-        columns = spelling_columns(found, like, queries.spellings, spelt)
-        columns |= style_columns(found, queries.words, splits, lexicon)
-
-        def per_relative(values: Any, blank: int = 0) -> Any:
-            shape = (len(queries), self.settings.n_relatives)
-            return _spread(values, (found.queries, found.places), shape, blank)
-
-        def per_piece(values: Any, blank: int = 0) -> Any:
-            shape = (len(queries), self.settings.n_pieces)
-            return _spread(values, (owners, pieces.places), shape, blank)
-
         return Features(
-            per_relative(found.ids, -1),
-            per_relative(np.array(list(columns.values()), np.float32).T),
-            per_relative(difference_tags(found, like, queries.spellings, spelt)),
-            per_piece(pieces.ids, -1),
-            per_piece(pieces.features),
-            per_piece((is_known[owners] / pieces.counts).astype(np.float32)),
-            queries.own_ids if is_known.any() else None,
-            np.array([list(split_columns(split).values()) for split in splits], np.float32),
+            relatives.ids,
+            described,
+            tags,
+            pieces.ids,
+            pieces.features,
+            pieces.own_shares,
+            queries.own_ids if pieces.own_shares.any() else None,
+            splits,
         )
 
     def to_arrays(self) -> Arrays:
@@ -116,11 +99,5 @@ class FeatureIndex:
         )
 
 
-def _are_in_means(forms: Iterable[str], settings: FusionSettings) -> Bools:
-    return np.array([not (settings.thorough and is_repetitive(form)) for form in forms], bool)
-
-
-def _spread(values: Any, cells: tuple[Ints, Ints], shape: tuple[int, int], blank: int) -> Any:
-    grid = np.full(shape + values.shape[1:], blank, values.dtype)
-    grid[cells] = values
-    return grid
+def _is_in_means(form: str, settings: FusionSettings) -> bool:
+    return not (settings.thorough and is_repetitive(form))

@@ -3,11 +3,10 @@
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from rapidfuzz.distance import OSA
 
 from ..._util.arrays import Bools, Floats, Ints, unit
+from ...retrieval.likeness import compare
 from ...tables.lexicon import Lexicon
-from ...text.forms import fold
 from ..queries import Queries
 from ..sentences import topics
 from ..spelling_settings import name_priors
@@ -92,11 +91,11 @@ def judge(
 def _misspelt_names(typos: Floats, relatives: Ints, queries: Queries, lexicon: Lexicon) -> Bools:
     """True for a likely correction one edit away that is a name itself, as *Germany* is."""
     found = np.zeros(typos.shape, bool)
-    for word, place in np.argwhere(typos > 0.1).tolist():
-        known = lexicon.words[relatives[word, place]]
-        found[word, place] = (
-            known[0].isupper() and OSA.distance(fold(known), queries.spellings.words[word]) == 1
-        )
+    words, places = (typos > 0.1).nonzero()
+    for word, place, known in zip(words, places, relatives[words, places].tolist(), strict=True):
+        if lexicon.words[known][0].isupper():
+            like = compare([queries.spellings.words[word]], [lexicon.forms[known]])
+            found[word, place] = like.edits[0] == 1
     return found
 
 

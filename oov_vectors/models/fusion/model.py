@@ -1,13 +1,14 @@
 """The fusion model."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
+from ..._util.arrays import Arrays, Floats, Ints, under_prefix, unit, with_prefix
 from ...results import Weighted
-from ...retrieval.pieces import PIECE_FEATURES
+from ...retrieval.piece_search import PIECE_FEATURES
 from ...retrieval.relatives import RelativeIndex
 from ...tables.lexicon import Lexicon
 from ...text.forms import shape
@@ -19,11 +20,12 @@ from ..queries import Estimates, Evidence, Queries
 from ..sentences import lean_on_sentences
 from ..settings import Settings
 from ..weights import Weights
+from .attention import Attention
 from .context import Scene, revise
 from .features import FeatureIndex, Features
 from .guesses import Guesses, Verdict, judge, mix_in_corrections
 from .settings import FusionSettings
-from .spelling import bag_directions, piece_vectors, read
+from .spelling import Attended, read
 from .tempering import lean_on_pieces, temper
 
 _LIKELY_TYPO = 0.007
@@ -78,16 +80,21 @@ class Fusion(Model[FusionSettings]):
 
     def analyse(self, queries: Queries) -> Analysis:
         lexicon, features = self.lexicon, self.index.features(queries)
-        pieces = piece_vectors(features, lexicon, self.index.pieces.means)
-        reading = read(self.spelling, features, lexicon, pieces)
+        attended = self.attend(features)
+        reading = read(self.spelling, features, attended)
         verdict = judge(reading, features.relatives, queries, lexicon, self.settings)
         shares = verdict.sharpened()
         phrases = find_phrases(queries, lexicon, shares.joined) if self.settings.split_words else {}
         shares.typos[[place for place, phrase in phrases.items() if phrase.probability == 1]] = 0
         guesses, weights = mix_in_corrections(reading, shares, features.relatives, lexicon)
-        return Analysis(
-            features, verdict, phrases, guesses, weights, bag_directions(features, pieces)
-        )
+        return Analysis(features, verdict, phrases, guesses, weights, unit(attended.bags))
+
+    def attend(self, features: Features) -> Attended:
+        return Attended(*self._attention.attend(features))
+
+    @cached_property
+    def _attention(self) -> Attention:
+        return Attention(self.spelling, self.lexicon, self.index.pieces.means)
 
     def _estimate_part(self, queries: Queries) -> Estimates:
         return self._estimate_whole(queries, self.analyse(queries))
@@ -129,10 +136,9 @@ class Fusion(Model[FusionSettings]):
         guess = analysis.guesses
         of_relatives, of_pieces = np.split(analysis.weights[0], [self.settings.n_relatives])
         relatives = [known[word] for word in analysis.features.relatives[0] if word >= 0]
-        pieces = [
-            query.spellings.text(0, start, stop) or f"shape {shape(query.spellings.words[0])}"
-            for _, start, stop in zip(*self.index.find_pieces(query).spans, strict=True)
-        ]
+        [form], found = query.spellings.words, self.index.find_pieces(query)
+        spans = found.spans[found.ids >= 0].tolist()
+        pieces = [f"<{form}>"[start:stop] or f"shape {shape(form)}" for start, stop in spans]
         if self.context is None:
             _, shares = lean_on_sentences(guess.vectors, query.contexts, self.lexicon)
         else:

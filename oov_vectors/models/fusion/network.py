@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, pad, relu
 
-from ...retrieval.pieces import PIECE_FEATURES
+from ...retrieval.piece_search import PIECE_FEATURES
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
 from ..networks import QuantisedEmbedding, Rows
@@ -93,7 +93,7 @@ class SpellingNetwork(nn.Module):
         shares = (gates[:, :1] @ attention)[:, 0] / gates[:, 0].sum(1)[:, None]
         typos = 3 * self.typo_scores(states[:, :n_relatives])[:, :, 0]
         joined = 3 * self.joined_score(torch.cat([word, split], 1))
-        typos = torch.cat([typos + absent[:, 0, :n_relatives], joined], 1)
+        typos = torch.cat([typos.masked_fill(features.relatives < 0, MASKED), joined], 1)
         typos = pad(typos, (0, 1), value=NO_TYPO_LOGIT)
         return Reading(*(part.float() for part in (estimate, expected[:, 0], shares, typos)))
 

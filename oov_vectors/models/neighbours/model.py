@@ -8,9 +8,9 @@ import numpy as np
 from ..._util.arrays import Arrays, Bools, Floats, Ints
 from ...results import Weighted
 from ...retrieval.likeness import compare
-from ...retrieval.relatives import SOURCES, RelativeIndex
+from ...retrieval.relative_search import SOURCES
+from ...retrieval.relatives import RelativeIndex, Relatives
 from ...tables.lexicon import Lexicon
-from ...text.spellings import Spellings
 from ..composition import compose, described
 from ..phrases import Phrase, find_phrases
 from ..protocol import Model
@@ -80,29 +80,29 @@ class Neighbours(Model[NeighboursSettings]):
 
     def _weigh(self, queries: Queries) -> tuple[Ints, Floats, Bools]:
         """Relatives' ids and weights, and which are corrections: ``(n_words, n_relatives)``."""
-        found = self.index.find(queries.spellings, queries.own_ids, self.settings.n_relatives)
-        like = compare(queries.spellings, found.queries, Spellings(self.index.forms[found.ids]))
+        forms, lexicon = queries.spellings.words, self.index.lexicon
+        relatives = self.index.find(forms, queries.own_ids, self.settings.n_relatives)
+        owners, _ = cells = np.nonzero(relatives.ids >= 0)
+        found = Relatives(*(grid[cells] for grid in relatives))
+        like = compare(
+            map(forms.__getitem__, owners.tolist()),
+            map(lexicon.forms.__getitem__, found.ids.tolist()),
+        )
         dice = 2 * like.common / (like.query_length + like.relative_length)
         part = found.standings[:, SOURCES.index("part")] * like.relative_length
         shared = (2.2 * like.prefix + 1.7 * like.suffix + part) / like.query_length
         # An unseen word is rare, and most like other rare words.
         scores = 6 * dice + shared + 0.5 * found.overlaps + 0.22 * np.log(found.ids + 100) - 9.6
         # But a longish word one edit from a common one is more often a typo than a new word.
-        commonness = np.log(min(60_000, len(self.index.lexicon) / 2) / (found.ids + 100))
+        commonness = np.log(min(60_000, len(lexicon) / 2) / (found.ids + 100))
         typo = (like.edits == 1) * (commonness > 0) * np.clip(like.query_length - 4, 0, 3) / 3
-        odds = (
-            name_priors(queries.words, self.settings.name_odds)[found.queries]
-            * queries.correct_typos
-        )
+        odds = name_priors(queries.words, self.settings.name_odds)[owners] * queries.correct_typos
         bonus = np.maximum(typo * (2 + commonness) + np.log(odds + 1e-30), 0)
         scores += bonus
 
-        ids = np.zeros((len(queries), self.settings.n_relatives), int)
-        weights = np.zeros(ids.shape, np.float32)
-        ids[found.queries, found.places] = found.ids
-        weights[found.queries, found.places] = np.exp(scores)
-        is_typo = np.zeros(ids.shape, bool)
-        is_typo[found.queries, found.places] = bonus > 0
+        ids = np.maximum(relatives.ids, 0)
+        weights, is_typo = np.zeros(ids.shape, np.float32), np.zeros(ids.shape, bool)
+        weights[cells], is_typo[cells] = np.exp(scores), bonus > 0
         # The 1 keeps the vector short when no relative is a good one.
         return ids, weights / (weights.sum(1, keepdims=True) + 1), is_typo
 

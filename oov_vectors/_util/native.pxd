@@ -1,0 +1,22 @@
+from libc.stdint cimport int8_t
+
+
+cdef extern from "native.h" nogil:
+    enum: LANES
+
+    void prefetch(const void* address)
+    void multiply_add(
+        int n_rows, int depth, const float* left, int left_stride, const float* right,
+        float* sums, int width,
+    )
+    float dot(const float* left, const float* right, int width)
+    void add_scaled(float* sums, const float* row, float weight, int width)
+    void centre(float* centred, const float* row, const float* mean, float factor, int width)
+    void dequantise(float* row, const int8_t* codes, float scale, int width)
+    void relu(float* values, int count)
+
+
+cdef inline void prefetch_all(const void* start, Py_ssize_t n_bytes) noexcept nogil:
+    cdef Py_ssize_t offset
+    for offset in range(0, n_bytes, 64):
+        prefetch(<const char*>start + offset)

@@ -1,0 +1,360 @@
+"""``SpellingNetwork``'s two rounds of attention, a word at a time.
+
+A word's vectors then stay in the CPU's cache, and are read from memory only once. An *item* is one
+of its relatives or pieces. Rows are padded with zeros to a multiple of ``LANES``.
+"""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport INFINITY, expf, sqrtf
+from libc.stdint cimport int8_t, int64_t
+from libc.string cimport memcpy, memset
+
+from oov_vectors._util.native cimport (
+    LANES, add_scaled, centre, dequantise, dot, multiply_add, prefetch, prefetch_all, relu,
+)
+
+from oov_vectors.models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES, N_TAGS
+from oov_vectors.retrieval.piece_search import PIECE_FEATURES
+
+cdef enum:
+    N_MIXES = 3
+
+
+cdef inline int _padded(int width) noexcept nogil:
+    return (width + LANES - 1) // LANES * LANES
+
+
+def _pad(values):
+    padded = np.zeros((len(values), _padded(values.shape[1])), np.float32)
+    padded[:, : values.shape[1]] = values
+    return padded
+
+
+@cython.final
+cdef class _Linear:
+    """The sizes are checked, since nothing checks the reads of the loops."""
+
+    cdef const float[:, ::1] weight, bias
+    cdef int n_inputs, stride
+
+    def __init__(self, weights, name, n_inputs, n_outputs):
+        self.weight = _pad(weights[f"{name}.weight"].reshape(n_outputs, n_inputs).T)
+        self.bias = _pad(weights[f"{name}.bias"].reshape(1, n_outputs))
+        self.n_inputs, self.stride = n_inputs, _padded(n_outputs)
+
+    cdef void add(self, const float* inputs, int stride, int n_rows, float* outputs) noexcept nogil:
+        cdef int row
+        for row in range(n_rows):
+            add_scaled(outputs + row * self.stride, &self.bias[0, 0], 1, self.stride)
+        multiply_add(
+            n_rows, self.n_inputs, inputs, stride, &self.weight[0, 0], outputs, self.stride
+        )
+
+    cdef void set(self, const float* inputs, int stride, int n_rows, float* outputs) noexcept nogil:
+        memset(outputs, 0, n_rows * self.stride * sizeof(float))
+        self.add(inputs, stride, n_rows, outputs)
+
+
+cdef struct Word:  # the working memory for one word
+    int n_relatives, n_items
+    float* vectors  # (n_items, width)
+    float* lengths  # (n_items,)
+    float* states  # (n_items, state)
+    float* spare  # (n_items, the widest of a state, the evidence and the gate's layers)
+    float* scores  # (n_items, n_heads)
+    float* attention  # (n_heads, n_items)
+    float* heads  # (n_heads, width)
+    float* looked_at  # (n_heads, state)
+    float* about  # (2, state): what it makes of the whole word, and of its segmentation
+    float* gates  # (N_MIXES * n_heads,)
+
+
+@cython.final
+cdef class Attention:
+    cdef object lexicon
+    cdef const float[::1] mean, scales
+    cdef const int8_t[:, ::1] codes
+    cdef const float[:, ::1] tags, sketch
+    cdef float scale
+    cdef int width, state, n_heads, n_evidence, n_summary
+    cdef _Linear describe_relative, describe_piece, describe_split, first_scores, second_scores
+    cdef _Linear summarise, reconsider, weigh_agreement, gate_in, gate_out, typo_in, typo_out
+
+    def __init__(self, weights, lexicon, means):
+        self.lexicon, self.width, self.scale = lexicon, lexicon.width, lexicon.scale
+        self.mean, self.scales = lexicon.mean.reshape(self.width), means.scales
+        self.codes = means.codes.reshape(len(means.scales), self.width)
+        self.n_heads, self.state = n_heads, state = weights["first_scores.weight"].shape
+        self.tags = weights["tags.weight"].reshape(N_TAGS, state)
+        self.sketch = _pad(weights["sketch"].reshape(-1, self.width))
+        self.n_evidence = 2 * n_heads + len(self.sketch) + 1
+        self.n_summary = n_heads * (state + 1)
+        self.describe_relative = _Linear(weights, "describe_relative", N_RELATIVE_FEATURES, state)
+        self.describe_piece = _Linear(weights, "describe_piece", len(PIECE_FEATURES), state)
+        self.describe_split = _Linear(weights, "describe_split", N_SPLIT_FEATURES, state)
+        self.first_scores = _Linear(weights, "first_scores", state, n_heads)
+        self.second_scores = _Linear(weights, "second_scores", state, n_heads)
+        self.summarise = _Linear(weights, "summarise", self.n_summary, state)
+        self.reconsider = _Linear(weights, "reconsider", state, state)
+        self.weigh_agreement = _Linear(weights, "weigh_agreement", self.n_evidence, state)
+        self.gate_in = _Linear(weights, "gate.0", self.n_summary, 2 * state)
+        self.gate_out = _Linear(weights, "gate.2", 2 * state, N_MIXES * n_heads)
+        self.typo_in = _Linear(weights, "typo_scores.0", state, state)
+        self.typo_out = _Linear(weights, "typo_scores.2", state, 1)
+
+    def attend(self, features):
+        """The fields of ``Attended``."""
+        cdef const int64_t[:, ::1] relatives = features.relatives, pieces = features.pieces
+        cdef const int64_t[:, :, ::1] tags = features.relative_tags
+        cdef const float[:, :, ::1] relative_features = features.relative_features
+        cdef const float[:, :, ::1] piece_features = features.piece_features
+        cdef const float[:, ::1] split_features = features.split_features
+        cdef const float[:, ::1] own_shares = features.own_shares, table, own_rows
+        cdef const int64_t[:, ::1] rows
+        table, rows = self.lexicon.float32_rows(features.relatives)
+        if features.own_ids is not None:
+            own_rows = self.lexicon.centred(features.own_ids)
+
+        cdef int n_words = relatives.shape[0], n_places = relatives.shape[1]
+        cdef int max_items = n_places + pieces.shape[1]
+        grids = (
+            np.zeros((n_words, N_MIXES, self.width), np.float32),
+            np.empty((n_words, self.n_summary), np.float32),
+            np.empty((n_words, 2, self.state), np.float32),
+            np.zeros((n_words, max_items), np.float32),
+            np.zeros((n_words, n_places), np.float32),
+            np.zeros((n_words, self.width), np.float32),
+        )
+        cdef float[:, :, ::1] mixes = grids[0], about = grids[2]
+        cdef float[:, ::1] summary = grids[1], shares = grids[3], typos = grids[4], bags = grids[5]
+        cdef Word word
+        memory = self._allocate(&word, max_items)
+        cdef Py_ssize_t n, place
+        with nogil:
+            for n in range(n_words):
+                word.n_relatives = _count_present(&relatives[n, 0], n_places)
+                word.n_items = word.n_relatives + _count_present(&pieces[n, 0], pieces.shape[1])
+                for place in range(word.n_relatives):
+                    prefetch(&table[rows[n, place], 0])
+                self._describe(
+                    &word, &relative_features[n, 0, 0], &piece_features[n, 0, 0], &pieces[n, 0],
+                    &tags[n, 0, 0], tags.shape[2],
+                )
+                self._load_relatives(&word, table, &rows[n, 0])
+                self._load_pieces(
+                    &word, &pieces[n, 0], &own_shares[n, 0],
+                    &own_rows[n, 0] if own_shares[n, 0] else NULL,
+                )
+                self._measure(&word, &bags[n, 0])
+                self._attend(&word, self.first_scores, 1, &summary[n, 0])
+                self._reconsider(&word, &summary[n, 0], &split_features[n, 0], &about[n, 0, 0])
+                self._attend(&word, self.second_scores, 2, &summary[n, 0])
+                self._mix(&word, &summary[n, 0], &mixes[n, 0, 0])
+                self._share_out(&word, &shares[n, 0], n_places)
+                self._score_typos(&word, &typos[n, 0])
+        del memory
+        return grids
+
+    cdef _allocate(self, Word* word, int n_items):
+        """:returns: What owns the memory."""
+        cdef int width = _padded(self.width), state = _padded(self.state), number
+        cdef int widest = max(_padded(2 * self.state), self.n_evidence)
+        cdef float** buffers[10]
+        buffers = [
+            &word.vectors, &word.heads, &word.states, &word.looked_at, &word.about,
+            &word.scores, &word.gates, &word.spare, &word.attention, &word.lengths,
+        ]
+        sizes = (
+            n_items * width, self.n_heads * width, n_items * state, self.n_heads * state, 2 * state,
+            n_items * _padded(self.n_heads), self.gate_out.stride, n_items * widest,
+            self.n_heads * n_items, n_items,
+        )
+        cdef float[::1] memory = np.zeros(sum(sizes) + LANES, np.float32)
+        cdef float* start = &memory[0] + (-<size_t>&memory[0] // sizeof(float)) % LANES  # aligned
+        for number in range(len(sizes)):
+            buffers[number][0] = start
+            start += <Py_ssize_t>sizes[number]
+        return memory
+
+    cdef void _describe(
+        self, Word* word, const float* of_relatives, const float* of_pieces,
+        const int64_t* pieces, const int64_t* tags, int n_tags,
+    ) noexcept nogil:
+        """The first states. Meanwhile the tags' and the pieces' vectors are fetched."""
+        cdef int number, state = _padded(self.state), n_pieces = word.n_items - word.n_relatives
+        for number in range(word.n_relatives * n_tags):
+            prefetch_all(&self.tags[tags[number], 0], self.state * sizeof(float))
+        self.describe_relative.set(
+            of_relatives, self.describe_relative.n_inputs, word.n_relatives, word.states
+        )
+        for number in range(n_pieces):
+            prefetch(&self.scales[pieces[number]])
+            prefetch_all(&self.codes[pieces[number], 0], self.width)
+        self.describe_piece.set(
+            of_pieces, self.describe_piece.n_inputs, n_pieces, word.states + word.n_relatives * state
+        )
+        for number in range(word.n_relatives * n_tags):
+            add_scaled(
+                word.states + number // n_tags * state, &self.tags[tags[number], 0], 1, self.state
+            )
+        relu(word.states, word.n_items * state)
+
+    cdef void _load_relatives(
+        self, Word* word, const float[:, ::1] table, const int64_t* rows
+    ) noexcept nogil:
+        cdef int item
+        for item in range(word.n_relatives):
+            if item + 2 < word.n_relatives:
+                prefetch_all(&table[rows[item + 2], 0], self.width * sizeof(float))
+            centre(
+                self._vector(word, item), &table[rows[item], 0], &self.mean[0], 1 / self.scale,
+                self.width,
+            )
+
+    cdef void _load_pieces(
+        self, Word* word, const int64_t* pieces, const float* own_shares, const float* own_row
+    ) noexcept nogil:
+        """The pieces' means, without the word itself."""
+        cdef int place
+        cdef float rest
+        cdef float* vector
+        for place in range(word.n_items - word.n_relatives):
+            vector, rest = self._vector(word, word.n_relatives + place), 1 - own_shares[place]
+            dequantise(
+                vector, &self.codes[pieces[place], 0], self.scales[pieces[place]] / rest, self.width
+            )
+            if own_row:
+                add_scaled(vector, own_row, -own_shares[place] / rest, self.width)
+
+    cdef void _measure(self, Word* word, float* bag) noexcept nogil:
+        """Each item's length, and the sum of the pieces' directions."""
+        cdef int item
+        cdef float length
+        for item in range(word.n_items):
+            length = self._norm(self._vector(word, item))
+            word.lengths[item] = length + <float>1e-3
+            if item >= word.n_relatives:
+                add_scaled(bag, self._vector(word, item), 1 / (length + <float>1e-6), self.width)
+
+    cdef void _attend(
+        self, Word* word, _Linear scorer, float sharpness, float* summary
+    ) noexcept nogil:
+        """Attention, each head's mean vector, and a summary of what the heads looked at."""
+        cdef int head, n_items = word.n_items
+        cdef int width = _padded(self.width), state = _padded(self.state)
+        scorer.set(word.states, state, n_items, word.scores)
+        for head in range(self.n_heads):
+            _softmax(
+                word.scores + head, scorer.stride, sharpness, n_items, word.attention + head * n_items
+            )
+        memset(word.heads, 0, self.n_heads * width * sizeof(float))
+        memset(word.looked_at, 0, self.n_heads * state * sizeof(float))
+        multiply_add(self.n_heads, n_items, word.attention, n_items, word.vectors, word.heads, width)
+        multiply_add(
+            self.n_heads, n_items, word.attention, n_items, word.states, word.looked_at, state
+        )
+        for head in range(self.n_heads):
+            memcpy(summary, word.looked_at + head * state, self.state * sizeof(float))
+            summary[self.state] = 3 * self._norm(word.heads + head * width)
+            summary += self.state + 1
+
+    cdef void _reconsider(
+        self, Word* word, const float* summary, const float* split_features, float* about
+    ) noexcept nogil:
+        """New states, from how well each item agrees with the heads, and from the whole word."""
+        cdef int item, state = _padded(self.state), n_values = word.n_items * state
+        self.reconsider.set(word.states, state, word.n_items, word.spare)
+        memcpy(word.states, word.spare, n_values * sizeof(float))
+        for item in range(word.n_items):
+            self._weigh_up(word, item, word.spare + item * self.n_evidence)
+        self.weigh_agreement.add(word.spare, self.n_evidence, word.n_items, word.states)
+
+        self.summarise.set(summary, 0, 1, word.about)
+        self.describe_split.set(split_features, 0, 1, word.about + state)
+        memcpy(about, word.about, self.state * sizeof(float))
+        memcpy(about + self.state, word.about + state, self.state * sizeof(float))
+        add_scaled(word.about, word.about + state, 1, state)
+        for item in range(word.n_items):
+            add_scaled(word.states + item * state, word.about, 1, state)
+        relu(word.states, n_values)
+
+    cdef inline void _weigh_up(self, Word* word, int item, float* evidence) noexcept nogil:
+        """An item agrees with a head by what the *others* put there."""
+        cdef int head, axis, width = _padded(self.width)
+        cdef const float* vector = self._vector(word, item)
+        cdef float share, length = word.lengths[item]
+        for head in range(self.n_heads):
+            share = word.attention[head * word.n_items + item]
+            evidence[head] = dot(vector, word.heads + head * width, width) / length - share * length
+            evidence[head] *= 4
+            evidence[self.n_heads + head] = 3 * share
+        for axis in range(self.sketch.shape[0]):
+            evidence[2 * self.n_heads + axis] = dot(vector, &self.sketch[axis, 0], width) / length
+        evidence[self.n_evidence - 1] = 2 * length
+
+    cdef void _mix(self, Word* word, const float* summary, float* mixes) noexcept nogil:
+        """Gated sums of the heads."""
+        cdef int gate
+        self.gate_in.set(summary, 0, 1, word.spare)
+        relu(word.spare, self.gate_in.stride)
+        self.gate_out.set(word.spare, 0, 1, word.gates)
+        for gate in range(N_MIXES * self.n_heads):
+            word.gates[gate] = 1 / (1 + expf(-word.gates[gate]))
+            add_scaled(
+                mixes + gate // self.n_heads * self.width,
+                word.heads + gate % self.n_heads * _padded(self.width),
+                word.gates[gate],
+                self.width,
+            )
+
+    cdef void _share_out(self, Word* word, float* shares, int n_places) noexcept nogil:
+        """Each item's share in the first mix. The pieces' come after all the relatives' places."""
+        cdef int head
+        cdef float total = 0, weight
+        cdef const float* attention
+        for head in range(self.n_heads):
+            total += word.gates[head]
+        for head in range(self.n_heads):
+            attention, weight = word.attention + head * word.n_items, word.gates[head] / total
+            add_scaled(shares, attention, weight, word.n_relatives)
+            add_scaled(
+                shares + n_places, attention + word.n_relatives, weight,
+                word.n_items - word.n_relatives,
+            )
+
+    cdef void _score_typos(self, Word* word, float* typos) noexcept nogil:
+        cdef int item, state = _padded(self.state)
+        self.typo_in.set(word.states, state, word.n_relatives, word.spare)
+        relu(word.spare, word.n_relatives * state)
+        self.typo_out.set(word.spare, state, word.n_relatives, word.scores)
+        for item in range(word.n_relatives):
+            typos[item] = word.scores[item * self.typo_out.stride]
+
+    cdef inline float* _vector(self, Word* word, int item) noexcept nogil:
+        return word.vectors + item * _padded(self.width)
+
+    cdef inline float _norm(self, const float* vector) noexcept nogil:
+        return sqrtf(dot(vector, vector, _padded(self.width)))
+
+
+cdef inline int _count_present(const int64_t* ids, int n_places) noexcept nogil:
+    cdef int count = 0
+    while count < n_places and ids[count] >= 0:
+        count += 1
+    return count
+
+
+cdef void _softmax(
+    const float* scores, int stride, float sharpness, int count, float* shares
+) noexcept nogil:
+    cdef int item
+    cdef float highest = -INFINITY, total = 0
+    for item in range(count):
+        highest = max(highest, scores[item * stride])
+    for item in range(count):
+        shares[item] = expf(sharpness * (scores[item * stride] - highest))
+        total += shares[item]
+    for item in range(count):
+        shares[item] /= total

@@ -1,0 +1,13 @@
+from ..._util.arrays import Floats, Ints
+from ...retrieval.relatives import Relatives
+from ...tables.lexicon import Lexicon
+from ..queries import Queries
+
+N_RELATIVE_FEATURES: int
+N_SPLIT_FEATURES: int
+N_TAGS: int
+TAGS_PER_RELATIVE: int
+
+class Columns:
+    def __init__(self, lexicon: Lexicon) -> None: ...
+    def describe(self, queries: Queries, relatives: Relatives) -> tuple[Floats, Ints, Floats]: ...

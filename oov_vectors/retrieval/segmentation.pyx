@@ -1,0 +1,80 @@
+"""The likeliest way to cut a run of letters into a table's words, by Zipf's law."""
+
+from collections import namedtuple
+
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from libc.math cimport INFINITY, log
+
+from oov_vectors.text.marked cimport held, part_of, text_at
+
+from oov_vectors.text.splitting import UNSPACED
+
+cpdef enum:
+    FUNCTION_WORDS = 60
+
+cdef enum:
+    LONGEST_WORD = 20
+
+cdef double WORD_COST = 2.5  # a word's probability is about a twelfth, divided by its rank
+# A large table's rarest keys include words run together, which must lose to their parts.
+cdef double TAIL = 20_000, TAIL_SLOPE = 2
+# Letters and abbreviations rank far higher as keys than they deserve as parts.
+cdef double ONE_LETTER_COST = 4, TWO_LETTER_COST = 2
+cdef double UNKNOWN_COST = 10, UNKNOWN_LETTER_COST = 2.6, UNKNOWN_IDEOGRAPH_COST = 30
+
+Segmentation = namedtuple("Segmentation", "parts ids cost")
+
+
+def segment(form, lexicon, Py_ssize_t hidden=-1):
+    """Cut a folded form.
+
+    :param hidden: The id of a word that may not be a part.
+    """
+    cdef tuple forms = held([form])
+    cdef Py_ssize_t stop = len(form)
+    cdef Step* steps = <Step*>PyMem_Malloc((stop + 1) * sizeof(Step))
+    if not steps:
+        raise MemoryError
+    try:
+        cut(text_at(forms, 0), is_unspaced(form), lexicon.ids, hidden, steps)
+        parts, ids, cost = [], [], steps[stop].cost
+        while stop:
+            parts.append(form[steps[stop].start : stop])
+            ids.append(steps[stop].word)
+            stop = steps[stop].start
+        return Segmentation(parts[::-1], ids[::-1], cost)
+    finally:
+        PyMem_Free(steps)
+
+
+cdef bint is_unspaced(form) except -1:
+    return not form.isascii() and UNSPACED.search(form) is not None
+
+
+cdef void cut(
+    Text form, bint unspaced, WordTable ids, Py_ssize_t hidden, Step* steps
+) noexcept nogil:
+    """Viterbi's algorithm. It fills a step for each prefix, the empty one included."""
+    cdef Step unknown = Step(INFINITY, 0, -1)
+    cdef Py_ssize_t start, stop, word
+    cdef double cost
+    steps[0] = Step(0, 0, -1)
+    for stop in range(1, form.length + 1):
+        if steps[stop - 1].cost + UNKNOWN_COST < unknown.cost:
+            unknown = Step(steps[stop - 1].cost + UNKNOWN_COST, stop - 1, -1)
+        unknown.cost += UNKNOWN_IDEOGRAPH_COST if unspaced else UNKNOWN_LETTER_COST
+        steps[stop] = unknown
+        for start in range(max(stop - LONGEST_WORD, 0), stop):
+            word = ids.find(part_of(form, start, stop))
+            if word < 0 or word == hidden:
+                continue
+            cost = steps[start].cost + _word_cost(word)
+            if word > FUNCTION_WORDS and not unspaced and stop - start <= 2:
+                cost += ONE_LETTER_COST if stop - start == 1 else TWO_LETTER_COST
+            if cost < steps[stop].cost:
+                steps[stop] = Step(cost, start, word)
+
+
+cdef inline double _word_cost(Py_ssize_t rank) noexcept nogil:
+    cdef double cost = WORD_COST + log(rank + 10)
+    return cost + TAIL_SLOPE * log(rank / TAIL) if rank > TAIL else cost
