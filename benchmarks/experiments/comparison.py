@@ -31,14 +31,12 @@ SYSTEMS: dict[str, dict[str, Any]] = {
     "a-la-carte": {},
     "attentive-mimicking": {"learning_rate": 0.004, "subword_dropout": 0.6},
     "hice": {"learning_rate": 0.002, "batch_size": 128},
-    "hice-8": {"learning_rate": 0.001, "batch_size": 128},
     "nearest-spelling": {},
     "zeros": {},
 }
-_READERS = ["a-la-carte", "attentive-mimicking", "hice", "hice-8"]
+_READERS = ["a-la-carte", "attentive-mimicking", "hice"]
 SPELLERS = [name for name in SYSTEMS if name not in _READERS]
 ON_CRW = ["fusion", "subatt", "ngram", *_READERS]
-ON_COMMON = [name for name in SYSTEMS if name != "hice-8"]
 
 
 class _GrmSeeingOwnRow(Grm):
@@ -94,7 +92,7 @@ JOBS = [
         needs=("contexts/test-words", f"contexts/{table}"),
     )
     for table, names, score in (
-        ("common", ON_COMMON, _on_seen_words),
+        ("common", SYSTEMS, _on_seen_words),
         ("common-nobench", SPELLERS, _on_held_out_words),
         ("common-nostems", ON_CRW, _without_stems),
     )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.decomposition import PCA
 
+import oov_vectors
 from oov_vectors import Imputer
 from oov_vectors._util.arrays import unit
 from oov_vectors.fitting import fit_without_training
@@ -43,6 +44,7 @@ RIVAL_SECONDS = 150  # a little more than GRM's five epochs take
 TAGGED = ("ner/conll2003", "pos/ark")
 SEEDS = (0, 1, 2)
 PAIRS = ("man woman", "king queen", "boy girl", "brother sister", "father mother", "uncle aunt")
+DRAWN_WORD = "insulinomimetic"
 
 ABLATIONS = {
     "whole": {},
@@ -158,6 +160,10 @@ def _words_of(folder: str, workspace: Workspace) -> list[str]:
     return list(dict.fromkeys(token.word for sentence in sentences for token in sentence))
 
 
+def draw_graph(workspace: Workspace) -> Figures:
+    return oov_vectors.load(workspace.model("grm-paper")).parts.model.word_graph(DRAWN_WORD)
+
+
 def _job(name: str, run: partial[Figures], seed: int = 0) -> Job:
     return Job(f"grm-paper/{name}", run, ("tables", "grm-paper/pieces"), seed)
 
@@ -165,6 +171,7 @@ def _job(name: str, run: partial[Figures], seed: int = 0) -> Job:
 JOBS = [
     Job("grm-paper/pieces", train_pieces, ("skipgram",)),
     *(_job(f"seen/{name}", partial(on_seen_words, name)) for name in ("zeros", "grm", *RIVALS)),
+    Job("grm-paper/graph", draw_graph, ("grm-paper/seen/grm",)),
     *(_job(f"held-out/{name}", partial(on_held_out_words, name)) for name in ("grm", *RIVALS)),
     *(_job(f"causes/{name}", partial(vary, *cause, 0)) for name, cause in CAUSES.items()),
     *(

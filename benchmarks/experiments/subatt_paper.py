@@ -16,8 +16,10 @@ from ..workspace import Workspace
 from .comparison import SYSTEMS
 
 TABLE = "skipgram-nostems"
-N_TARGETS = 3_300  # as many as 30 epochs get through in an hour and a half
-RIVALS = ("subatt", "a-la-carte", "attentive-mimicking")
+N_TARGETS = 1_600  # as many as 30 epochs get through in under an hour and a half
+RIVALS = {name: SYSTEMS[name] for name in ("subatt", "a-la-carte", "hice")} | {
+    "hice-8": {"learning_rate": 0.001, "batch_size": 128}
+}
 RIVAL_SECONDS = 120
 
 
@@ -43,7 +45,7 @@ def as_published(workspace: Workspace) -> Figures:
 
 def beside(name: str, workspace: Workspace) -> Figures:
     material = load_table(TABLE, workspace, with_contexts=True)
-    imputer, figures = train(name, SYSTEMS[name], *material, RIVAL_SECONDS)
+    imputer, figures = train(name, RIVALS[name], *material, RIVAL_SECONDS)
     return figures | _score(imputer, workspace)
 
 

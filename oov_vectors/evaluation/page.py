@@ -38,6 +38,21 @@ class LinePlot:
 
 
 def render_report(report: Mapping[str, Any]) -> str:
+    return _render(
+        "report.html.jinja",
+        **{"by_kind": [], "examples": None, "unknown_words": [], "graph": None, **report},
+        context_plot=_context_plot(report.get("by_contexts", [])),
+        calibration_plot=_calibration_plot(report["calibration"]),
+        loss_plots=[_loss_plot(stage) for stage in report["training"]],
+    )
+
+
+def render_graph(graph: Mapping[str, Any]) -> str:
+    """A model's ``word_graph``, as SVG."""
+    return _render("graph.svg.jinja", graph=graph)
+
+
+def _render(template: str, /, **values: Any) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     templates = Environment(
@@ -47,12 +62,7 @@ def render_report(report: Mapping[str, Any]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return templates.get_template("report.html.jinja").render(
-        **{"by_kind": [], "examples": None, "unknown_words": [], **report},
-        context_plot=_context_plot(report.get("by_contexts", [])),
-        calibration_plot=_calibration_plot(report["calibration"]),
-        loss_plots=[_loss_plot(stage) for stage in report["training"]],
-    )
+    return templates.get_template(template).render(values)
 
 
 def _context_plot(rows: list[dict[str, Any]]) -> LinePlot | None:

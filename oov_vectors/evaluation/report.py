@@ -1,5 +1,6 @@
 """A model's quality on the test words, as the plain data of ``report.json``."""
 
+from collections.abc import Sequence
 from heapq import nlargest
 from typing import Any
 
@@ -42,6 +43,8 @@ def build_report(
             for group in np.array_split(np.argsort(claimed), min(10, len(real) // 5))
         ],
     }
+    if graph := model.word_graph(_word_to_draw(alone.queries.words, real)):
+        report["graph"] = graph
     if compare:
         from . import comparison  # its baselines need torch
 
@@ -58,6 +61,12 @@ def build_report(
         },
         "not_beaten": [n for n in scores if n != model.name and scores[n] >= scores[model.name]],
     }
+
+
+def _word_to_draw(words: Sequence[str], cosines: Floats) -> str:
+    """One that went well, and is long enough to have several pieces."""
+    is_suitable = [word.isalpha() and 8 <= len(word) <= 14 for word in words]
+    return words[int(np.argmax(cosines + 2 * np.array(is_suitable)))]
 
 
 def _examples(

@@ -37,6 +37,10 @@ class Model(Protocol[SettingsT]):
         """The model's index, if it has one, so that spelling correction need not build its own."""
         return None
 
+    def word_graph(self, word: str) -> dict[str, Any] | None:
+        """The graph that the model draws for a word, with its weights, if it draws one."""
+        return None
+
     def to_arrays(self) -> Arrays:
         """Everything that :meth:`from_arrays` needs beside the settings and the lexicon."""
 

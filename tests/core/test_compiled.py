@@ -2,8 +2,7 @@
 
 import pickle
 from dataclasses import replace
-from itertools import combinations
-from os.path import commonprefix
+from itertools import combinations, takewhile
 
 import numpy as np
 import pytest
@@ -47,7 +46,7 @@ def test_what_is_no_string_is_refused():
 def test_likeness(one, other):
     found = [column.item() for column in compare([one], [other])]
     pair = one, other = clip(one), clip(other)
-    affixes = [commonprefix(pair), commonprefix([one[::-1], other[::-1]])]
+    affixes = [[*takewhile(bool, map(str.__eq__, one[::way], other[::way]))] for way in (1, -1)]
     expected = [*map(len, pair), OSA.distance(*pair), LCSseq.similarity(*pair), *map(len, affixes)]
     assert found == expected
 

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections import Counter
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -11,7 +12,9 @@ from torch.nn.functional import elu, layer_norm, leaky_relu, prelu
 from toy import QUICK_SETTINGS
 
 import oov_vectors
+from oov_vectors.evaluation.page import render_graph, render_report
 from oov_vectors.models.grm.graph import PieceGraph
+from oov_vectors.models.grm.layers import GraphAttention, Readout
 from oov_vectors.models.grm.network import GrmNetwork, nt_xent
 from oov_vectors.models.grm.positives import Positives
 from oov_vectors.models.grm.settings import GrmSettings
@@ -117,6 +120,45 @@ def test_every_layer_follows_its_equation(graph, ablation):
     torch.testing.assert_close(network(graphs).vectors, expected[:3], atol=1e-4, rtol=1e-4)
 
 
+@torch.no_grad()
+def test_a_graph_of_three_nodes_worked_by_hand():
+    """A target (1, 0), its one piece (0, 1), and a related word (2, 0). Each map is the identity.
+
+    The piece scores its neighbours by their first entry: 1, 0 and 2, whose softmax is 0.2447,
+    0.0900 and 0.6652. The vectors then sum to (1.5752, 0.0900). Position p is (sin p, cos p), so
+    the positions 4, 3 and 5 sum to (-0.8104, -0.0604). Adding the piece itself gives the output.
+    """
+    states = torch.tensor([[1.0, 0], [0, 1], [2, 0]])
+    edges = torch.tensor([[0, 1, 2, 1, 1, 0, 2], [1, 1, 1, 0, 2, 0, 2]])
+    layer = GraphAttention(2, dropout=0.6, use_positions=True).eval()
+    layer.transform.weight[:], layer.score.weight[:] = torch.eye(2), torch.tensor([[0, 0], [1, 0]])
+    output, attention = layer(states, edges, torch.tensor([4, 3, 5, 4, 5, 3, 3]))
+    assert attention[:3].tolist() == pytest.approx([0.2447, 0.0900, 0.6652], abs=2e-4)
+    assert output[1].tolist() == pytest.approx([0.7648, 1.0296], abs=2e-4)
+
+    # The target has degree 2 and the piece 3. Unmasked, the target adds itself over its degree.
+    for mask, expected in ((True, [0, 6**-0.5]), (False, [1 / 2, 6**-0.5])):
+        readout = Readout(2, mask=mask)
+        readout.inner.weight[:] = readout.outer.weight[:] = torch.eye(2)
+        readout.outer.bias.zero_()
+        assert readout(states[:2], edges, torch.tensor([0]), 3)[0].tolist() == pytest.approx(
+            expected
+        )
+
+
+def test_the_report_draws_a_words_graph_with_its_text_escaped(fitted):
+    report = fitted("grm").report
+    graph = report["graph"]
+    assert "".join(piece["text"].lstrip("#") for piece in graph["pieces"]) == graph["word"]
+    assert sum(piece["weight"] for piece in graph["pieces"]) == pytest.approx(1)
+    assert render_graph(graph) in render_report(report)
+    drawn = "".join(ElementTree.fromstring(render_graph(graph | {"word": "<b>&"})).itertext())
+    linked = [f"{w['weight']:.2f} {w['text']}" for piece in graph["pieces"] for w in piece["words"]]
+    assert linked
+    assert all(text in drawn for text in ["<b>&", *linked])
+    assert "<svg xmlns" not in render_report(fitted("ngram").report)
+
+
 def test_the_loss_follows_its_equation():
     pooled = torch.randn(6, 5, generator=torch.Generator().manual_seed(0))
     scores = (torch.cosine_similarity(pooled[:, None], pooled[None], dim=2) / 0.07).exp()
@@ -202,3 +244,27 @@ def test_the_paper_preset_trains(toy, tmp_path):
     options = {"preset": "paper", "settings": settings, "synonyms": path, "compare": False}
     [stage] = oov_vectors.fit(toy.table, model="grm", **options).report["training"]
     assert np.mean(stage["losses"][-10:]) < np.mean(stage["losses"][:10])
+
+
+def test_piece_vectors_come_from_the_corpus_and_are_saved(toy, tmp_path):
+    settings = QUICK_SETTINGS["grm"] | {"epochs": 1, "piece_epochs": 5}
+    imputer = oov_vectors.fit(
+        toy.table, model="grm", corpus=toy.corpus, settings=settings, compare=False
+    )
+    assert imputer.parts.model.graph.trained.any(1).sum() > 50
+    imputer.save(tmp_path)
+    np.testing.assert_array_equal(
+        oov_vectors.load(tmp_path).impute(toy.unseen), imputer.impute(toy.unseen)
+    )
+
+
+def test_a_users_pieces_are_used_or_refused_with_the_cause(toy, tmp_path):
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    pieces = [*letters, *(f"##{letter}" for letter in letters), "##ING"]
+    (path := tmp_path / "vocab.txt").write_text("\n".join(["[UNK]", *pieces]))
+    options = {"model": "grm", "pieces": path, "epochs": 1, "compare": False}
+    used = oov_vectors.fit(toy.table, **options).explain("qzing").pieces
+    assert {piece.text for piece in used} == {"q", "##z", "##ing"}
+    path.write_text("\n".join(letters))
+    with pytest.raises(oov_vectors.OovVectorsError, match="begins with ##"):
+        oov_vectors.fit(toy.table, **options)

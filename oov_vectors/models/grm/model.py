@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ..._util.arrays import Arrays, Floats, under_prefix, with_prefix
 from ...results import Weighted
 from ...tables.lexicon import Lexicon
+from ...text.forms import fold
 from ..networks import infer, restored, weights_of
 from ..protocol import Model
 from ..queries import Estimates, Evidence, Queries
@@ -44,20 +45,36 @@ class Grm(Model[GrmSettings]):
 
     def explain(self, query: Queries) -> Evidence:
         """A piece has its weight in the readout; a word, its pieces' attention to it."""
+        pieces, words = self._weigh(query), defaultdict[str, float](float)
+        for piece, linked in pieces:
+            for word, attention in linked:
+                words[word] += attention * piece.weight
+        return Evidence([Weighted(*item) for item in words.items()], [p for p, _ in pieces])
+
+    def word_graph(self, word: str) -> dict[str, Any]:
+        own_id = self.graph.lexicon.ids.get(fold(word), -1)
+        pieces = [
+            piece._asdict() | {"words": [linked._asdict() for linked in words]}
+            for piece, words in self._weigh(Queries.of([word], np.array([own_id])))
+        ]
+        return {"word": word, "pieces": pieces}
+
+    def _weigh(self, query: Queries) -> list[tuple[Weighted, list[Weighted]]]:
+        """Each piece's share in the readout, and its attention to its words, over both layers."""
         graphs = self.graph.draw(query, self.settings.n_related, None)
         attention = infer(self.network, graphs).attention.mean(0)
         sources, destinations = graphs.edges
         n_inner = 1 + len(graphs.pieces)
         shares = np.bincount(destinations)[1:n_inner] ** -0.5
         shares /= max(shares.sum(), 1e-12)
-        words = defaultdict[str, float](float)
-        for edge in np.flatnonzero((sources >= n_inner) & (destinations < n_inner)):
-            word = self.graph.lexicon.words[graphs.related[sources[edge] - n_inner]]
-            words[word] += attention[edge] * shares[destinations[edge] - 1]
-        pieces = [self.graph.wordpieces.pieces[piece] for piece in graphs.pieces]
-        return Evidence(
-            [Weighted(*item) for item in words.items()], list(map(Weighted, pieces, shares))
-        )
+        known, found = self.graph.lexicon.words, []
+        for node, (piece, share) in enumerate(zip(graphs.pieces, shares.tolist(), strict=True), 1):
+            edges = np.flatnonzero((sources >= n_inner) & (destinations == node))
+            edges = edges[np.argsort(-attention[edges], kind="stable")]
+            words = [known[word] for word in graphs.related[sources[edges] - n_inner]]
+            linked = list(map(Weighted, words, attention[edges].tolist()))
+            found.append((Weighted(self.graph.wordpieces.pieces[piece], share), linked))
+        return found
 
     def to_arrays(self) -> Arrays:
         graph = with_prefix("graph", self.graph.to_arrays())
