@@ -11,8 +11,8 @@ FOLDERS = {
     "oov_vectors_cli": "cli",
     "oov_vectors_spacy": "spacy_component",
 }
-# The second lets the compiler vectorise the marked loops. It links no OpenMP library.
-FLAGS = [] if sys.platform == "win32" else ["-O3", "-fopenmp-simd", "-g0"]
+# Python's own -fwrapv keeps loops over ints from being vectorised. No OpenMP library is linked.
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-fno-wrapv", "-fopenmp-simd", "-g0"]
 SHARED = "oov_vectors._util._cython"  # what Cython would otherwise compile into every module
 DIRECTIVES = {
     "boundscheck": False,

@@ -25,10 +25,10 @@ def provenance() -> dict[str, Any]:
     return {"commit": _commit(), "versions": versions, "hardware": hardware}
 
 
-def peak_gib() -> float:
-    """The most memory that this process has held."""
+def peak_gib(usage: resource.struct_rusage | None = None) -> float:
+    """The most memory that a process has held; by default, this one."""
     unit = 1 if sys.platform == "darwin" else 2**10
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**30
+    return (usage or resource.getrusage(resource.RUSAGE_SELF)).ru_maxrss * unit / 2**30
 
 
 def processor() -> str:

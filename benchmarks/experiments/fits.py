@@ -1,9 +1,11 @@
-"""Our models, fitted with their defaults to whole tables, and saved for other experiments."""
+"""The whole ``fit`` command, with its defaults, on whole tables. Other jobs use the models."""
 
-import time
+import os
+import subprocess
+import sys
+import tempfile
 from functools import partial
-
-import oov_vectors
+from pathlib import Path
 
 from ..jobs import Figures, Job
 from ..provenance import peak_gib
@@ -20,22 +22,41 @@ FITS = {
     "fusion-nobench": ("fusion", "nobench", False),
     "fusion-source": ("fusion", None, True),
 }
+FIRST_RELEASE = "c42861c"
 
 
 def fit(name: str, workspace: Workspace) -> Figures:
+    return _run_command(name, workspace.model(name), workspace, dict(os.environ))
+
+
+def fit_with_first_release(workspace: Workspace) -> Figures:
+    """The yardstick for the default fit's time."""
+    source = f"git+{Path(__file__).parents[2].as_uri()}@{FIRST_RELEASE}"
+    with tempfile.TemporaryDirectory(dir=workspace.folder) as folder:
+        install = ["pip", "install", "--quiet", "--no-deps", "--target", folder, source]
+        subprocess.run([sys.executable, "-m", *install], check=True)
+        variables = os.environ | {"PYTHONPATH": folder}
+        return _run_command("fusion", Path(folder, "model"), workspace, variables)
+
+
+def _run_command(name: str, out: Path, workspace: Workspace, variables: dict[str, str]) -> Figures:
     model, table, reads_corpus = FITS[name]
-    began = time.process_time()
-    imputer = oov_vectors.fit(
-        workspace.table(table) if table else workspace.source,
-        model=model,
-        corpus=workspace.corpus if reads_corpus else None,
-        device="cpu",
-        compare=False,
-    )
-    seconds = time.process_time() - began
-    imputer.save(workspace.model(name))
-    size = sum(array.nbytes for array in imputer.parts.to_arrays().values())
-    return {"cpu_seconds": seconds, "peak_gib": peak_gib(), "megabytes": size / 1e6}
+    command: list[str | Path] = [sys.executable, "-P", "-m", "oov_vectors_cli", "fit"]
+    command += [workspace.table(table) if table else workspace.source, "--model", model]
+    command += ["--corpus", workspace.corpus] if reads_corpus else []
+    command += ["--device", "cpu", "--out", out, "--overwrite"]
+    with subprocess.Popen(command, env=variables, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return {
+        "cpu_seconds": usage.ru_utime + usage.ru_stime,
+        "peak_gib": peak_gib(usage),
+        "megabytes": (out / "imputer/model.safetensors").stat().st_size / 1e6,
+    }
 
 
-JOBS = [Job(f"fits/{name}", partial(fit, name), needs=("tables",)) for name in FITS]
+JOBS = [
+    *(Job(f"fits/{name}", partial(fit, name), needs=("tables",)) for name in FITS),
+    Job("fits/first-release", fit_with_first_release, needs=("tables",)),
+]

@@ -26,7 +26,7 @@ class FusionSettings(SpellingSettings):
 
     n_relatives: int = setting(22, low=4, high=256)
     n_pieces: int = setting(14, low=1, high=256)
-    max_pieces: int = setting(80_000, low=1)
+    max_pieces: int = setting(120_000, low=1)
     n_heads: int = setting(3, low=1)
     clue_width: int = setting(32, low=1)
     hidden_width: int = setting(320, low=1)
