@@ -64,12 +64,13 @@ class Cause(NamedTuple):
     table: str = SEEN
 
 
-CAUSES = {
-    "piece-means": Cause({"piece_vectors": "means"}),
-    "more-updates": Cause({"accumulate": 1}),
+# Each of these adds a change to the one before, so that the steps sum to the gap that they close.
+STEPS = {
     "no-synonyms": Cause({"synonym_positives": 0.0}),
-    "better-table": Cause({}, "common"),
+    "more-updates": Cause({"synonym_positives": 0.0, "accumulate": 1}),
+    "better-table": Cause({"synonym_positives": 0.0, "accumulate": 1}, "common"),
 }
+CAUSES = STEPS | {"piece-means": Cause({"piece_vectors": "means"})}
 
 
 def train_pieces(workspace: Workspace) -> Figures:

@@ -18,6 +18,7 @@ from ..jobs import Figures, Job
 from ..workspace import Workspace
 
 N_PROCESSES = 4
+THREADS = (1, 2, 4)
 
 
 def time_all(workspace: Workspace) -> Figures:

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from .pages import ROOT, filled, pages
-from .plots import plot_crw
+from .plots import PLOTS
 from .results import MissingResult, Results
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.publishing", description=__doc__)
@@ -15,6 +15,7 @@ if arguments.work:
 try:
     for page in pages():
         page.write_text(filled(page.read_text("utf-8"), results), "utf-8")
-    plot_crw(results, ROOT / "docs/crw.svg")
+    for name, plot in PLOTS.items():
+        plot(results, ROOT / "docs" / name)
 except MissingResult as error:
     raise SystemExit(f"The job {error} has no result. Run it, and publish its --work.") from None

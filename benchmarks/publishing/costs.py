@@ -2,10 +2,42 @@
 
 from collections import Counter
 
+from oov_vectors.models import REGISTRY
+
 from ..experiments import growth, loading
 from ..experiments.quality import MODELS
+from ..experiments.speed import THREADS
+from ..jobs import Figures
 from .markdown import NAMES, table
 from .results import Results
+
+
+def costs(results: Results) -> str:
+    """The default model, each figure against a yardstick from the same run."""
+    timings, fit = results["speed/timings"], results["fits/fusion"]
+
+    def ratio(one: str, other: str) -> float:
+        return timings[one]["seconds"] / timings[other]["seconds"]
+
+    rows = {
+        "New words a second, against gensim's FastText": ratio("batch[fasttext]", "batch[fusion]"),
+        "One word's time, against FastText's": ratio("one_word[fusion]", "one_word[fasttext]"),
+        "A new process loads and answers, against `import numpy`": ratio(
+            "start_up[first-vector]", "start_up[numpy]"
+        ),
+        "The model beside the table": f"{fit['megabytes']:.0f} MB",
+        "`en_core_web_lg`'s speed kept, on tweets": _kept(timings, "tweets"),
+        "On web text": _kept(timings, "ewt"),
+        "The `fit` command's CPU time with the corpus, against the first release's": (
+            fit["cpu_seconds"] / results["fits/first-release"]["cpu_seconds"]
+        ),
+    }
+    return table(["", "`fusion`"], rows.items(), 2)
+
+
+def _kept(timings: Figures, text: str) -> str:
+    plain, ours = (timings[f"pipeline[{text}-{c}]"]["seconds"] for c in ("without", "with"))
+    return f"{plain / ours:.0%}"
 
 
 def fits(results: Results) -> str:
@@ -17,26 +49,24 @@ def fits(results: Results) -> str:
 
 def look_ups(results: Results) -> str:
     timings, rows = results["speed/timings"], []
-    for name in ("fasttext", *MODELS):
+    for name in ("fasttext", *REGISTRY):
         batch, single = timings[f"batch[{name}]"], timings[f"one_word[{name}]"]
-        ratio = timings["batch[fasttext]"]["seconds"] / batch["seconds"]
-        speed = f"{round(batch['words'] / batch['seconds'], -2):,.0f}"
-        rows.append([NAMES.get(name, "gensim's FastText"), speed, ratio, 1000 * single["seconds"]])
-    return table(["", "Words a second, in a batch", "Ratio", "One word, ms"], rows, 2)
+        rows.append([NAMES.get(name, "gensim's FastText"), _speed(batch), 1000 * single["seconds"]])
+    return table(["", "Words a second, in a batch", "One word, ms"], rows, 2)
 
 
-def pipelines(results: Results) -> str:
-    timings, rows = results["speed/timings"], []
-    for text, title in {"ewt": "Web text (EWT)", "tweets": "Tweets (ARK)"}.items():
-        runs = (timings[f"pipeline[{text}-{component}]"] for component in ("without", "with"))
-        plain, ours = (run["words"] / run["seconds"] for run in runs)
-        rows.append([title, round(plain, -1), round(ours, -1), f"{ours / plain:.0%}"])
-    return table(["Words a second", "`en_core_web_lg`", "With the component", "Kept"], rows, 0)
+def threads(results: Results) -> str:
+    speeds = [_speed(results["speed/timings"][f"threads[{count}]"]) for count in THREADS]
+    return table(["Threads", *map(str, THREADS)], [["Words a second", *speeds]])
+
+
+def _speed(timing: Figures) -> str:
+    return f"{round(timing['words'] / timing['seconds'], -2):,.0f}"
 
 
 def start_up(results: Results) -> str:
     titles = {
-        "start_up[torch]": "A new process imports torch",
+        "start_up[numpy]": "A new process imports numpy",
         "start_up[first-vector]": "A new process loads `fusion` and imputes a word",
         "start_up[help]": "`oov-vectors --help`",
         "blank[without]": "`spacy.blank`, with the package's entry points hidden",
@@ -86,9 +116,10 @@ def groups(results: Results) -> str:
 
 
 TABLES = (
+    costs,
     fits,
     look_ups,
-    pipelines,
+    threads,
     start_up,
     shared_memory,
     growth_with_input,

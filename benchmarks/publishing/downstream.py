@@ -1,13 +1,14 @@
 """Tables of what the vectors do for taggers."""
 
 from operator import itemgetter
-from statistics import fmean, stdev
+from statistics import fmean
 
 from ..experiments.downstream import METHODS, ONCE, REPEATED, SEEDS, job_name, short_name
 from ..experiments.taggers import RUNS, SHAPE, ZEROS
 from . import papers
-from .markdown import NAMES, ranked, table
+from .markdown import NAMES, ranked, spreads, table
 from .results import Results
+from .significance import HEADER, significance
 
 _TITLES = {
     "conll2003": "CoNLL-2003",
@@ -57,16 +58,10 @@ def three_seeds(results: Results) -> str:
     rows = []
     for folder in REPEATED:
         for subset in _SUBSETS:
-            runs = [_scores(results, folder, method, subset) for method in METHODS]
-            best = max(map(fmean, runs))
-            cells = [
-                ("**{:.1f}** ± {:.1f}" if fmean(s) == best else "{:.1f} ± {:.1f}").format(
-                    fmean(s), stdev(s)
-                )
-                for s in runs
-            ]
-            rows.append([f"{_TITLES[short_name(folder)]}, {subset}", *cells])
-    return table(["Data", *map(NAMES.get, METHODS)], rows)
+            runs = {NAMES[method]: _scores(results, folder, method, subset) for method in METHODS}
+            title = f"{_TITLES[short_name(folder)]}, {subset}"
+            rows.append([title, *spreads(list(runs.values())), *significance(runs)])
+    return table(["Data", *map(NAMES.get, METHODS), *HEADER], rows)
 
 
 def beside_papers(results: Results) -> str:

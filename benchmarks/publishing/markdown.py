@@ -1,13 +1,15 @@
 """Tables as Markdown."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from statistics import fmean, stdev
+from typing import Any, TypeAlias
 
 Cell: TypeAlias = float | str | None
 
 NAMES = {
     "fusion": "`fusion`",
     "grm": "`grm`",
+    "grm-corpus": "`grm`, with the corpus",
     "subatt": "`subatt`",
     "ngram": "`ngram`",
     "neighbours": "`neighbours`",
@@ -18,6 +20,7 @@ NAMES = {
     "a-la-carte": "À la carte",
     "attentive-mimicking": "Attentive Mimicking",
     "hice": "HiCE",
+    "hice-8": "HiCE, 8 layers",
     "nearest-spelling": "Nearest spelling",
     "zeros": "Zeros",
 }
@@ -39,6 +42,17 @@ def ranked(rows: Mapping[str, Sequence[float | None]], digits: int = 1) -> list[
         return f"**{highest}**" if _text(number, digits) == highest else number
 
     return [[NAMES.get(name, name), *map(marked, row, best)] for name, row in rows.items()]
+
+
+def spreads(groups: Sequence[Sequence[float]]) -> list[str]:
+    """Each group's mean and standard deviation, with the highest mean in bold."""
+    best = max(map(fmean, groups))
+    formats = ("**{:.1f}** ± {:.1f}" if fmean(g) == best else "{:.1f} ± {:.1f}" for g in groups)
+    return [text.format(fmean(g), stdev(g)) for text, g in zip(formats, groups, strict=True)]
+
+
+def as_toml(changes: Mapping[str, Any]) -> str:
+    return ", ".join(f"`{name} = {str(value).lower()}`" for name, value in changes.items())
 
 
 def _text(cell: Cell, digits: int) -> str:

@@ -7,6 +7,9 @@ GRM_SIMILARITY = {
     "BoS": (40.41, 48.99, 14.32, 39.15, 15.02, 40.22, 33.02, 39.78),
 }
 
+# The same, Table 2: CoNLL's F1 and ARK's accuracy, with every word imputed.
+GRM_EVERY_WORD = {"GRM": (83.76, 85.85), "LOVE": (80.82, 79.64), "BoS": (76.72, 75.22)}
+
 # The same, Table 3: word2vec alone on all and on unknown tokens, and then with GRM.
 GRM_DOWNSTREAM = {
     "conll2003": (61.19, 61.40, 86.10, 86.29),

@@ -1,30 +1,24 @@
 """Tables of how good the vectors themselves are."""
 
-from collections.abc import Iterable
 from operator import itemgetter
 
-from ..experiments import ablations
 from ..experiments.comparison import ON_CRW, SPELLERS, SYSTEMS
 from ..experiments.quality import MODELS
 from ..jobs import Figures
 from ..material import SIMILARITY_SETS
 from . import papers
-from .markdown import NAMES, Cell, ranked, table
+from .markdown import NAMES, as_toml, ranked, table
 from .results import Results
 
 _SUITES = ["Spelling", "Top 10", "Typos", "0 sentences", "1", "8", "CRW, 1", "CRW, 128"]
-_SETS = ["RareWord", "MEN", "SimLex", "Rel353", "SimVerb", "MTurk", "Mean", "Google", "Card-660"]
-_on_sets = itemgetter(*SIMILARITY_SETS, "mean", "google", "card660")
+SETS = ["RareWord", "MEN", "SimLex", "Rel353", "SimVerb", "MTurk", "Mean", "Google", "Card-660"]
+on_sets = itemgetter(*SIMILARITY_SETS, "mean", "google", "card660")
 
 
 def _on_suites(figures: Figures) -> list[float]:
     form, context, crw = itemgetter("form", "context", "crw")(figures)
     alone = [form["cosine"], form["top10"], figures["typos"]["top1"]]
     return [*alone, context["0"], context["1"], context["8"], crw["1"], crw["128"]]
-
-
-def _published(names: Iterable[str]) -> list[list[Cell]]:
-    return [[f"*{name}, as published*", *papers.GRM_SIMILARITY[name], None] for name in names]
 
 
 def headline(results: Results) -> str:
@@ -65,7 +59,7 @@ def whole_table(results: Results) -> str:
 
 
 def whole_table_similarity(results: Results) -> str:
-    return table(_SETS[:7], [_on_sets(results["quality/similarity"])[:7]])
+    return table(SETS[:7], [on_sets(results["quality/similarity"])[:7]])
 
 
 def confidence(results: Results) -> str:
@@ -115,18 +109,18 @@ def suites(results: Results) -> str:
 
 def seen_words(results: Results) -> str:
     found = {name: results[f"comparison/common/{name}"] for name in SPELLERS if name != "zeros"}
-    rows = {name: _on_sets(figures["all_imputed"]) for name, figures in found.items()}
-    rows["`grm`, own row in sight"] = _on_sets(found["grm"]["own_row_in_sight"])
+    rows = {name: on_sets(figures["all_imputed"]) for name, figures in found.items()}
+    rows["`grm`, own row in sight"] = on_sets(found["grm"]["own_row_in_sight"])
     own = [
         "*The table, or else zeros*",
-        *_on_sets(results["comparison/common/zeros"]["unknown_imputed"]),
+        *on_sets(results["comparison/common/zeros"]["unknown_imputed"]),
     ]
-    return table(["System", *_SETS], [*ranked(rows), own, *_published(papers.GRM_SIMILARITY)])
+    return table(["System", *SETS], [*ranked(rows), own])
 
 
 def held_out_words(results: Results) -> str:
-    rows = {n: _on_sets(results[f"comparison/common-nobench/{n}"]["all_imputed"]) for n in SPELLERS}
-    return table(["System", *_SETS], ranked(rows))
+    rows = {n: on_sets(results[f"comparison/common-nobench/{n}"]["all_imputed"]) for n in SPELLERS}
+    return table(["System", *SETS], ranked(rows))
 
 
 def crw_without_stems(results: Results) -> str:
@@ -139,31 +133,13 @@ def crw_without_stems(results: Results) -> str:
     return table(["Sentences", *counts], [*ranked(rows, 3), published], 3)
 
 
-def grm_ablations(results: Results) -> str:
-    rows = {}
-    for name, changes in ablations.GRM.items():
-        found = results[f"ablations/grm/{name}"]
-        scores = [100 * found["form"], found["similarity"]["mean"], found["similarity"]["google"]]
-        rows[_settings(changes) or "None (δ = 10)"] = scores
-    return table(["Change", "Spelling × 100", "Six similarity sets", "Google"], ranked(rows))
-
-
-def subatt_ablations(results: Results) -> str:
-    titles, rows = ("SubAtt", "No Att", "No Pre", "No Pre No Att"), {}
-    for title, name in zip(titles, ablations.SUBATT, strict=True):
-        context, crw = itemgetter("context", "crw")(results[f"ablations/subatt/{name}"])
-        published = itemgetter(0, -1)(papers.SUBATT_CRW[name])
-        rows[title] = [context["0"], context["1"], context["8"], crw["1"], crw["128"], *published]
-    return table(["", *_SUITES[3:], "Published, 1", "Published, 128"], ranked(rows, 3), 3)
-
-
 def training(results: Results) -> str:
     rows = []
     for name in SYSTEMS:
         found = results[f"comparison/common/{name}"]
         if stages := found["validation"].values():
             epochs = " + ".join(str(len(scores)) for scores in stages)
-            rows.append([NAMES[name], _settings(found["settings"]), epochs, found["cpu_seconds"]])
+            rows.append([NAMES[name], as_toml(found["settings"]), epochs, found["cpu_seconds"]])
     return table(["System", "Settings changed", "Epochs begun", "CPU seconds"], rows, 0)
 
 
@@ -179,10 +155,6 @@ def bert_cosine(results: Results) -> str:
     return table(["Method", "Centred cosine", "Raw cosine"], ranked(rows, 3), 3)
 
 
-def _settings(changes: Figures) -> str:
-    return ", ".join(f"`{name} = {str(value).lower()}`" for name, value in changes.items())
-
-
 TABLES = (
     headline,
     fasttext,
@@ -195,8 +167,6 @@ TABLES = (
     seen_words,
     held_out_words,
     crw_without_stems,
-    grm_ablations,
-    subatt_ablations,
     training,
     bert_cosine,
 )

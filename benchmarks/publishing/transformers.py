@@ -1,12 +1,11 @@
 """Tables of what new tokens do to a transformer."""
 
-from statistics import fmean, stdev
-
 from ..experiments.added_tokens import DECODERS, ENCODERS, RUNS
 from ..experiments.bert_tagging import METHODS, PLAIN
 from ..experiments.downstream import SEEDS
-from .markdown import table
+from .markdown import spreads, table
 from .results import Results
+from .significance import HEADER, significance
 
 _MODELS = {"minilm": "MiniLM", "t5": "T5's encoder", "distilgpt2": "distilgpt2"}
 _METHODS = {
@@ -58,14 +57,13 @@ def added_tokens_text(results: Results) -> str:
 
 
 def bert_tagging(results: Results) -> str:
-    rows = []
-    for method in (PLAIN, *METHODS):
-        added = 0 if method == PLAIN else results[f"bert/extending/{method}"]["added"]
-        runs = [results[f"bert/tagging/{method}/{seed}"] for seed in SEEDS]
-        scores = ([run[subset] for run in runs] for subset in ("all", "split"))
-        cells = (f"{fmean(of_seeds):.1f} ± {stdev(of_seeds):.1f}" for of_seeds in scores)
-        rows.append([_METHODS[method], f"{added:,}", *cells])
-    return table(["New rows", "Tokens added", "Accuracy", "On words that BERT splits"], rows)
+    methods, columns = (PLAIN, *METHODS), []
+    for subset in ("all", "split"):
+        runs = {m: [results[f"bert/tagging/{m}/{seed}"][subset] for seed in SEEDS] for m in methods}
+        columns.append([*spreads(list(runs.values())), *significance(runs)])
+    added = [0 if m == PLAIN else results[f"bert/extending/{m}"]["added"] for m in methods]
+    rows = zip([*map(_METHODS.get, methods), *HEADER], [*added, None, None], *columns, strict=True)
+    return table(["New rows", "Tokens added", "Accuracy", "On words that BERT splits"], rows, 0)
 
 
 TABLES = (added_tokens_encoders, added_tokens_decoders, added_tokens_text, bert_tagging)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from spacy.util import minibatch
 
 import oov_vectors
+from benchmarks.experiments.speed import THREADS
 from oov_vectors.models import REGISTRY
 from oov_vectors.tables.read import read_table
 from oov_vectors.training.typos import Misspeller
@@ -22,7 +24,7 @@ N_SINGLES = 50
 SYSTEMS = ["fasttext", *REGISTRY]
 TEXTS = {"ewt": "pos/ud-ewt", "tweets": "pos/ark"}
 PROGRAMS = {
-    "torch": "import os, torch; os._exit(0)",
+    "numpy": "import os, numpy; os._exit(0)",
     "first-vector": "import os, sys, oov_vectors;"
     "oov_vectors.load(sys.argv[1]).impute(['insulinomimetick']); os._exit(0)",
     "help": "from oov_vectors_cli import main; main(['--help'])",
@@ -114,6 +116,15 @@ def test_batch(benchmark, look_ups, new_words, system, turn):
 def test_one_word(benchmark, look_ups, new_words, system, turn):
     words = iter(new_words[turn * N_SINGLES :])
     benchmark.pedantic(lambda: look_ups[system]([next(words)]), rounds=N_SINGLES)
+
+
+@pytest.mark.benchmark(group="threads calling one imputer")
+@pytest.mark.parametrize("n_threads", THREADS)
+@in_turns(10)
+def test_threads(benchmark, look_ups, new_words, n_threads, turn):
+    benchmark.extra_info["words"] = len(new_words)
+    with ThreadPoolExecutor(n_threads) as pool:
+        benchmark.pedantic(lambda: list(pool.map(look_ups["fusion"], minibatch(new_words, 250))))
 
 
 @pytest.mark.benchmark(group="start-up")
