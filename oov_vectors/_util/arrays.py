@@ -63,10 +63,14 @@ def find(haystack: Ints, needles: Ints) -> Ints:
     return np.where(haystack.take(positions, mode="clip") == needles, positions, -1)
 
 
+def norms(vectors: Floats) -> Floats:
+    """From shape ``(..., width)`` to ``(..., 1)``, with no array of squares in between."""
+    return np.sqrt(vectors[..., None, :] @ vectors[..., None])[..., 0]
+
+
 def unit(vectors: Floats) -> Floats:
     """Scale the last axis to length 1, leaving zeros as they are."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12))
+    return np.asarray(vectors / np.maximum(norms(vectors), 1e-12))
 
 
 def cosines(left: Floats, right: Floats) -> Floats:

@@ -10,9 +10,10 @@
 #define INLINE static inline
 #endif
 
-/* A wheel must run on any x86-64, so these get a second version, with AVX2, chosen at import. */
+/* A wheel must run on any x86-64, so these get versions with AVX2 and AVX-512 too. */
 #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12
-#define KERNEL static __attribute__((target_clones("arch=x86-64-v3", "default"), unused))
+#define KERNEL \
+    static __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), unused))
 #else
 #define KERNEL static inline
 #endif

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._util.arrays import Arrays, Floats, cosines, under_prefix, with_prefix
+from .._util.arrays import Arrays, Floats, cosines, norms, under_prefix, with_prefix
 from .protocol import Model, estimate_all
 from .queries import Estimates, HeldOut, Queries
 
@@ -83,7 +83,7 @@ class Calibration:
 
 
 def _features(queries: Queries, estimates: Estimates) -> Floats:
-    length = np.linalg.norm(estimates.vectors, axis=1)
+    length = norms(estimates.vectors)[:, 0]
     n_characters, n_sentences = queries.spellings.lengths, queries.contexts.counts
     general = [length, np.sqrt(length), 1 / (n_characters + 1), n_sentences / (n_sentences + 3)]
     return np.column_stack([*general, estimates.signals]).astype(np.float64)

@@ -1,12 +1,12 @@
 """A phrase's vector, from its words' and from the estimate for its whole spelling."""
 
-from collections.abc import Callable
-from copy import deepcopy
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
-from .._util.arrays import Floats, unit
+from .._util.arrays import Floats, Ints, boundaries, unit
 from ..results import Weighted
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
@@ -35,24 +35,29 @@ def compose(
     """
     if not phrases:
         return whole
-    words = list(dict.fromkeys(word for phrase in phrases.values() for word in phrase.words))
-    row_of = dict(zip(words, _directions(words, queries, lexicon, estimate), strict=True))
-    vectors, signals, informed, reread, certainty = deepcopy(whole)
-    for position, phrase in phrases.items():
-        weighed = _weigh(phrase.words, lexicon)
-        total = unit(np.sum([weight * row_of[word] for word, weight in weighed], 0))
-        if phrase.marker:
-            marker, weight = phrase.marker
-            total += weight * unit(lexicon.centred(np.array([lexicon.ids[fold(marker)]])))[0]
-        if total.any():
-            whole_weight = _MARKED_WHOLE_WEIGHT if phrase.marker else _WHOLE_WEIGHT
-            total += whole_weight * informed[position] * unit(vectors[position])
-            vectors[position] += phrase.probability * (unit(total) - vectors[position])
-            known = sum(weight for word, weight in weighed if fold(word) in lexicon.ids)
-            informed[position], reread[position] = True, phrase.probability * known
-            certainty[position] = (
-                _CORRECTION_CERTAINTY if phrase.is_correction else _PHRASE_CERTAINTY
-            )
+    positions, listed = np.array(list(phrases)), list(phrases.values())
+    words = [word for phrase in listed for word in phrase.words]
+    ids, firsts = _ids(words, lexicon), boundaries(np.array([len(p.words) for p in listed]))[:-1]
+    weights, directions = (
+        _weights(ids, lexicon),
+        _directions(words, ids, queries, lexicon, estimate),
+    )
+    known = np.add.reduceat(weights * (ids >= 0), firsts) / np.add.reduceat(weights, firsts)
+    totals = unit(np.add.reduceat(weights[:, None] * directions, firsts))
+    markers, marker_weights = zip(*(phrase.marker or ("", 0) for phrase in listed), strict=True)
+    marked = np.array(marker_weights, np.float32)[:, None]
+    totals += marked * unit(lexicon.centred(_ids(markers, lexicon)))
+
+    has_words = totals.any(1)
+    probabilities = np.array([phrase.probability for phrase in listed], np.float32) * has_words
+    vectors, signals, informed, reread, certainty = (column.copy() for column in whole)
+    own = vectors[positions]
+    whole_weights = np.where(marked, _MARKED_WHOLE_WEIGHT, _WHOLE_WEIGHT)
+    totals += whole_weights * informed[positions, None] * unit(own)
+    vectors[positions] += probabilities[:, None] * (unit(totals) - own)
+    moved, is_correction = positions[has_words], [phrase.is_correction for phrase in listed]
+    informed[moved], reread[moved] = True, (probabilities * known)[has_words]
+    certainty[moved] = np.where(is_correction, _CORRECTION_CERTAINTY, _PHRASE_CERTAINTY)[has_words]
     return Estimates(vectors, signals, informed, reread, certainty)
 
 
@@ -62,25 +67,36 @@ def described(evidence: Evidence, phrase: Phrase | None, lexicon: Lexicon) -> Ev
         return evidence
     if phrase.is_correction:
         return replace(evidence, correction=phrase.words[0])
-    return replace(evidence, correction=None, parts=_weigh(phrase.words, lexicon))
+    weights = _weights(_ids(phrase.words, lexicon), lexicon)
+    parts = map(Weighted, phrase.words, (weights / weights.sum()).tolist())
+    return replace(evidence, correction=None, parts=list(parts))
 
 
-def _weigh(words: list[str], lexicon: Lexicon) -> list[Weighted]:
+def _ids(words: Iterable[str], lexicon: Lexicon) -> Ints:
+    return np.array([lexicon.ids.get(fold(word), -1) for word in words])
+
+
+def _weights(ids: Ints, lexicon: Lexicon) -> Floats:
     """Rarer words say more, as in smooth inverse frequency weighting."""
-    ranks = np.array([lexicon.ids.get(fold(word), len(lexicon)) + 1 for word in words])
-    weights = ranks / (ranks + _COMMON * len(lexicon))
-    return list(map(Weighted, words, (weights / weights.sum()).tolist()))
+    ranks = np.where(ids < 0, len(lexicon), ids).astype(np.float32) + 1
+    return ranks / (ranks + _COMMON * len(lexicon))
 
 
 def _directions(
-    words: list[str], queries: Queries, lexicon: Lexicon, estimate: Callable[[Queries], Estimates]
+    words: list[str],
+    ids: Ints,
+    queries: Queries,
+    lexicon: Lexicon,
+    estimate: Callable[[Queries], Estimates],
 ) -> Floats:
     """Shape ``(n_words, width)``."""
-    ids = np.array([lexicon.ids.get(fold(word), -1) for word in words])
-    rows, unknown = unit(lexicon.centred(ids)), np.flatnonzero(ids < 0)
-    asked = replace(Queries.of(words), correct_typos=queries.correct_typos).select(unknown)
-    if found := list(map(estimate, asked.batches())):
+    rows = unit(lexicon.centred(ids))
+    if unknown := list(compress(words, ids < 0)):
+        numbers = {word: number for number, word in enumerate(dict.fromkeys(unknown))}
+        asked = replace(Queries.of(list(numbers)), correct_typos=queries.correct_typos)
+        found = list(map(estimate, asked.batches()))
         weights = [part.informed * np.maximum(part.reread, _ESTIMATE_WEIGHT) for part in found]
-        vectors = np.concatenate([part.vectors for part in found])
-        rows[unknown] = unit(vectors) * np.concatenate(weights)[:, None]
+        vectors = unit(np.concatenate([part.vectors for part in found]))
+        vectors *= np.concatenate(weights)[:, None]
+        rows[ids < 0] = vectors[[numbers[word] for word in unknown]]
     return rows

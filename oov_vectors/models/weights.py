@@ -11,9 +11,8 @@ class Weights(dict[str, Floats]):
     def linear(self, name: str, inputs: Floats) -> Floats:
         """``nn.Linear``, over the last axis."""
         weight = self[f"{name}.weight"]
-        outputs = (
-            inputs.reshape(-1, weight.shape[1]) @ weight.T
-        )  # one product, not one for each word
+        rows = inputs.reshape(-1, weight.shape[1])  # one product, not one for each word
+        outputs = rows @ weight.T
         if (bias := self.get(f"{name}.bias")) is not None:
             outputs += bias
         return outputs.reshape(*inputs.shape[:-1], len(weight))
@@ -35,11 +34,6 @@ def softmax(values: Floats) -> Floats:
     """Over the last axis."""
     odds = np.exp(values - values.max(-1, keepdims=True))
     return np.asarray(odds / odds.sum(-1, keepdims=True))
-
-
-def norms(vectors: Floats) -> Floats:
-    """From shape ``(..., width)`` to ``(..., 1)``."""
-    return np.asarray(np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None])
 
 
 def cat(parts: list[Floats]) -> Floats:

@@ -160,12 +160,12 @@ cdef class RelativeSearch:
 
     cdef void _edits(self, const Pattern* query, Tally* tally, Ranking* ranking) noexcept nogil:
         cdef int place
+        cdef int32_t word
         self._tally_edits(query, tally)
         for place in range(tally.size):
             if tally.sums[place] < query.word.length:
-                _offer(
-                    ranking, tally.ids[place], -tally.sums[place] - self._rarity(tally.ids[place], 3)
-                )
+                word = tally.ids[place]
+                _offer(ranking, word, -tally.sums[place] - self._rarity(word, 3))
 
     cdef void _tally_edits(self, const Pattern* query, Tally* tally) noexcept nogil:
         """The distances of the words that meet the query when both lose a letter or two."""
@@ -260,7 +260,7 @@ cdef class RelativeSearch:
                 if place < rankings[source].size:
                     standings[filled * N_SOURCES + source] = self._standing(source, place)
                     if source == OVERLAP:
-                        overlaps[filled] = CEILING - <double>rankings[source].penalties[place] / STEPS
+                        overlaps[filled] = _score_at(&rankings[source], place)
             filled += 1
 
     cdef inline float _standing(self, int source, int place) noexcept nogil:
@@ -284,6 +284,10 @@ cdef inline void _offer(Ranking* ranking, int32_t word, double score) noexcept n
         ranking.penalties[place] = ranking.penalties[place - 1]
         place -= 1
     ranking.ids[place], ranking.penalties[place] = word, penalty
+
+
+cdef inline double _score_at(const Ranking* ranking, int place) noexcept nogil:
+    return CEILING - <double>ranking.penalties[place] / STEPS
 
 
 cdef inline bint _beats(

@@ -55,6 +55,10 @@ class Variants:
         return Match(word, None) if self._has_row(word) else self._variant(word)
 
     def _variant(self, word: str) -> Match | None:
+        # Most new words end here: plain letters can differ from a key only by case.
+        is_plain = word.isascii() and word.isalpha()
+        if is_plain and self._lexicon is not None and word.lower() not in self._lexicon.ids:
+            return None
         for spelling, rules in self._spellings(word).items():
             key = next(filter(self._has_row, [spelling, *normal_forms(spelling)]), None)
             if key := key or self._in_any_case(spelling):

@@ -48,11 +48,13 @@ def is_camel_case(word: str) -> bool:
 
 def unstretched(word: str) -> list[str]:
     """The spellings that *huuuungry* may stretch: each run of three letters, cut to one or two."""
-    longest = max((len(run[0]) for run in _RUN.finditer(fold(word))), default=0)
-    # Acronyms and Roman numerals have three of a kind in their own right.
-    if longest < 3 + word.isupper() or len(word) > MAX_PHRASE_LENGTH:
+    form = fold(word)
+    if len(word) > MAX_PHRASE_LENGTH or not _RUN.search(form):
         return []
-    pieces = _RUN.split(fold(word))  # the runs' letters are at the odd places
+    # Acronyms and Roman numerals have three of a kind in their own right.
+    if word.isupper() and all(len(run[0]) == 3 for run in _RUN.finditer(form)):
+        return []
+    pieces = _RUN.split(form)  # the runs' letters are at the odd places
     options = [(piece, 2 * piece) if n % 2 else (piece,) for n, piece in enumerate(pieces)]
     return list(map("".join, islice(product(*options), _MAX_UNSTRETCHED)))
 

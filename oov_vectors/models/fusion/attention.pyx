@@ -192,9 +192,8 @@ cdef class Attention:
         for number in range(n_pieces):
             prefetch(&self.scales[pieces[number]])
             prefetch_all(&self.codes[pieces[number], 0], self.width)
-        self.describe_piece.set(
-            of_pieces, self.describe_piece.n_inputs, n_pieces, word.states + word.n_relatives * state
-        )
+        cdef float* piece_states = word.states + word.n_relatives * state
+        self.describe_piece.set(of_pieces, self.describe_piece.n_inputs, n_pieces, piece_states)
         for number in range(word.n_relatives * n_tags):
             add_scaled(
                 word.states + number // n_tags * state, &self.tags[tags[number], 0], 1, self.state
@@ -243,18 +242,17 @@ cdef class Attention:
     ) noexcept nogil:
         """Attention, each head's mean vector, and a summary of what the heads looked at."""
         cdef int head, n_items = word.n_items
+        cdef float* attention = word.attention
         cdef int width = _padded(self.width), state = _padded(self.state)
         scorer.set(word.states, state, n_items, word.scores)
         for head in range(self.n_heads):
             _softmax(
-                word.scores + head, scorer.stride, sharpness, n_items, word.attention + head * n_items
+                word.scores + head, scorer.stride, sharpness, n_items, attention + head * n_items
             )
         memset(word.heads, 0, self.n_heads * width * sizeof(float))
         memset(word.looked_at, 0, self.n_heads * state * sizeof(float))
-        multiply_add(self.n_heads, n_items, word.attention, n_items, word.vectors, word.heads, width)
-        multiply_add(
-            self.n_heads, n_items, word.attention, n_items, word.states, word.looked_at, state
-        )
+        multiply_add(self.n_heads, n_items, attention, n_items, word.vectors, word.heads, width)
+        multiply_add(self.n_heads, n_items, attention, n_items, word.states, word.looked_at, state)
         for head in range(self.n_heads):
             memcpy(summary, word.looked_at + head * state, self.state * sizeof(float))
             summary[self.state] = 3 * self._norm(word.heads + head * width)

@@ -146,7 +146,8 @@ cdef class Columns:
         _describe_style(ours, row + OUR_FIRST_CAPITAL)
         _describe_style(theirs, row + THEIR_FIRST_CAPITAL)
         row[SAME_CASE] = (
-            ours.first_capital == theirs.first_capital and ours.later_capital == theirs.later_capital
+            ours.first_capital == theirs.first_capital
+            and ours.later_capital == theirs.later_capital
         )
         row[SAME_KIND] = ours.only_letters == theirs.only_letters
         row[IS_SEGMENT] = _is_segment(query, word)

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Floats, Ints, boundaries, expand, run_starts, unit
+from ..._util.arrays import Floats, Ints, boundaries, expand, norms, run_starts, unit
 from ...tables.lexicon import Lexicon
 from ...text.contexts import OFFSETS, Contexts
-from ..weights import Weights, cat, norms, relu, sigmoid
+from ..weights import Weights, cat, relu, sigmoid
 from .guesses import N_CANDIDATES, Guesses
 
 _BLOCK = 16

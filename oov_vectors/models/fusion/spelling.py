@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._util.arrays import Floats
-from ..weights import Weights, cat, norms, relu
+from ..._util.arrays import Floats, norms
+from ..weights import Weights, cat, relu
 from .features import Features
 
 MASKED = -1e4

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._util.arrays import Floats, unit
+from ..._util.arrays import Floats, norms, unit
 from ...tables.lexicon import Lexicon
 from ...text.splitting import is_capitalised
 from ..queries import Queries
@@ -26,8 +26,8 @@ def lean_on_pieces(
     """
     is_plain = np.array([word.isalpha() for word in queries.words])
     weights = np.float32(settings.bag_weight) * (is_plain & (queries.contexts.counts == 0))
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(unit(unit(vectors) + weights[:, None] * bags) * lengths)
+    lengths = norms(vectors)
+    return np.asarray(unit(vectors + weights[:, None] * lengths * bags) * lengths)
 
 
 def temper(
@@ -55,13 +55,13 @@ def temper(
     if settings.topic_weight and len(queries.contexts.windows):
         topic = topics(queries.contexts, lexicon)
         # A long one is a single rare neighbour, which the word should not become.
-        topic /= np.maximum(np.linalg.norm(topic, axis=1, keepdims=True) / _MAX_TOPIC, 1)
+        topic /= np.maximum(norms(topic) / _MAX_TOPIC, 1)
         vectors += settings.topic_weight * doubt * topic
     vectors += (
         settings.frequency_damping * estimated * (lexicon.without_frequency(vectors) - vectors)
     )
 
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6
+    lengths = norms(vectors) + 1e-6
     # In proportion, and never past a typical row's length.
     gains = np.minimum(1 + settings.stretch * estimated, np.maximum(1 / lengths, 1))
     return np.asarray(
