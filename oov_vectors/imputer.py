@@ -13,7 +13,6 @@ import numpy as np
 from ._util.arrays import Floats, Ints, default_errstate
 from ._util.packages import require_package
 from .errors import InputError
-from .models.protocol import estimate_all
 from .models.queries import Queries
 from .persistence.folder import (
     FOLDER,
@@ -97,23 +96,28 @@ class Imputer:
         words = as_words(words)
         if contexts is not None and not isinstance(contexts, Contexts):
             contexts = as_sentences(words, contexts)
-        keys = [None if ignore_known else self._variants.key_for(word) for word in words]
-        is_found = np.array([key is not None for key in keys], bool)
-        vectors = np.zeros((len(words), self.width), np.float32)
-        vectors[is_found] = self.table.lookup(key for key in keys if key is not None)
-        confidences = is_found.astype(np.float32)
-        sources = [
-            Source.KNOWN if k == w else Source.VARIANT for k, w in zip(keys, words, strict=True)
-        ]
+        keys = [None] * len(words) if ignore_known else list(map(self._variants.key_for, words))
+        vectors = np.empty((len(words), self.width), np.float32)
+        confidences = np.ones(len(words), np.float32)
+        sources = [Source.KNOWN] * len(words)
+        if found := {position: key for position, key in enumerate(keys) if key is not None}:
+            vectors[list(found)] = self.table.lookup(found.values())
+        for position, key in found.items():
+            if key != words[position]:
+                sources[position] = Source.VARIANT
+        if len(found) == len(words):
+            return Prediction(vectors, confidences, sources)
 
-        if len(missing := np.flatnonzero(~is_found)):
-            queries = self._queries(words, contexts, missing, correct_typos)
-            estimates = estimate_all(self.parts.model, queries)
-            imputed = self.parts.lexicon.uncentred(estimates.vectors)
-            vectors[missing] = np.where(estimates.informed[:, None], imputed, 0)
-            confidences[missing] = self.parts.calibration.confidences(queries, estimates)
-            for position, informed in zip(missing.tolist(), estimates.informed, strict=True):
+        missing = np.array([position for position, key in enumerate(keys) if key is None], int)
+        for queries in self._queries(words, contexts, missing, correct_typos).batches():
+            positions, missing = missing[: len(queries)], missing[len(queries) :]
+            estimates = self.parts.model.estimate(queries)
+            vectors[positions] = self.parts.lexicon.uncentred(estimates.vectors)
+            confidences[positions] = self.parts.calibration.confidences(queries, estimates)
+            for position, informed in zip(positions.tolist(), estimates.informed, strict=True):
                 sources[position] = Source.IMPUTED if informed else Source.NONE
+                if not informed:
+                    vectors[position] = 0
         return Prediction(vectors, confidences, sources)
 
     def impute(

@@ -1,5 +1,6 @@
 /* What Cython cannot say: a prefetch, and loops that are compiled for the CPU that runs them. */
 
+#include <stddef.h>
 #include <stdint.h>
 
 #if defined(__GNUC__)
@@ -22,46 +23,60 @@
 enum { LANES = 32, TILE = 3 };
 
 INLINE void multiply_tile(int n_rows, int depth, const float *left, int left_stride,
-                          const float *right, float *sums, int width) {
+                          const float *right, const float *bias, float *sums, int width) {
     float tile[TILE][LANES];
-    for (int row = 0; row < n_rows; row++)
-        for (int lane = 0; lane < LANES; lane++) tile[row][lane] = sums[row * width + lane];
+    for (int row = 0; row < n_rows; row++) {
+        const float *start = bias ? bias : sums + row * width;
+#pragma omp simd
+        for (int lane = 0; lane < LANES; lane++) tile[row][lane] = start[lane];
+    }
     for (int step = 0; step < depth; step++, left++, right += width)
         for (int row = 0; row < n_rows; row++)
 #pragma omp simd
             for (int lane = 0; lane < LANES; lane++)
                 tile[row][lane] += left[row * left_stride] * right[lane];
     for (int row = 0; row < n_rows; row++)
+#pragma omp simd
         for (int lane = 0; lane < LANES; lane++) sums[row * width + lane] = tile[row][lane];
 }
 
-/* sums += left @ right, of shapes (n_rows, width), (n_rows, depth) and (depth, width). */
+/* sums = left @ right + bias, of shapes (n_rows, width), (n_rows, depth), (depth, width) and
+   (width,). With no bias, sums += left @ right. */
 KERNEL void multiply_add(int n_rows, int depth, const float *left, int left_stride,
-                         const float *right, float *sums, int width) {
+                         const float *right, const float *bias, float *sums, int width) {
     for (int column = 0; column < width; column += LANES) {
+        const float *start = bias ? bias + column : NULL;
         int row = 0;
         for (; row + TILE <= n_rows; row += TILE)
-            multiply_tile(TILE, depth, left + row * left_stride, left_stride, right + column,
+            multiply_tile(TILE, depth, left + row * left_stride, left_stride, right + column, start,
                           sums + row * width + column, width);
         for (; row < n_rows; row++)
-            multiply_tile(1, depth, left + row * left_stride, left_stride, right + column,
+            multiply_tile(1, depth, left + row * left_stride, left_stride, right + column, start,
                           sums + row * width + column, width);
     }
 }
 
+/* The rest take any width. */
+
 KERNEL float dot(const float *left, const float *right, int width) {
     float sums[LANES] = {0};
-    for (int column = 0; column < width; column += LANES)
+    int column = 0;
+    for (; column + LANES <= width; column += LANES)
 #pragma omp simd
         for (int lane = 0; lane < LANES; lane++)
             sums[lane] += left[column + lane] * right[column + lane];
-    float total = 0;
-#pragma omp simd reduction(+ : total)
-    for (int lane = 0; lane < LANES / 2; lane++) total += sums[lane] + sums[lane + LANES / 2];
+    /* By halves, since a compiler may not reorder a plain sum. */
+    for (int lane = 0; lane < 16; lane++) sums[lane] += sums[lane + 16];
+    for (int lane = 0; lane < 8; lane++) sums[lane] += sums[lane + 8];
+    for (int lane = 0; lane < 4; lane++) sums[lane] += sums[lane + 4];
+    float total = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    for (; column < width; column++) total += left[column] * right[column];
     return total;
 }
 
-/* The rest take any width. */
+KERNEL void multiply(float *values, float factor, int count) {
+    for (int place = 0; place < count; place++) values[place] *= factor;
+}
 
 KERNEL void add_scaled(float *sums, const float *row, float weight, int width) {
     for (int column = 0; column < width; column++) sums[column] += weight * row[column];

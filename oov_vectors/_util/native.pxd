@@ -1,3 +1,4 @@
+from libc.math cimport INFINITY, expf, sqrtf
 from libc.stdint cimport int8_t
 
 
@@ -7,9 +8,10 @@ cdef extern from "native.h" nogil:
     void prefetch(const void* address)
     void multiply_add(
         int n_rows, int depth, const float* left, int left_stride, const float* right,
-        float* sums, int width,
+        const float* bias, float* sums, int width,
     )
     float dot(const float* left, const float* right, int width)
+    void multiply(float* values, float factor, int count)
     void add_scaled(float* sums, const float* row, float weight, int width)
     void centre(float* centred, const float* row, const float* mean, float factor, int width)
     void dequantise(float* row, const int8_t* codes, float scale, int width)
@@ -20,3 +22,20 @@ cdef inline void prefetch_all(const void* start, Py_ssize_t n_bytes) noexcept no
     cdef Py_ssize_t offset
     for offset in range(0, n_bytes, 64):
         prefetch(<const char*>start + offset)
+
+
+cdef inline float norm(const float* vector, int width) noexcept nogil:
+    return sqrtf(dot(vector, vector, width))
+
+
+cdef inline void softmax(
+    const float* scores, int stride, float sharpness, int count, float* shares
+) noexcept nogil:
+    cdef int item
+    cdef float highest = -INFINITY, total = 0
+    for item in range(count):
+        highest = max(highest, scores[item * stride])
+    for item in range(count):
+        shares[item] = expf(sharpness * (scores[item * stride] - highest))
+        total += shares[item]
+    multiply(shares, 1 / total, count)

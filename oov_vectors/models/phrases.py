@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from .._util.arrays import Floats
-from ..retrieval.segmentation import FUNCTION_WORDS, segment
+from ..retrieval.segmentation import cut_at_function_word, segment
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
 from ..text.spellings import MAX_LENGTH
@@ -26,8 +26,6 @@ _URL = re.compile(r"(?:(https?)://(?:www\.)?|(www)\.)([^/\s]*)\S*", re.IGNORECAS
 _TAG = re.compile(r"([#@])(\w[^\s@]*)")
 # Beside its words' 1. What a mention or an address is matters more than what it says.
 _MARKER_WEIGHTS = {"#": 0.3, "@": 1.5, "http": 2.0, "https": 2.0, "www": 2.0}
-_EVERYDAY = 0.01  # the commonest words of a table, as a share
-_MIN_PAIRED = 3
 
 
 class Phrase(NamedTuple):
@@ -49,21 +47,17 @@ def find_phrases(
 
     :param joined: The probability that each is words run together with nothing to show it.
     """
-    phrases = {}
-    for position, (word, own) in enumerate(
-        zip(queries.words, queries.own_ids.tolist(), strict=True)
-    ):
+    phrases, any_word = {}, _Reader(lexicon, -1, queries.lang)
+    chances = [0.0] * len(queries) if joined is None else joined.tolist()
+    asked = zip(queries.words, queries.own_ids.tolist(), chances, strict=True)
+    for position, (word, own, chance) in enumerate(asked):
         if len(word) > MAX_PHRASE_LENGTH:
             continue
-        reader = _Reader(lexicon, own, queries.lang)
+        reader = any_word if own < 0 else _Reader(lexicon, own, queries.lang)
         phrase = reader.marked(word)
-        if (
-            not phrase
-            and queries.correct_typos
-            and (plain := stretched_word(word, own, lexicon)) >= 0
-        ):
-            phrase = Phrase([lexicon.words[plain]], is_correction=True)
-        phrase = phrase or reader.unmarked(word, 0 if joined is None else float(joined[position]))
+        if queries.correct_typos:
+            phrase = phrase or reader.stretched(word)
+        phrase = phrase or reader.unmarked(word, chance)
         if phrase and phrase.words:
             phrases[position] = phrase
     return phrases
@@ -71,7 +65,9 @@ def find_phrases(
 
 def stretched_word(word: str, own_id: int, lexicon: Lexicon) -> int:
     """The id of the commonest word that this one stretches, or -1."""
-    plain = (lexicon.ids.get(spelling, -1) for spelling in unstretched(word) if len(spelling) > 1)
+    if not (spellings := unstretched(word)):
+        return -1
+    plain = (lexicon.ids.get(spelling, -1) for spelling in spellings if len(spelling) > 1)
     return min((found for found in plain if found not in (-1, own_id)), default=-1)
 
 
@@ -84,6 +80,8 @@ class _Reader(NamedTuple):
 
     def marked(self, word: str) -> Phrase | None:
         """A hyphen is no mark: models learn from a table's many hyphenated keys."""
+        if word.isalpha() and word.islower():
+            return None
         if url := _URL.fullmatch(word):
             return Phrase(split_at_changes(url[3]), marker=self._marker(url[1] or url[2]))
         if tag := _TAG.fullmatch(word):
@@ -94,16 +92,22 @@ class _Reader(NamedTuple):
         chunks = filter(None, _SEPARATOR.split(word))
         return Phrase([w for c in chunks for w in ([c] if self._has(c) else self._words_in(c))])
 
+    def stretched(self, word: str) -> Phrase | None:
+        plain = stretched_word(word, self.own_id, self.lexicon)
+        return None if plain < 0 else Phrase([self.lexicon.words[plain]], is_correction=True)
+
     def unmarked(self, word: str, probability: float) -> Phrase | None:
         if len(word) > MAX_LENGTH:
             return None
+        form = fold(word)
         # Such a word has words for parts, which only a table of its own language teaches a model.
-        if UNSPACED.search(word) and not self.lexicon.is_unspaced:
-            parts = segment(fold(word), self.lexicon, self.own_id).parts
-            return Phrase(list(filter(self._has, parts)))
-        if not is_capitalised(word) and (pair := self._with_function_word(fold(word))):
+        if not word.isascii() and UNSPACED.search(word) and not self.lexicon.is_unspaced:
+            return Phrase(list(filter(self._has, segment(form, self.lexicon, self.own_id).parts)))
+        # Such a pair is likelier than any typo that it resembles.
+        pair = cut_at_function_word(form, self.lexicon.ids)
+        if pair and form.isalpha() and not is_capitalised(word):
             return Phrase(pair)
-        if probability and -1 not in (split := segment(fold(word), self.lexicon, self.own_id)).ids:
+        if probability and -1 not in (split := segment(form, self.lexicon, self.own_id)).ids:
             return Phrase(split.parts, probability)
         return None
 
@@ -131,14 +135,3 @@ class _Reader(NamedTuple):
         """The symbols that have rows and, in an English table, the words of their names."""
         names = emoji_words(symbols) if self.lang == "en" else []
         return list(filter(self._has, [*dict.fromkeys(symbols), *names]))
-
-    def _with_function_word(self, form: str) -> list[str]:
-        """As *notworking*, which is likelier than any typo that it resembles."""
-        ids, everyday = self.lexicon.ids, _EVERYDAY * len(self.lexicon)
-        for cut in range(_MIN_PAIRED, len(form) - _MIN_PAIRED + 1):
-            if (first := ids.get(form[:cut], everyday)) < everyday:
-                second = ids.get(form[cut:], everyday)
-                has_function_word = min(first, second) < min(FUNCTION_WORDS, everyday / 10)
-                if second < everyday and has_function_word and form.isalpha():
-                    return [form[:cut], form[cut:]]
-        return []

@@ -30,12 +30,6 @@ def sigmoid(values: Floats) -> Floats:
     return np.asarray((1 + np.tanh(values / 2)) / 2)
 
 
-def softmax(values: Floats) -> Floats:
-    """Over the last axis."""
-    odds = np.exp(values - values.max(-1, keepdims=True))
-    return np.asarray(odds / odds.sum(-1, keepdims=True))
-
-
 def cat(parts: list[Floats]) -> Floats:
     """Join along the last axis, as float32."""
     return np.concatenate(parts, -1, dtype=np.float32)

@@ -64,15 +64,16 @@ cdef class Postings:
     cdef void expect(self, const Key* keys, int count) noexcept nogil:
         """Start to fetch the keys' lists, so that the waits for memory overlap."""
         cdef int number, shift = KEY_BITS - self.bucket_bits
-        cdef uint32_t start
+        cdef uint64_t bucket
         for number in range(count):
             prefetch(&self.starts[_key(keys[number].hash) >> shift])
         for number in range(count):
-            start = self.starts[_key(keys[number].hash) >> shift]
+            bucket = _key(keys[number].hash) >> shift
             if self.is_narrow:
-                prefetch(&self.narrow[start])
+                prefetch(&self.narrow[self.starts[bucket]])
+                prefetch(&self.narrow[self.starts[bucket + 1]])
             else:
-                prefetch(&self.wide[start])
+                prefetch(&self.wide[self.starts[bucket]])
 
     cdef int look_up(self, uint64_t hash, int32_t* ids) noexcept nogil:
         """Put up to ``MAX_LIST`` ids there, and say how many. A damaged file gives no bad id."""

@@ -47,6 +47,11 @@ cdef struct Tally:  # a sum for each of some words, in a hash table with chainin
     int32_t latest[TALLY_SLOTS]
 
 
+cdef struct Keys:  # under which a source looks for a query
+    int size
+    Key keys[MAX_KEYS]
+
+
 cdef struct Part:
     int start, stop
     int32_t word
@@ -84,6 +89,7 @@ cdef class RelativeSearch:
         cdef float[:, :, ::1] standings = grids[1]
         cdef float[:, ::1] overlaps = grids[2]
         cdef Ranking rankings[N_SOURCES]
+        cdef Keys deletions, ngrams, prefixes, suffixes
         cdef Pattern query
         cdef Py_ssize_t n, source
         cdef Tally* tally = _new_tally()
@@ -93,11 +99,15 @@ cdef class RelativeSearch:
                 for source in range(N_SOURCES):
                     rankings[source].size = 0
                     rankings[source].capacity = 2 * self.quotas[source] + 1
+                _ask(self.deletions, &query.word, Kind.TWO_DELETIONS, &deletions)
+                _ask(self.ngrams, &query.word, Kind.NGRAMS, &ngrams)
+                _ask(self.prefixes, &query.word, Kind.PREFIXES, &prefixes)
+                _ask(self.suffixes, &query.word, Kind.SUFFIXES, &suffixes)
                 self._parts(&query.word, &rankings[PART])
-                self._edits(&query, tally, &rankings[EDIT])
-                self._overlaps(&query.word, tally, &rankings[OVERLAP])
-                self._affixes(&query.word, self.prefixes, Kind.PREFIXES, &rankings[PREFIX])
-                self._affixes(&query.word, self.suffixes, Kind.SUFFIXES, &rankings[SUFFIX])
+                self._edits(&query, &deletions, tally, &rankings[EDIT])
+                self._overlaps(&query.word, &ngrams, tally, &rankings[OVERLAP])
+                self._affixes(self.prefixes, &prefixes, &rankings[PREFIX])
+                self._affixes(self.suffixes, &suffixes, &rankings[SUFFIX])
                 if own_ids[n] >= 0:
                     for source in range(N_SOURCES):
                         self._hide(self.rows[own_ids[n]], &rankings[source])
@@ -108,6 +118,7 @@ cdef class RelativeSearch:
     def near(self, forms, int max_edits):
         """Each pair of a query and a word within so many edits, as two arrays."""
         cdef Pattern query
+        cdef Keys deletions
         cdef Py_ssize_t number, place
         cdef tuple words = held(forms)
         cdef Tally* tally = _new_tally()
@@ -115,7 +126,8 @@ cdef class RelativeSearch:
         try:
             for number in range(len(words)):
                 prepare(text_at(words, number), &query)
-                self._tally_edits(&query, tally)
+                _ask(self.deletions, &query.word, Kind.TWO_DELETIONS, &deletions)
+                self._tally_edits(&query, &deletions, tally)
                 for place in range(tally.size):
                     if tally.sums[place] <= min(max_edits, query.word.length - 1):
                         pairs.append((number, tally.ids[place]))
@@ -158,63 +170,61 @@ cdef class RelativeSearch:
                 support = size - self._rarity(part.word, 4) + 1.5 * bounds * bounds + 1.5 * beside
                 _offer(ranking, part.word, support)
 
-    cdef void _edits(self, const Pattern* query, Tally* tally, Ranking* ranking) noexcept nogil:
+    cdef void _edits(
+        self, const Pattern* query, Keys* keys, Tally* tally, Ranking* ranking
+    ) noexcept nogil:
         cdef int place
         cdef int32_t word
-        self._tally_edits(query, tally)
+        self._tally_edits(query, keys, tally)
         for place in range(tally.size):
             if tally.sums[place] < query.word.length:
                 word = tally.ids[place]
                 _offer(ranking, word, -tally.sums[place] - self._rarity(word, 3))
 
-    cdef void _tally_edits(self, const Pattern* query, Tally* tally) noexcept nogil:
+    cdef void _tally_edits(
+        self, const Pattern* query, Keys* keys, Tally* tally
+    ) noexcept nogil:
         """The distances of the words that meet the query when both lose a letter or two."""
         cdef Marked relative
         cdef int place
-        self._tally(&query.word, self.deletions, Kind.TWO_DELETIONS, tally)
+        self._tally(self.deletions, keys, tally)
         for place in range(tally.size):
             prefetch(PyTuple_GET_ITEM(<PyObject*>self.ids.words, tally.ids[place]))
         for place in range(tally.size):
             mark(text_at(self.ids.words, tally.ids[place]), &relative)
             tally.sums[place] = count_edits(query, &relative)
 
-    cdef void _overlaps(self, const Marked* query, Tally* tally, Ranking* ranking) noexcept nogil:
+    cdef void _overlaps(
+        self, const Marked* query, Keys* keys, Tally* tally, Ranking* ranking
+    ) noexcept nogil:
         """Words that share rare n-grams with the query."""
         cdef int place
         cdef double shared
-        self._tally(query, self.ngrams, Kind.NGRAMS, tally)
+        self._tally(self.ngrams, keys, tally)
         for place in range(tally.size):
             shared = tally.sums[place] - self._rarity(tally.ids[place], 1)
             _offer(ranking, tally.ids[place], shared / (6 * query.length))
 
-    cdef void _tally(
-        self, const Marked* query, Postings postings, Kind kind, Tally* tally
-    ) noexcept nogil:
+    cdef void _tally(self, Postings postings, Keys* keys, Tally* tally) noexcept nogil:
         """The words in the query's lists, each with the summed weight of the lists it is in."""
-        cdef Key keys[MAX_KEYS]
         cdef int32_t hits[MAX_LIST]
         cdef int32_t word
-        cdef int n_hits, n_keys = list_keys(query, kind, keys)
+        cdef int n_hits
         cdef Key key
-        postings.expect(keys, n_keys)
         _clear(tally)
-        for key in keys[:n_keys]:
+        for key in keys.keys[: keys.size]:
             n_hits = postings.look_up(key.hash, hits)
             for word in hits[:n_hits]:
                 prefetch(&self.rarities[word])
                 _add(tally, word, self.ngram_weights[n_hits])
 
-    cdef void _affixes(
-        self, const Marked* query, Postings postings, Kind kind, Ranking* ranking
-    ) noexcept nogil:
+    cdef void _affixes(self, Postings postings, Keys* keys, Ranking* ranking) noexcept nogil:
         """The commonest words that begin, or end, most like the query."""
-        cdef Key keys[MAX_KEYS]
         cdef int32_t hits[MAX_LIST]
         cdef int32_t word
-        cdef int n_hits, n_keys = list_keys(query, kind, keys)
+        cdef int n_hits
         cdef Key key
-        postings.expect(keys, n_keys)
-        for key in keys[:n_keys]:
+        for key in keys.keys[: keys.size]:
             n_hits = postings.look_up(key.hash, hits)
             for word in hits[:n_hits]:
                 _offer(ranking, word, key.stop - key.start - self._rarity(word, 2))
@@ -265,6 +275,12 @@ cdef class RelativeSearch:
 
     cdef inline float _standing(self, int source, int place) noexcept nogil:
         return <double>self.quotas[source] / (self.quotas[source] + 2 * place)
+
+
+cdef inline void _ask(Postings postings, const Marked* query, Kind kind, Keys* keys) noexcept nogil:
+    """List the keys, and have their lists fetched while other work goes on."""
+    keys.size = list_keys(query, kind, keys.keys)
+    postings.expect(keys.keys, keys.size)
 
 
 cdef inline void _offer(Ranking* ranking, int32_t word, double score) noexcept nogil:

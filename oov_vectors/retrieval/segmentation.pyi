@@ -1,8 +1,7 @@
 from typing import NamedTuple
 
 from ..tables.lexicon import Lexicon
-
-FUNCTION_WORDS: int
+from ..text.word_index import WordIndex
 
 class Segmentation(NamedTuple):
     """:param ids: Each part's id in the lexicon, or -1 for a stretch that is no known word.
@@ -14,3 +13,4 @@ class Segmentation(NamedTuple):
     cost: float
 
 def segment(form: str, lexicon: Lexicon, hidden: int = -1) -> Segmentation: ...
+def cut_at_function_word(form: str, ids: WordIndex) -> list[str]: ...

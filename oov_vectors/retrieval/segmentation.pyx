@@ -9,12 +9,12 @@ from oov_vectors.text.marked cimport held, part_of, text_at
 
 from oov_vectors.text.splitting import UNSPACED
 
-cpdef enum:
-    FUNCTION_WORDS = 60
-
 cdef enum:
+    FUNCTION_WORDS = 60
     LONGEST_WORD = 20
+    MIN_PAIRED = 3
 
+cdef double EVERYDAY = 0.01  # the commonest words of a table, as a share
 cdef double WORD_COST = 2.5  # a word's probability is about a twelfth, divided by its rank
 # A large table's rarest keys include words run together, which must lose to their parts.
 cdef double TAIL = 20_000, TAIL_SLOPE = 2
@@ -47,6 +47,21 @@ def segment(form, lexicon, Py_ssize_t hidden=-1):
         PyMem_Free(steps)
 
 
+def cut_at_function_word(form, WordTable ids):
+    """A function word and an everyday word, as in *notworking*; or else no parts."""
+    cdef tuple forms = held([form])
+    cdef Text text = text_at(forms, 0)
+    cdef double everyday = EVERYDAY * len(ids.words)
+    cdef Py_ssize_t joint, first, second
+    for joint in range(MIN_PAIRED, text.length - MIN_PAIRED + 1):
+        first = ids.find(part_of(text, 0, joint))
+        if 0 <= first < everyday:
+            second = ids.find(part_of(text, joint, text.length))
+            if 0 <= second < everyday and min(first, second) < min(everyday / 10, FUNCTION_WORDS):
+                return [form[:joint], form[joint:]]
+    return []
+
+
 cdef bint is_unspaced(form) except -1:
     return not form.isascii() and UNSPACED.search(form) is not None
 
@@ -58,6 +73,9 @@ cdef void cut(
     cdef Step unknown = Step(INFINITY, 0, -1)
     cdef Py_ssize_t start, stop, word
     cdef double cost
+    for stop in range(1, form.length + 1):
+        for start in range(max(stop - LONGEST_WORD, 0), stop):
+            ids.expect(part_of(form, start, stop))
     steps[0] = Step(0, 0, -1)
     for stop in range(1, form.length + 1):
         if steps[stop - 1].cost + UNKNOWN_COST < unknown.cost:

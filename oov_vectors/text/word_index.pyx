@@ -12,49 +12,38 @@ from oov_vectors.text.marked cimport code_at, hash_of, held, scramble, text_at, 
 cdef enum:
     AHEAD = 16  # words whose slots are on their way from memory
 
+cdef uint64_t LOW = 0xFFFFFFFF
+
 
 cdef class WordTable:
     """A hash table with linear probing, at most half full.
 
-    A slot's low bits hold a position plus 1. The rest hold part of the hash, which spares most
-    misses a look at a string.
+    A slot's low half holds a position plus 1, and its high half 32 bits of the word's hash. The
+    other 32 choose where probing starts.
     """
 
     def __init__(self, words):
         cdef Py_ssize_t position, n_words
-        cdef uint64_t key
+        cdef Text word
         self.words = held(words)
         n_words = len(self.words)
-        self.id_mask = 2 ** len(self.words).bit_length() - 1
-        self.slots = np.zeros(2 * n_words + 1, np.uint32)
+        self.slots = np.zeros(2 * n_words + 1, np.uint64)
         for position in range(n_words):
             if position + AHEAD < n_words:
                 self.expect(text_at(self.words, position + AHEAD))
-            key = _key(text_at(self.words, position))
-            self.slot_for(text_at(self.words, position), key)[0] = (
-                key & ~self.id_mask | position + 1
-            )
-
-    cdef uint32_t* home(self, uint64_t key) noexcept nogil:
-        return &self.slots[(key >> 32) * self.slots.shape[0] >> 32]
-
-    cdef uint32_t* slot_for(self, Text text, uint64_t key) noexcept nogil:
-        """The text's slot, or the empty one where it would go."""
-        cdef uint32_t* slot = self.home(key)
-        while slot[0] and not (
-            slot[0] ^ <uint32_t>key <= self.id_mask
-            and _are_equal(text, text_at(self.words, (slot[0] & self.id_mask) - 1))
-        ):
-            slot = &self.slots[0] if slot == &self.slots[self.slots.shape[0] - 1] else slot + 1
-        return slot
+            word = text_at(self.words, position)
+            _slot_for(self, word, True)[0] = _key(word) << 32 | position + 1
 
     cdef void expect(self, Text text) noexcept nogil:
         """Start to fetch what :meth:`find` will read."""
-        prefetch(self.home(_key(text)))
+        prefetch(_home(self, _key(text)))
 
     cdef Py_ssize_t find(self, Text text) noexcept nogil:
-        """The position, or -1."""
-        return <Py_ssize_t>(self.slot_for(text, _key(text))[0] & self.id_mask) - 1
+        """The position, or -1. It trusts the hash, as reading the word would triple the time.
+
+        So about one miss in a billion gives a wrong word, which a model can afford among its clues.
+        """
+        return <Py_ssize_t>(_slot_for(self, text, False)[0] & LOW) - 1
 
     def get(self, word, default=None):
         cdef Py_ssize_t position = _position(self, word)
@@ -84,7 +73,25 @@ class WordIndex(WordTable, Mapping):
 
 
 cdef inline Py_ssize_t _position(WordTable table, word) noexcept:
-    return table.find(text_of(<PyObject*>word)) if isinstance(word, str) else -1
+    if not isinstance(word, str):
+        return -1
+    return <Py_ssize_t>(_slot_for(table, text_of(<PyObject*>word), True)[0] & LOW) - 1
+
+
+cdef inline uint64_t* _slot_for(WordTable table, Text text, bint exactly) noexcept nogil:
+    """The text's slot, or the empty one where it would go."""
+    cdef uint64_t key = _key(text)
+    cdef uint64_t* slot = _home(table, key)
+    while slot[0] and not (
+        slot[0] >> 32 == key & LOW
+        and (not exactly or _are_equal(text, text_at(table.words, (slot[0] & LOW) - 1)))
+    ):
+        slot = &table.slots[0] if slot == &table.slots[table.slots.shape[0] - 1] else slot + 1
+    return slot
+
+
+cdef inline uint64_t* _home(WordTable table, uint64_t key) noexcept nogil:
+    return &table.slots[(key >> 32) * table.slots.shape[0] >> 32]
 
 
 cdef inline uint64_t _key(Text text) noexcept nogil:

@@ -59,7 +59,7 @@ def test_the_array_functions_equal_the_networks(fitted, toy, known):
     spelling = restored(lambda: SpellingNetwork(settings, lexicon, means), model.spelling)
     context = restored(lambda: ContextNetwork(settings, lexicon), model.context)
     on_arrays = [
-        *read(model.spelling, features, model.attend(features)),
+        *read(model.spelling, model.attend(features)),
         *revise(model.context, scene, lexicon),
     ]
     for ours, torchs in zip(

@@ -7,15 +7,17 @@ of its relatives or pieces. Rows are padded with zeros to a multiple of ``LANES`
 import numpy as np
 
 cimport cython
-from libc.math cimport INFINITY, expf, sqrtf
+from libc.math cimport expf, sqrtf
 from libc.stdint cimport int8_t, int64_t
 from libc.string cimport memcpy, memset
 
 from oov_vectors._util.native cimport (
-    LANES, add_scaled, centre, dequantise, dot, multiply_add, prefetch, prefetch_all, relu,
+    LANES, add_scaled, centre, dequantise, dot, multiply, multiply_add, norm, prefetch,
+    prefetch_all, relu, softmax,
 )
 
 from oov_vectors.models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES, N_TAGS
+from oov_vectors.models.fusion.spelling import MASKED, NO_TYPO_LOGIT
 from oov_vectors.retrieval.piece_search import PIECE_FEATURES
 
 cdef enum:
@@ -26,8 +28,14 @@ cdef inline int _padded(int width) noexcept nogil:
     return (width + LANES - 1) // LANES * LANES
 
 
+def _aligned_zeros(count):
+    """A load that straddles two cache lines costs double."""
+    cdef float[::1] memory = np.zeros(count + LANES, np.float32)
+    return memory.base[(-<size_t>&memory[0] // sizeof(float)) % LANES :][:count]
+
+
 def _pad(values):
-    padded = np.zeros((len(values), _padded(values.shape[1])), np.float32)
+    padded = _aligned_zeros(len(values) * _padded(values.shape[1])).reshape(len(values), -1)
     padded[:, : values.shape[1]] = values
     return padded
 
@@ -44,17 +52,11 @@ cdef class _Linear:
         self.bias = _pad(weights[f"{name}.bias"].reshape(1, n_outputs))
         self.n_inputs, self.stride = n_inputs, _padded(n_outputs)
 
-    cdef void add(self, const float* inputs, int stride, int n_rows, float* outputs) noexcept nogil:
-        cdef int row
-        for row in range(n_rows):
-            add_scaled(outputs + row * self.stride, &self.bias[0, 0], 1, self.stride)
-        multiply_add(
-            n_rows, self.n_inputs, inputs, stride, &self.weight[0, 0], outputs, self.stride
-        )
-
     cdef void set(self, const float* inputs, int stride, int n_rows, float* outputs) noexcept nogil:
-        memset(outputs, 0, n_rows * self.stride * sizeof(float))
-        self.add(inputs, stride, n_rows, outputs)
+        multiply_add(
+            n_rows, self.n_inputs, inputs, stride, &self.weight[0, 0], &self.bias[0, 0], outputs,
+            self.stride,
+        )
 
 
 cdef struct Word:  # the working memory for one word
@@ -62,12 +64,13 @@ cdef struct Word:  # the working memory for one word
     float* vectors  # (n_items, width)
     float* lengths  # (n_items,)
     float* states  # (n_items, state)
-    float* spare  # (n_items, the widest of a state, the evidence and the gate's layers)
+    float* evidence  # (n_items, n_evidence)
+    float* spare  # (n_items, 2 * state)
     float* scores  # (n_items, n_heads)
     float* attention  # (n_heads, n_items)
     float* heads  # (n_heads, width)
     float* looked_at  # (n_heads, state)
-    float* about  # (2, state): what it makes of the whole word, and of its segmentation
+    float* about  # (3, state): of the whole word, of its segmentation, and their sum
     float* gates  # (N_MIXES * n_heads,)
 
 
@@ -81,6 +84,7 @@ cdef class Attention:
     cdef int width, state, n_heads, n_evidence, n_summary
     cdef _Linear describe_relative, describe_piece, describe_split, first_scores, second_scores
     cdef _Linear summarise, reconsider, weigh_agreement, gate_in, gate_out, typo_in, typo_out
+    cdef _Linear joined_in, joined_out
 
     def __init__(self, weights, lexicon, means):
         self.lexicon, self.width, self.scale = lexicon, lexicon.width, lexicon.scale
@@ -103,6 +107,8 @@ cdef class Attention:
         self.gate_out = _Linear(weights, "gate.2", 2 * state, N_MIXES * n_heads)
         self.typo_in = _Linear(weights, "typo_scores.0", state, state)
         self.typo_out = _Linear(weights, "typo_scores.2", state, 1)
+        self.joined_in = _Linear(weights, "joined_score.0", 2 * state, state)
+        self.joined_out = _Linear(weights, "joined_score.2", state, 1)
 
     def attend(self, features):
         """The fields of ``Attended``."""
@@ -119,16 +125,16 @@ cdef class Attention:
 
         cdef int n_words = relatives.shape[0], n_places = relatives.shape[1]
         cdef int max_items = n_places + pieces.shape[1]
+        cdef int n_mixed = N_MIXES * self.width
         grids = (
-            np.zeros((n_words, N_MIXES, self.width), np.float32),
-            np.empty((n_words, self.n_summary), np.float32),
-            np.empty((n_words, 2, self.state), np.float32),
+            np.zeros((n_words, n_mixed + self.n_summary), np.float32),
             np.zeros((n_words, max_items), np.float32),
-            np.zeros((n_words, n_places), np.float32),
+            np.empty((n_words, n_places + 2), np.float32),
             np.zeros((n_words, self.width), np.float32),
         )
-        cdef float[:, :, ::1] mixes = grids[0], about = grids[2]
-        cdef float[:, ::1] summary = grids[1], shares = grids[3], typos = grids[4], bags = grids[5]
+        cdef float[:, ::1] findings = grids[0], shares = grids[1], typos = grids[2], bags = grids[3]
+        cdef float masked = MASKED, neither = NO_TYPO_LOGIT
+        cdef float* summary
         cdef Word word
         memory = self._allocate(&word, max_items)
         cdef Py_ssize_t n, place
@@ -148,31 +154,34 @@ cdef class Attention:
                     &own_rows[n, 0] if own_shares[n, 0] else NULL,
                 )
                 self._measure(&word, &bags[n, 0])
-                self._attend(&word, self.first_scores, 1, &summary[n, 0])
-                self._reconsider(&word, &summary[n, 0], &split_features[n, 0], &about[n, 0, 0])
-                self._attend(&word, self.second_scores, 2, &summary[n, 0])
-                self._mix(&word, &summary[n, 0], &mixes[n, 0, 0])
+                summary = &findings[n, n_mixed]
+                self._attend(&word, self.first_scores, 1, summary)
+                self._reconsider(&word, summary, &split_features[n, 0])
+                self._attend(&word, self.second_scores, 2, summary)
+                self._mix(&word, summary, &findings[n, 0])
                 self._share_out(&word, &shares[n, 0], n_places)
                 self._score_typos(&word, &typos[n, 0])
+                for place in range(word.n_relatives, n_places):
+                    typos[n, place] = masked
+                typos[n, n_places], typos[n, n_places + 1] = self._score_joined(&word), neither
         del memory
         return grids
 
     cdef _allocate(self, Word* word, int n_items):
         """:returns: What owns the memory."""
         cdef int width = _padded(self.width), state = _padded(self.state), number
-        cdef int widest = max(_padded(2 * self.state), self.n_evidence)
-        cdef float** buffers[10]
+        cdef float** buffers[11]
         buffers = [
             &word.vectors, &word.heads, &word.states, &word.looked_at, &word.about,
-            &word.scores, &word.gates, &word.spare, &word.attention, &word.lengths,
+            &word.scores, &word.gates, &word.spare, &word.evidence, &word.attention, &word.lengths,
         ]
         sizes = (
-            n_items * width, self.n_heads * width, n_items * state, self.n_heads * state, 2 * state,
-            n_items * _padded(self.n_heads), self.gate_out.stride, n_items * widest,
-            self.n_heads * n_items, n_items,
+            n_items * width, self.n_heads * width, n_items * state, self.n_heads * state, 3 * state,
+            n_items * _padded(self.n_heads), self.gate_out.stride, n_items * 2 * state,
+            n_items * self.n_evidence, self.n_heads * n_items, n_items,
         )
-        cdef float[::1] memory = np.zeros(sum(sizes) + LANES, np.float32)
-        cdef float* start = &memory[0] + (-<size_t>&memory[0] // sizeof(float)) % LANES  # aligned
+        cdef float[::1] memory = _aligned_zeros(sum(sizes))
+        cdef float* start = &memory[0]
         for number in range(len(sizes)):
             buffers[number][0] = start
             start += <Py_ssize_t>sizes[number]
@@ -228,7 +237,7 @@ cdef class Attention:
                 add_scaled(vector, own_row, -own_shares[place] / rest, self.width)
 
     cdef void _measure(self, Word* word, float* bag) noexcept nogil:
-        """Each item's length, and the sum of the pieces' directions."""
+        """Each item's length, and the direction of the sum of the pieces' directions."""
         cdef int item
         cdef float length
         for item in range(word.n_items):
@@ -236,46 +245,48 @@ cdef class Attention:
             word.lengths[item] = length + <float>1e-3
             if item >= word.n_relatives:
                 add_scaled(bag, self._vector(word, item), 1 / (length + <float>1e-6), self.width)
+        multiply(bag, 1 / max(norm(bag, self.width), <float>1e-12), self.width)
 
     cdef void _attend(
         self, Word* word, _Linear scorer, float sharpness, float* summary
     ) noexcept nogil:
         """Attention, each head's mean vector, and a summary of what the heads looked at."""
-        cdef int head, n_items = word.n_items
+        cdef int head, n_heads = self.n_heads, n_items = word.n_items
         cdef float* attention = word.attention
         cdef int width = _padded(self.width), state = _padded(self.state)
         scorer.set(word.states, state, n_items, word.scores)
         for head in range(self.n_heads):
-            _softmax(
+            softmax(
                 word.scores + head, scorer.stride, sharpness, n_items, attention + head * n_items
             )
         memset(word.heads, 0, self.n_heads * width * sizeof(float))
         memset(word.looked_at, 0, self.n_heads * state * sizeof(float))
-        multiply_add(self.n_heads, n_items, attention, n_items, word.vectors, word.heads, width)
-        multiply_add(self.n_heads, n_items, attention, n_items, word.states, word.looked_at, state)
+        multiply_add(n_heads, n_items, attention, n_items, word.vectors, NULL, word.heads, width)
+        multiply_add(n_heads, n_items, attention, n_items, word.states, NULL, word.looked_at, state)
         for head in range(self.n_heads):
             memcpy(summary, word.looked_at + head * state, self.state * sizeof(float))
             summary[self.state] = 3 * self._norm(word.heads + head * width)
             summary += self.state + 1
 
     cdef void _reconsider(
-        self, Word* word, const float* summary, const float* split_features, float* about
+        self, Word* word, const float* summary, const float* split_features
     ) noexcept nogil:
         """New states, from how well each item agrees with the heads, and from the whole word."""
         cdef int item, state = _padded(self.state), n_values = word.n_items * state
-        self.reconsider.set(word.states, state, word.n_items, word.spare)
-        memcpy(word.states, word.spare, n_values * sizeof(float))
-        for item in range(word.n_items):
-            self._weigh_up(word, item, word.spare + item * self.n_evidence)
-        self.weigh_agreement.add(word.spare, self.n_evidence, word.n_items, word.states)
-
+        cdef float* offset = word.about + 2 * state
         self.summarise.set(summary, 0, 1, word.about)
-        self.describe_split.set(split_features, 0, 1, word.about + state)
-        memcpy(about, word.about, self.state * sizeof(float))
-        memcpy(about + self.state, word.about + state, self.state * sizeof(float))
-        add_scaled(word.about, word.about + state, 1, state)
+        self.describe_split.set(split_features, 0, 1, word.about + self.state)
+        memcpy(offset, &self.reconsider.bias[0, 0], state * sizeof(float))
+        add_scaled(offset, word.about, 1, self.state)
+        add_scaled(offset, word.about + self.state, 1, self.state)
+        multiply_add(
+            word.n_items, self.state, word.states, state, &self.reconsider.weight[0, 0], offset,
+            word.spare, state,
+        )
         for item in range(word.n_items):
-            add_scaled(word.states + item * state, word.about, 1, state)
+            self._weigh_up(word, item, word.evidence + item * self.n_evidence)
+        self.weigh_agreement.set(word.evidence, self.n_evidence, word.n_items, word.states)
+        add_scaled(word.states, word.spare, 1, n_values)
         relu(word.states, n_values)
 
     cdef inline void _weigh_up(self, Word* word, int item, float* evidence) noexcept nogil:
@@ -293,7 +304,7 @@ cdef class Attention:
         evidence[self.n_evidence - 1] = 2 * length
 
     cdef void _mix(self, Word* word, const float* summary, float* mixes) noexcept nogil:
-        """Gated sums of the heads."""
+        """Gated sums of the heads. All but the first are scaled for the hidden layer."""
         cdef int gate
         self.gate_in.set(summary, 0, 1, word.spare)
         relu(word.spare, self.gate_in.stride)
@@ -306,6 +317,7 @@ cdef class Attention:
                 word.gates[gate],
                 self.width,
             )
+        multiply(mixes + self.width, sqrtf(self.width) / 2, (N_MIXES - 1) * self.width)
 
     cdef void _share_out(self, Word* word, float* shares, int n_places) noexcept nogil:
         """Each item's share in the first mix. The pieces' come after all the relatives' places."""
@@ -328,13 +340,19 @@ cdef class Attention:
         relu(word.spare, word.n_relatives * state)
         self.typo_out.set(word.spare, state, word.n_relatives, word.scores)
         for item in range(word.n_relatives):
-            typos[item] = word.scores[item * self.typo_out.stride]
+            typos[item] = 3 * word.scores[item * self.typo_out.stride]
+
+    cdef float _score_joined(self, Word* word) noexcept nogil:
+        self.joined_in.set(word.about, 0, 1, word.spare)
+        relu(word.spare, self.state)
+        self.joined_out.set(word.spare, 0, 1, word.scores)
+        return 3 * word.scores[0]
 
     cdef inline float* _vector(self, Word* word, int item) noexcept nogil:
         return word.vectors + item * _padded(self.width)
 
     cdef inline float _norm(self, const float* vector) noexcept nogil:
-        return sqrtf(dot(vector, vector, _padded(self.width)))
+        return norm(vector, _padded(self.width))
 
 
 cdef inline int _count_present(const int64_t* ids, int n_places) noexcept nogil:
@@ -342,17 +360,3 @@ cdef inline int _count_present(const int64_t* ids, int n_places) noexcept nogil:
     while count < n_places and ids[count] >= 0:
         count += 1
     return count
-
-
-cdef void _softmax(
-    const float* scores, int stride, float sharpness, int count, float* shares
-) noexcept nogil:
-    cdef int item
-    cdef float highest = -INFINITY, total = 0
-    for item in range(count):
-        highest = max(highest, scores[item * stride])
-    for item in range(count):
-        shares[item] = expf(sharpness * (scores[item * stride] - highest))
-        total += shares[item]
-    for item in range(count):
-        shares[item] /= total

@@ -8,7 +8,8 @@ from ..._util.arrays import Floats, Ints, boundaries, expand, norms, run_starts,
 from ...tables.lexicon import Lexicon
 from ...text.contexts import OFFSETS, Contexts
 from ..weights import Weights, cat, relu, sigmoid
-from .guesses import N_CANDIDATES, Guesses
+from .guesses import Guesses
+from .verdicts import N_CANDIDATES
 
 _BLOCK = 16
 _N_COMMON = 60

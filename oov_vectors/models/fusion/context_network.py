@@ -8,9 +8,10 @@ from ...tables.lexicon import Lexicon
 from ...text.contexts import OFFSETS
 from ..networks import Dropout, Rows
 from .context import Revision, Scene
-from .guesses import N_CANDIDATES, Guesses
+from .guesses import Guesses
 from .network import mlp
 from .settings import FusionSettings
+from .verdicts import N_CANDIDATES
 
 _SKETCH_WIDTH = 8
 

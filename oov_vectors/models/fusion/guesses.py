@@ -4,20 +4,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Bools, Floats, Ints, unit
-from ...retrieval.likeness import compare
+from ..._util.arrays import Floats, Ints, unit
 from ...tables.lexicon import Lexicon
 from ..queries import Queries
-from ..sentences import topics
 from ..spelling_settings import name_priors
-from ..weights import softmax
+from .features import Features
 from .settings import FusionSettings
 from .spelling import Reading
+from .verdicts import apply_priors, mix_in_corrections, sharpen, weightiest
 
-N_CANDIDATES = 4
-# Halfway between a word and its misspellings lies junk, so the odds are squared to pick a side.
-_SHARPNESS = 2
-_CLEAR_COINCIDENCE = 0.5
 _TOPIC_WEIGHT = 6.0
 
 
@@ -35,11 +30,7 @@ class Verdict(NamedTuple):
     coincidences: Floats
 
     def sharpened(self) -> Self:
-        rest = np.maximum(1 - self.typos.sum(1) - self.joined, 0)
-        odds = np.column_stack([self.typos, self.joined, rest]) ** _SHARPNESS
-        shares = odds / odds.sum(1, keepdims=True)
-        shares[shares < 0.01] = 0
-        return self._replace(typos=shares[:, :-2], joined=shares[:, -2])
+        return type(self)(*sharpen(self.typos, self.joined), self.coincidences)
 
 
 class Guesses(NamedTuple):
@@ -63,67 +54,30 @@ class Guesses(NamedTuple):
 
 
 def judge(
-    reading: Reading, relatives: Ints, queries: Queries, lexicon: Lexicon, settings: FusionSettings
+    reading: Reading, features: Features, queries: Queries, settings: FusionSettings
 ) -> Verdict:
     """The network's odds, times those that it cannot learn from a table."""
-    priors = np.ones(reading.typos.shape, np.float32)
-    priors[:, :-2], priors[:, -2] = settings.typo_odds * queries.correct_typos, settings.joined_odds
-    likelihoods = softmax(reading.typos)
-    as_plain = _normalised(priors * likelihoods)
-    by_case = name_priors(queries.words, settings.name_odds)[:, None]
-    priors[:, :-1] *= by_case
-    is_misspelt_name = _misspelt_names(as_plain[:, :-2], relatives, queries, lexicon)
-    priors[:, :-2] /= np.where(is_misspelt_name, np.sqrt(by_case), 1)
-    odds = _normalised(priors * likelihoods)
-    coincidences = (as_plain[:, :-2] - odds[:, :-2]) * ~is_misspelt_name
-    typos = odds[:, :-2]
-    if settings.topic_weight and len(queries.contexts.windows):
-        # Sentences choose among the corrections, and do not change how likely a typo is.
-        words, places = np.nonzero((typos > 0.01) & (queries.contexts.counts > 0)[:, None])
-        rows = unit(lexicon.centred(relatives[words, places]))
-        fits = np.einsum("ij,ij->i", rows, unit(topics(queries.contexts, lexicon))[words])
-        totals = typos.sum(1, keepdims=True)
-        typos[words, places] *= np.exp(_TOPIC_WEIGHT * fits)
-        typos *= totals / (typos.sum(1, keepdims=True) + 1e-30)
-    return Verdict(typos, odds[:, -2], coincidences)
+    by_case = name_priors(queries.words, settings.name_odds)
+    odds = settings.typo_odds * queries.correct_typos, settings.joined_odds
+    return Verdict(*apply_priors(reading.typos, features.relative_features, by_case, *odds))
 
 
-def _misspelt_names(typos: Floats, relatives: Ints, queries: Queries, lexicon: Lexicon) -> Bools:
-    """True for a likely correction one edit away that is a name itself, as *Germany* is."""
-    found = np.zeros(typos.shape, bool)
-    words, places = (typos > 0.1).nonzero()
-    for word, place, known in zip(words, places, relatives[words, places].tolist(), strict=True):
-        if lexicon.words[known][0].isupper():
-            like = compare([queries.spellings.words[word]], [lexicon.forms[known]])
-            found[word, place] = like.edits[0] == 1
-    return found
+def favour_topics(verdict: Verdict, relatives: Ints, topics: Floats, lexicon: Lexicon) -> Verdict:
+    """Sentences choose among the corrections, and do not change how likely a typo is.
+
+    :param topics: Zeros for a word without sentences. Shape ``(n_words, width)``.
+    """
+    typos = verdict.typos.copy()
+    words, places = np.nonzero(typos > 0.01)
+    rows = unit(lexicon.centred(relatives[words, places]))
+    typos[words, places] *= np.exp(_TOPIC_WEIGHT * np.einsum("ij,ij->i", rows, unit(topics)[words]))
+    typos *= verdict.typos.sum(1, keepdims=True) / (typos.sum(1, keepdims=True) + 1e-30)
+    return verdict._replace(typos=typos)
 
 
-def _normalised(odds: Floats) -> Floats:
-    odds[:, -1] += 1e-30
-    return np.asarray(odds / odds.sum(1, keepdims=True))
-
-
-def mix_in_corrections(
+def guess(
     reading: Reading, verdict: Verdict, relatives: Ints, lexicon: Lexicon
 ) -> tuple[Guesses, Floats]:
-    """Move each estimate to the word that it misspells, or away from one that it only resembles.
-
-    :returns: The guesses, and the final weights, shaped like ``reading.weights``.
-    """
-    typos, corrected = verdict.typos, verdict.typos.sum(1)
-    vectors = reading.vectors * (1 - corrected[:, None])
-    for word, place in np.argwhere(verdict.coincidences > 0.1).tolist():
-        resembled = unit(lexicon.without_frequency(lexicon.centred(relatives[word, [place]])))[0]
-        share = min(verdict.coincidences[word, place] / _CLEAR_COINCIDENCE, 1)
-        vectors[word] -= share * max(vectors[word] @ resembled, 0) * resembled
-    words, places = np.nonzero(typos)
-    corrections = typos[words, places, None] * lexicon.centred(relatives[words, places])
-    for word, correction in zip(words.tolist(), corrections, strict=True):
-        vectors[word] += correction  # quicker than ``np.add.at``, for whole rows
-    weights = reading.weights * (1 - corrected[:, None])
-    weights[:, : relatives.shape[1]] += typos
-
-    shares = weights[:, : relatives.shape[1]]
-    best = np.arange(len(shares))[:, None], (-shares).argsort(kind="stable")[:, :N_CANDIDATES]
-    return Guesses(vectors, reading.expected, corrected, relatives[best], shares[best]), weights
+    """:returns: The guesses, and the final weights, shaped like ``reading.weights``."""
+    vectors, corrected, weights = mix_in_corrections(reading, verdict, relatives, lexicon)
+    return Guesses(vectors, reading.expected, corrected, *weightiest(relatives, weights)), weights

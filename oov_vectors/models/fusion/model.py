@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Floats, Ints, under_prefix, unit, with_prefix
+from ..._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
 from ...results import Weighted
 from ...retrieval.piece_search import PIECE_FEATURES
 from ...retrieval.relatives import RelativeIndex
@@ -17,16 +17,16 @@ from ..composition import compose, described
 from ..phrases import Phrase, find_phrases
 from ..protocol import Model
 from ..queries import Estimates, Evidence, Queries
-from ..sentences import lean_on_sentences
+from ..sentences import lean_on_sentences, topics
 from ..settings import Settings
 from ..weights import Weights
 from .attention import Attention
 from .context import Scene, revise
 from .features import FeatureIndex, Features
-from .guesses import Guesses, Verdict, judge, mix_in_corrections
+from .guesses import Guesses, Verdict, favour_topics, guess, judge
 from .settings import FusionSettings
 from .spelling import Attended, read
-from .tempering import lean_on_pieces, temper
+from .tempering import temper
 
 _LIKELY_TYPO = 0.007
 
@@ -36,6 +36,7 @@ class Analysis(NamedTuple):
 
     :param weights: The share in the guess of each relative, and then of each piece.
     :param bags: The direction of the pieces' plain sum. Shape ``(n_words, width)``.
+    :param topics: Of their sentences, if any are read. Shape ``(n_words, width)``.
     """
 
     features: Features
@@ -44,6 +45,7 @@ class Analysis(NamedTuple):
     guesses: Guesses
     weights: Floats
     bags: Floats
+    topics: Floats | None
 
     def corrections(self, threshold: Floats | float) -> Ints:
         """The likeliest correction of each word whose probability of being a typo is above this."""
@@ -56,7 +58,8 @@ class Analysis(NamedTuple):
 class Fusion(Model[FusionSettings]):
     """One network reads the spelling; a second, if there was a corpus, revises it by context.
 
-    :param fallbacks: See :func:`.tempering.temper`.
+    :param fallbacks: The direction of the guess for a word whose spelling says nothing, without and
+        with a capital. Shape ``(2, width)``.
     """
 
     name: ClassVar[str] = "fusion"
@@ -81,13 +84,17 @@ class Fusion(Model[FusionSettings]):
     def analyse(self, queries: Queries) -> Analysis:
         lexicon, features = self.lexicon, self.index.features(queries)
         attended = self.attend(features)
-        reading = read(self.spelling, features, attended)
-        verdict = judge(reading, features.relatives, queries, lexicon, self.settings)
+        reading = read(self.spelling, attended)
+        verdict, about = judge(reading, features, queries, self.settings), None
+        if self.settings.topic_weight and len(queries.contexts.windows):
+            about = topics(queries.contexts, lexicon)
+            verdict = favour_topics(verdict, features.relatives, about, lexicon)
         shares = verdict.sharpened()
         phrases = find_phrases(queries, lexicon, shares.joined) if self.settings.split_words else {}
-        shares.typos[[place for place, phrase in phrases.items() if phrase.probability == 1]] = 0
-        guesses, weights = mix_in_corrections(reading, shares, features.relatives, lexicon)
-        return Analysis(features, verdict, phrases, guesses, weights, unit(attended.bags))
+        if certain := [place for place, phrase in phrases.items() if phrase.probability == 1]:
+            shares.typos[certain] = 0
+        guesses, weights = guess(reading, shares, features.relatives, lexicon)
+        return Analysis(features, verdict, phrases, guesses, weights, attended.bags, about)
 
     def attend(self, features: Features) -> Attended:
         return Attended(*self._attention.attend(features))
@@ -104,17 +111,14 @@ class Fusion(Model[FusionSettings]):
         vectors, expected = guesses.vectors, guesses.expected
         if self.context is None:
             vectors, _ = lean_on_sentences(vectors, queries.contexts, self.lexicon)
-        elif has_context.any():
+        elif len(queries.contexts.windows):
             revised = revise(self.context, Scene.of(guesses, queries.contexts), self.lexicon)
             vectors = np.where(has_context[:, None], revised.vectors, vectors)
             expected = np.where(has_context, revised.expected, expected)
-        vectors = lean_on_pieces(vectors, analysis.bags, queries, self.settings)
-        vectors = temper(vectors, guesses, queries, self.fallbacks, self.lexicon, self.settings)
-        informed = has_context | (guesses.candidates >= 0).any(1)
-        if self.settings.thorough:  # any piece but the word's shape will do
-            informed |= (
-                analysis.features.piece_features[:, :, PIECE_FEATURES.index("size")] > 0
-            ).any(1)
+        vectors, features = temper(vectors, analysis, queries, self), analysis.features
+        informed = has_context | (features.relatives[:, 0] >= 0)
+        if self.settings.thorough and not informed.all():  # any piece but the word's shape will do
+            informed |= features.piece_features[:, :, PIECE_FEATURES.index("size")].any(1)
         signals = np.array([expected, guesses.corrected, expected * guesses.corrected]).T
         certainty = analysis.verdict.typos.max(1) * self.settings.trust_corrections
         return Estimates(vectors, signals, informed, guesses.corrected, certainty)
@@ -133,22 +137,22 @@ class Fusion(Model[FusionSettings]):
 
     def explain(self, query: Queries) -> Evidence:
         analysis, known = self.analyse(query), self.lexicon.words
-        guess = analysis.guesses
+        guesses = analysis.guesses
         of_relatives, of_pieces = np.split(analysis.weights[0], [self.settings.n_relatives])
         relatives = [known[word] for word in analysis.features.relatives[0] if word >= 0]
         [form], found = query.spellings.words, self.index.find_pieces(query)
         spans = found.spans[found.ids >= 0].tolist()
         pieces = [f"<{form}>"[start:stop] or f"shape {shape(form)}" for start, stop in spans]
         if self.context is None:
-            _, shares = lean_on_sentences(guess.vectors, query.contexts, self.lexicon)
+            _, shares = lean_on_sentences(guesses.vectors, query.contexts, self.lexicon)
         else:
-            scene = Scene.of(guess, query.contexts)
+            scene = Scene.of(guesses, query.contexts)
             shares = scene.sentence_shares(revise(self.context, scene, self.lexicon).weights)
         evidence = Evidence(
             list(map(Weighted, relatives, of_relatives)),
             list(map(Weighted, pieces, of_pieces)),
             shares.tolist(),
-            known[analysis.corrections(0)[0]] if guess.corrected[0] > 0.5 else None,
+            known[analysis.corrections(0)[0]] if guesses.corrected[0] > 0.5 else None,
         )
         return described(evidence, analysis.phrases.get(0), self.lexicon)
 
