@@ -99,12 +99,11 @@ class Imputer:
         keys = [None] * len(words) if ignore_known else list(map(self._variants.key_for, words))
         vectors = np.empty((len(words), self.width), np.float32)
         confidences = np.ones(len(words), np.float32)
-        sources = [Source.KNOWN] * len(words)
+        sources = [Source.IMPUTED] * len(words)
         if found := {position: key for position, key in enumerate(keys) if key is not None}:
             vectors[list(found)] = self.table.lookup(found.values())
         for position, key in found.items():
-            if key != words[position]:
-                sources[position] = Source.VARIANT
+            sources[position] = Source.KNOWN if key == words[position] else Source.VARIANT
         if len(found) == len(words):
             return Prediction(vectors, confidences, sources)
 
@@ -114,10 +113,8 @@ class Imputer:
             estimates = self.parts.model.estimate(queries)
             vectors[positions] = self.parts.lexicon.uncentred(estimates.vectors)
             confidences[positions] = self.parts.calibration.confidences(queries, estimates)
-            for position, informed in zip(positions.tolist(), estimates.informed, strict=True):
-                sources[position] = Source.IMPUTED if informed else Source.NONE
-                if not informed:
-                    vectors[position] = 0
+            for position in positions[~estimates.informed].tolist():
+                vectors[position], sources[position] = 0, Source.NONE
         return Prediction(vectors, confidences, sources)
 
     def impute(

@@ -56,20 +56,42 @@ KERNEL void multiply_add(int n_rows, int depth, const float *left, int left_stri
     }
 }
 
-/* The rest take any width. */
-
-KERNEL float dot(const float *left, const float *right, int width) {
-    float sums[LANES] = {0};
-    int column = 0;
-    for (; column + LANES <= width; column += LANES)
-#pragma omp simd
-        for (int lane = 0; lane < LANES; lane++)
-            sums[lane] += left[column + lane] * right[column + lane];
-    /* By halves, since a compiler may not reorder a plain sum. */
+/* By halves, since a compiler may not reorder a plain sum. */
+INLINE float sum_lanes(float *sums) {
     for (int lane = 0; lane < 16; lane++) sums[lane] += sums[lane + 16];
     for (int lane = 0; lane < 8; lane++) sums[lane] += sums[lane + 8];
     for (int lane = 0; lane < 4; lane++) sums[lane] += sums[lane + 4];
-    float total = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
+INLINE void dot_tile(int n_rows, const float *rows, const float *vector, int width, float *dots) {
+    float tile[TILE][LANES];
+    for (int row = 0; row < n_rows; row++)
+#pragma omp simd
+        for (int lane = 0; lane < LANES; lane++)
+            tile[row][lane] = rows[row * width + lane] * vector[lane];
+    for (int column = LANES; column < width; column += LANES)
+        for (int row = 0; row < n_rows; row++)
+#pragma omp simd
+            for (int lane = 0; lane < LANES; lane++)
+                tile[row][lane] += rows[row * width + column + lane] * vector[column + lane];
+    for (int row = 0; row < n_rows; row++) dots[row] = sum_lanes(tile[row]);
+}
+
+/* dots = rows @ vector, of shapes (n_rows,), (n_rows, width) and (width,). */
+KERNEL void dot_rows(int n_rows, const float *rows, const float *vector, int width, float *dots) {
+    int row = 0;
+    for (; row + TILE <= n_rows; row += TILE)
+        dot_tile(TILE, rows + row * width, vector, width, dots + row);
+    for (; row < n_rows; row++) dot_tile(1, rows + row * width, vector, width, dots + row);
+}
+
+/* The rest take any width. */
+
+KERNEL float dot(const float *left, const float *right, int width) {
+    int column = width / LANES * LANES;
+    float total = 0;
+    if (column) dot_tile(1, left, right, column, &total);
     for (; column < width; column++) total += left[column] * right[column];
     return total;
 }

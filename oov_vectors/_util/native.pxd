@@ -10,6 +10,7 @@ cdef extern from "native.h" nogil:
         int n_rows, int depth, const float* left, int left_stride, const float* right,
         const float* bias, float* sums, int width,
     )
+    void dot_rows(int n_rows, const float* rows, const float* vector, int width, float* dots)
     float dot(const float* left, const float* right, int width)
     void multiply(float* values, float factor, int count)
     void add_scaled(float* sums, const float* row, float weight, int width)
@@ -28,14 +29,12 @@ cdef inline float norm(const float* vector, int width) noexcept nogil:
     return sqrtf(dot(vector, vector, width))
 
 
-cdef inline void softmax(
-    const float* scores, int stride, float sharpness, int count, float* shares
-) noexcept nogil:
+cdef inline void softmax(const float* scores, int count, float* shares) noexcept nogil:
     cdef int item
     cdef float highest = -INFINITY, total = 0
     for item in range(count):
-        highest = max(highest, scores[item * stride])
+        highest = max(highest, scores[item])
     for item in range(count):
-        shares[item] = expf(sharpness * (scores[item * stride] - highest))
+        shares[item] = expf(scores[item] - highest)
         total += shares[item]
     multiply(shares, 1 / total, count)

@@ -13,7 +13,7 @@ from ..text.contexts import Contexts
 from ..text.forms import fold
 from ..text.spellings import Spellings
 
-_MAX_WORDS = 256
+_MAX_WORDS = 512
 _MAX_SENTENCES = 1024
 
 

@@ -31,5 +31,5 @@ class SpellingSettings(Settings):
 
 def name_priors(words: Sequence[str], name_odds: float) -> Floats:
     """What each word's case does to the odds of a typo. Most short strings are someone's name."""
-    powers = [is_capitalised(word) * min(max(11 - len(word), 3), 8) / 4 for word in words]
+    powers = [min(max(11 - len(w), 3), 8) / 4 if is_capitalised(w) else 0.0 for w in words]
     return np.asarray(name_odds ** np.array(powers))

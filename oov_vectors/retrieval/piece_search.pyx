@@ -88,6 +88,7 @@ cdef class PieceSearch:
             prefetch(&self.starts[key.hash >> BUCKET_SHIFT])
         for key in keys[:n_keys]:
             prefetch(&self.hashes[self.starts[key.hash >> BUCKET_SHIFT]])
+            prefetch(&self.counts[self.starts[key.hash >> BUCKET_SHIFT]])
         for key in keys[:n_keys]:
             found = self._id_of(key.hash)
             if found < 0 or self.counts[found] - is_member < self.min_count:

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from cpython.object cimport PyObject
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
@@ -14,7 +13,7 @@ from oov_vectors.retrieval.keys cimport MAX_KEYS, Key, Kind, list_keys
 from oov_vectors.retrieval.likeness cimport Pattern, count_edits, prepare
 from oov_vectors.retrieval.postings cimport MAX_LIST, Postings
 from oov_vectors.text.marked cimport (
-    BEGIN, MAX_LENGTH, Marked, PyTuple_GET_ITEM, held, is_syllable, mark, stretch, text_at,
+    BEGIN, MAX_LENGTH, Marked, expect_text, held, is_syllable, mark, stretch, text_at,
 )
 from oov_vectors.text.word_index cimport WordTable
 
@@ -189,7 +188,7 @@ cdef class RelativeSearch:
         cdef int place
         self._tally(self.deletions, keys, tally)
         for place in range(tally.size):
-            prefetch(PyTuple_GET_ITEM(<PyObject*>self.ids.words, tally.ids[place]))
+            expect_text(self.ids.words, tally.ids[place])
         for place in range(tally.size):
             mark(text_at(self.ids.words, tally.ids[place]), &relative)
             tally.sums[place] = count_edits(query, &relative)
@@ -246,22 +245,20 @@ cdef class RelativeSearch:
     ) noexcept nogil:
         """Take words in order of the best standing that any source gives them."""
         cdef int taken[N_SOURCES]
+        cdef int64_t claims[N_SOURCES]
         cdef int source, best, place, filled = 0
-        cdef int32_t word = 0
-        cdef float standing, highest
-        memset(taken, 0, sizeof(taken))
+        cdef int32_t word
+        for source in range(N_SOURCES):
+            taken[source], claims[source] = 0, self._claim(rankings, source, 0)
         while filled < count:
-            best, highest = -1, 0
-            for source in range(N_SOURCES):
-                if taken[source] < rankings[source].size:
-                    standing = self._standing(source, taken[source])
-                    if standing > highest or (
-                        standing == highest and rankings[source].ids[taken[source]] < word
-                    ):
-                        best, highest, word = source, standing, rankings[source].ids[taken[source]]
-            if best < 0:
+            best = 0
+            for source in range(1, N_SOURCES):
+                best = source if claims[source] > claims[best] else best
+            if not claims[best]:
                 return
+            word = rankings[best].ids[taken[best]]
             taken[best] += 1
+            claims[best] = self._claim(rankings, best, taken[best])
             if _is_among(word, ids, filled):
                 continue
             ids[filled] = word
@@ -272,6 +269,13 @@ cdef class RelativeSearch:
                     if source == OVERLAP:
                         overlaps[filled] = _score_at(&rankings[source], place)
             filled += 1
+
+    cdef inline int64_t _claim(self, const Ranking* rankings, int source, int place) noexcept nogil:
+        """Higher for a better standing, and then for a commoner word; 0 past the ranking's end."""
+        if place >= rankings[source].size:
+            return 0
+        cdef int64_t standing = <int64_t>(self._standing(source, place) * STEPS)
+        return (standing << 32) - rankings[source].ids[place]
 
     cdef inline float _standing(self, int source, int place) noexcept nogil:
         return <double>self.quotas[source] / (self.quotas[source] + 2 * place)
@@ -316,18 +320,17 @@ cdef inline bint _beats(
 
 cdef inline int _place_of(const Ranking* ranking, int32_t word) noexcept nogil:
     """The ranking's size if it lacks the word."""
-    cdef int place = 0
-    while place < ranking.size and ranking.ids[place] != word:
-        place += 1
-    return place
+    cdef int place, found = ranking.size
+    for place in range(ranking.size):  # with no early exit, the compiler compares many at once
+        found = min(found, place if ranking.ids[place] == word else ranking.size)
+    return found
 
 
 cdef inline bint _is_among(int32_t word, const int64_t* ids, int count) noexcept nogil:
-    cdef int64_t other
-    for other in ids[:count]:
-        if other == word:
-            return True
-    return False
+    cdef int place, n_equal = 0
+    for place in range(count):
+        n_equal += <int32_t>ids[place] == word
+    return n_equal
 
 
 cdef Tally* _new_tally() except NULL:

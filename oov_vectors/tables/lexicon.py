@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 from typing import Self
 
 import numpy as np
 
-from .._util.arrays import Arrays, Bools, Floats, Ints, unit
+from .._util.arrays import Arrays, Bools, Floats, Ints, norms, unit
 from ..errors import TableError
 from ..text.forms import fold
 from ..text.splitting import UNSPACED, is_capitalised
@@ -123,7 +124,7 @@ class Lexicon:
     def typical_length(self) -> float:
         """The median length of a centred vector: well under 1 where rare words hug the mean."""
         sample = self.centred(np.arange(0, len(self), len(self) // 500 + 1))
-        return float(np.median(np.linalg.norm(sample, axis=1)))
+        return float(median(norms(sample)[:, 0].tolist()))  # numpy's own imports numpy.ma
 
     def without_frequency(self, vectors: Floats) -> Floats:
         """Centred vectors, less what they say about how common their words are."""

@@ -12,6 +12,7 @@ from ..text.respellings import (
     RESPELLINGS,
     Respelling,
     lower_case,
+    may_be_respelt,
     normal_forms,
     plain_form,
 )
@@ -55,10 +56,9 @@ class Variants:
         return Match(word, None) if self._has_row(word) else self._variant(word)
 
     def _variant(self, word: str) -> Match | None:
-        # Most new words end here: plain letters can differ from a key only by case.
-        is_plain = word.isascii() and word.isalpha()
+        is_plain = not may_be_respelt(word) and (word.isalpha() or self._masked(word) == word)
         if is_plain and self._lexicon is not None and word.lower() not in self._lexicon.ids:
-            return None
+            return None  # as for most new words, since a key could differ only by case
         for spelling, rules in self._spellings(word).items():
             key = next(filter(self._has_row, [spelling, *normal_forms(spelling)]), None)
             if key := key or self._in_any_case(spelling):
@@ -76,10 +76,10 @@ class Variants:
     def _spellings(self, word: str) -> dict[str, tuple[str, ...]]:
         """The word first, and then each other way to write it, with the rules that lead there."""
         spellings: dict[str, tuple[str, ...]] = {word: ()}
-        if not (word.isascii() and word.isalpha()):
-            for rule, respell in (*RESPELLINGS, Respelling("masked digits", self._masked)):
-                for spelling, rules in list(spellings.items()):
-                    spellings.setdefault(respell(spelling), (*rules, rule))
+        respellings = RESPELLINGS if may_be_respelt(word) else ()
+        for rule, respell in (*respellings, Respelling("masked digits", self._masked)):
+            for spelling, rules in list(spellings.items()):
+                spellings.setdefault(respell(spelling), (*rules, rule))
         return spellings
 
     def _in_any_case(self, word: str) -> str | None:

@@ -3,6 +3,8 @@
 from cpython.object cimport PyObject
 from libc.stdint cimport uint32_t, uint64_t
 
+from oov_vectors._util.native cimport prefetch, prefetch_all
+
 
 cdef extern from "Python.h" nogil:
     # A string never changes, so it can be read without the GIL while a tuple holds it.
@@ -11,6 +13,7 @@ cdef extern from "Python.h" nogil:
     Py_ssize_t PyUnicode_GET_LENGTH(PyObject* string)
     uint32_t PyUnicode_READ(int kind, const void* data, Py_ssize_t position)
     PyObject* PyTuple_GET_ITEM(PyObject* items, Py_ssize_t position)
+    PyObject** PySequence_Fast_ITEMS(PyObject* items)
 
 
 cdef enum:
@@ -46,6 +49,16 @@ cdef inline Text text_of(PyObject* word) noexcept nogil:
 
 cdef inline Text text_at(tuple words, Py_ssize_t position) noexcept nogil:
     return text_of(PyTuple_GET_ITEM(<PyObject*>words, position))
+
+
+cdef inline void expect_item(tuple words, Py_ssize_t position) noexcept nogil:
+    """Start to fetch what :func:`expect_text` will read."""
+    prefetch(PySequence_Fast_ITEMS(<PyObject*>words) + position)
+
+
+cdef inline void expect_text(tuple words, Py_ssize_t position) noexcept nogil:
+    """Start to fetch what :func:`text_at` will read."""
+    prefetch_all(PyTuple_GET_ITEM(<PyObject*>words, position), 128)
 
 
 cdef inline uint32_t code_at(Text text, Py_ssize_t position) noexcept nogil:

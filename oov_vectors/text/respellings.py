@@ -25,6 +25,7 @@ _INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2
 _TYPEWRITER = str.maketrans("‘’ʼ׳“”„״‐‑", "''''\"\"\"\"--")
 _ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[`´](?=\w)")
 _BETWEEN_WORDS = re.compile(r"(?<=[^\s_])(?:\s+|_)(?=[^\s_])")
+_RESPELLABLE = re.compile(r"[^!-~]|['`_]")
 
 
 class Respelling(NamedTuple):
@@ -32,6 +33,11 @@ class Respelling(NamedTuple):
 
     rule: str
     respell: Callable[[str], str]
+
+
+def may_be_respelt(word: str) -> bool:
+    """False if neither ``RESPELLINGS`` nor a normal form can change it."""
+    return _RESPELLABLE.search(word) is not None
 
 
 def plain_form(word: str) -> str:

@@ -12,7 +12,7 @@ from libc.stdint cimport int8_t, int64_t
 from libc.string cimport memcpy, memset
 
 from oov_vectors._util.native cimport (
-    LANES, add_scaled, centre, dequantise, dot, multiply, multiply_add, norm, prefetch,
+    LANES, add_scaled, centre, dequantise, dot_rows, multiply, multiply_add, norm, prefetch,
     prefetch_all, relu, softmax,
 )
 
@@ -59,6 +59,24 @@ cdef class _Linear:
         )
 
 
+@cython.final
+cdef class _Scorer:
+    """A linear layer with few outputs, times a constant."""
+
+    cdef const float[:, ::1] weight
+    cdef const float[::1] bias
+
+    def __init__(self, weights, name, n_inputs, n_outputs, factor):
+        self.weight = _pad(factor * weights[f"{name}.weight"].reshape(n_outputs, n_inputs))
+        self.bias = factor * weights[f"{name}.bias"].reshape(n_outputs)
+
+    cdef void score(self, int output, const float* inputs, int n_rows, float* out) noexcept nogil:
+        cdef int row
+        dot_rows(n_rows, inputs, &self.weight[output, 0], self.weight.shape[1], out)
+        for row in range(n_rows):
+            out[row] += self.bias[output]
+
+
 cdef struct Word:  # the working memory for one word
     int n_relatives, n_items
     float* vectors  # (n_items, width)
@@ -66,7 +84,6 @@ cdef struct Word:  # the working memory for one word
     float* states  # (n_items, state)
     float* evidence  # (n_items, n_evidence)
     float* spare  # (n_items, 2 * state)
-    float* scores  # (n_items, n_heads)
     float* attention  # (n_heads, n_items)
     float* heads  # (n_heads, width)
     float* looked_at  # (n_heads, state)
@@ -82,9 +99,9 @@ cdef class Attention:
     cdef const float[:, ::1] tags, sketch
     cdef float scale
     cdef int width, state, n_heads, n_evidence, n_summary
-    cdef _Linear describe_relative, describe_piece, describe_split, first_scores, second_scores
-    cdef _Linear summarise, reconsider, weigh_agreement, gate_in, gate_out, typo_in, typo_out
-    cdef _Linear joined_in, joined_out
+    cdef _Linear describe_relative, describe_piece, describe_split, summarise, reconsider
+    cdef _Linear weigh_agreement, gate_in, gate_out, typo_in, joined_in
+    cdef _Scorer first_scores, second_scores, typo_out, joined_out
 
     def __init__(self, weights, lexicon, means):
         self.lexicon, self.width, self.scale = lexicon, lexicon.width, lexicon.scale
@@ -98,17 +115,17 @@ cdef class Attention:
         self.describe_relative = _Linear(weights, "describe_relative", N_RELATIVE_FEATURES, state)
         self.describe_piece = _Linear(weights, "describe_piece", len(PIECE_FEATURES), state)
         self.describe_split = _Linear(weights, "describe_split", N_SPLIT_FEATURES, state)
-        self.first_scores = _Linear(weights, "first_scores", state, n_heads)
-        self.second_scores = _Linear(weights, "second_scores", state, n_heads)
+        self.first_scores = _Scorer(weights, "first_scores", state, n_heads, 1)
+        self.second_scores = _Scorer(weights, "second_scores", state, n_heads, 2)
         self.summarise = _Linear(weights, "summarise", self.n_summary, state)
         self.reconsider = _Linear(weights, "reconsider", state, state)
         self.weigh_agreement = _Linear(weights, "weigh_agreement", self.n_evidence, state)
         self.gate_in = _Linear(weights, "gate.0", self.n_summary, 2 * state)
         self.gate_out = _Linear(weights, "gate.2", 2 * state, N_MIXES * n_heads)
         self.typo_in = _Linear(weights, "typo_scores.0", state, state)
-        self.typo_out = _Linear(weights, "typo_scores.2", state, 1)
+        self.typo_out = _Scorer(weights, "typo_scores.2", state, 1, 3)
         self.joined_in = _Linear(weights, "joined_score.0", 2 * state, state)
-        self.joined_out = _Linear(weights, "joined_score.2", state, 1)
+        self.joined_out = _Scorer(weights, "joined_score.2", state, 1, 3)
 
     def attend(self, features):
         """The fields of ``Attended``."""
@@ -155,9 +172,9 @@ cdef class Attention:
                 )
                 self._measure(&word, &bags[n, 0])
                 summary = &findings[n, n_mixed]
-                self._attend(&word, self.first_scores, 1, summary)
+                self._attend(&word, self.first_scores, summary)
                 self._reconsider(&word, summary, &split_features[n, 0])
-                self._attend(&word, self.second_scores, 2, summary)
+                self._attend(&word, self.second_scores, summary)
                 self._mix(&word, summary, &findings[n, 0])
                 self._share_out(&word, &shares[n, 0], n_places)
                 self._score_typos(&word, &typos[n, 0])
@@ -170,14 +187,14 @@ cdef class Attention:
     cdef _allocate(self, Word* word, int n_items):
         """:returns: What owns the memory."""
         cdef int width = _padded(self.width), state = _padded(self.state), number
-        cdef float** buffers[11]
+        cdef float** buffers[10]
         buffers = [
             &word.vectors, &word.heads, &word.states, &word.looked_at, &word.about,
-            &word.scores, &word.gates, &word.spare, &word.evidence, &word.attention, &word.lengths,
+            &word.gates, &word.spare, &word.evidence, &word.attention, &word.lengths,
         ]
         sizes = (
             n_items * width, self.n_heads * width, n_items * state, self.n_heads * state, 3 * state,
-            n_items * _padded(self.n_heads), self.gate_out.stride, n_items * 2 * state,
+            self.gate_out.stride, n_items * 2 * state,
             n_items * self.n_evidence, self.n_heads * n_items, n_items,
         )
         cdef float[::1] memory = _aligned_zeros(sum(sizes))
@@ -247,18 +264,14 @@ cdef class Attention:
                 add_scaled(bag, self._vector(word, item), 1 / (length + <float>1e-6), self.width)
         multiply(bag, 1 / max(norm(bag, self.width), <float>1e-12), self.width)
 
-    cdef void _attend(
-        self, Word* word, _Linear scorer, float sharpness, float* summary
-    ) noexcept nogil:
+    cdef void _attend(self, Word* word, _Scorer scorer, float* summary) noexcept nogil:
         """Attention, each head's mean vector, and a summary of what the heads looked at."""
         cdef int head, n_heads = self.n_heads, n_items = word.n_items
         cdef float* attention = word.attention
         cdef int width = _padded(self.width), state = _padded(self.state)
-        scorer.set(word.states, state, n_items, word.scores)
-        for head in range(self.n_heads):
-            softmax(
-                word.scores + head, scorer.stride, sharpness, n_items, attention + head * n_items
-            )
+        for head in range(n_heads):
+            scorer.score(head, word.states, n_items, word.spare)
+            softmax(word.spare, n_items, attention + head * n_items)
         memset(word.heads, 0, self.n_heads * width * sizeof(float))
         memset(word.looked_at, 0, self.n_heads * state * sizeof(float))
         multiply_add(n_heads, n_items, attention, n_items, word.vectors, NULL, word.heads, width)
@@ -291,16 +304,17 @@ cdef class Attention:
 
     cdef inline void _weigh_up(self, Word* word, int item, float* evidence) noexcept nogil:
         """An item agrees with a head by what the *others* put there."""
-        cdef int head, axis, width = _padded(self.width)
+        cdef int head, axis, width = _padded(self.width), n_axes = self.sketch.shape[0]
         cdef const float* vector = self._vector(word, item)
         cdef float share, length = word.lengths[item]
+        dot_rows(self.n_heads, word.heads, vector, width, evidence)
+        dot_rows(n_axes, &self.sketch[0, 0], vector, width, evidence + 2 * self.n_heads)
         for head in range(self.n_heads):
             share = word.attention[head * word.n_items + item]
-            evidence[head] = dot(vector, word.heads + head * width, width) / length - share * length
-            evidence[head] *= 4
+            evidence[head] = 4 * (evidence[head] / length - share * length)
             evidence[self.n_heads + head] = 3 * share
-        for axis in range(self.sketch.shape[0]):
-            evidence[2 * self.n_heads + axis] = dot(vector, &self.sketch[axis, 0], width) / length
+        for axis in range(n_axes):
+            evidence[2 * self.n_heads + axis] /= length
         evidence[self.n_evidence - 1] = 2 * length
 
     cdef void _mix(self, Word* word, const float* summary, float* mixes) noexcept nogil:
@@ -335,18 +349,17 @@ cdef class Attention:
             )
 
     cdef void _score_typos(self, Word* word, float* typos) noexcept nogil:
-        cdef int item, state = _padded(self.state)
+        cdef int state = _padded(self.state)
         self.typo_in.set(word.states, state, word.n_relatives, word.spare)
         relu(word.spare, word.n_relatives * state)
-        self.typo_out.set(word.spare, state, word.n_relatives, word.scores)
-        for item in range(word.n_relatives):
-            typos[item] = 3 * word.scores[item * self.typo_out.stride]
+        self.typo_out.score(0, word.spare, word.n_relatives, typos)
 
     cdef float _score_joined(self, Word* word) noexcept nogil:
+        cdef float score
         self.joined_in.set(word.about, 0, 1, word.spare)
         relu(word.spare, self.state)
-        self.joined_out.set(word.spare, 0, 1, word.scores)
-        return 3 * word.scores[0]
+        self.joined_out.score(0, word.spare, 1, &score)
+        return score
 
     cdef inline float* _vector(self, Word* word, int item) noexcept nogil:
         return word.vectors + item * _padded(self.width)

@@ -5,15 +5,13 @@ Each is scaled to about 1. Saved weights depend on their values and order: add o
 
 import numpy as np
 
-from cpython.object cimport PyObject
 from libc.math cimport log, sqrt
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-from oov_vectors._util.native cimport prefetch
 from oov_vectors.retrieval.likeness cimport Counts, Pattern, count_all, prepare
 from oov_vectors.retrieval.segmentation cimport Step, cut, is_unspaced
 from oov_vectors.text.marked cimport (
-    MAX_LENGTH, Marked, PyTuple_GET_ITEM, hash_of, held, mark, scramble, stretch, text_at,
+    MAX_LENGTH, Marked, expect_item, expect_text, hash_of, held, mark, scramble, stretch, text_at,
 )
 from oov_vectors.text.word_index cimport WordTable
 
@@ -86,7 +84,8 @@ cdef class Columns:
         cdef Py_ssize_t n, place, source
         with nogil:
             for n in range(ids.shape[0]):
-                self._expect(&ids[n, 0], ids.shape[1])
+                if n + 2 < ids.shape[0]:
+                    self._expect(&ids[n + 1, 0], &ids[n + 2, 0], ids.shape[1])
                 prepare(text_at(forms, n), &query.pattern)
                 mark(text_at(words, n), &written)
                 query.style = self._style(&written)
@@ -102,12 +101,15 @@ cdef class Columns:
                     self._describe(&query, ids[n, place], &columns[n, place, 0], &tags[n, place, 0])
         return grids
 
-    cdef void _expect(self, const int64_t* ids, Py_ssize_t count) noexcept nogil:
-        cdef int64_t word
-        for word in ids[:count]:
-            if word >= 0:
-                prefetch(PyTuple_GET_ITEM(<PyObject*>self.ids.words, word))
-                prefetch(PyTuple_GET_ITEM(<PyObject*>self.written, word))
+    cdef void _expect(self, const int64_t* next, const int64_t* later, int count) noexcept nogil:
+        """Start to fetch the next word's relatives, and where those of the one after it are."""
+        cdef int place
+        for place in range(count):
+            if next[place] >= 0:
+                expect_text(self.ids.words, next[place])
+                expect_text(self.written, next[place])
+            expect_item(self.ids.words, max(later[place], 0))
+            expect_item(self.written, max(later[place], 0))
 
     cdef void _describe(
         self, const Query* query, int64_t word, float* row, int64_t* tags

@@ -30,7 +30,7 @@ def apply_priors(
     cdef Py_ssize_t n
     with nogil:
         for n in range(logits.shape[0]):
-            softmax(&logits[n, 0], 1, 1, n_places + 2, &odds[n, 0])
+            softmax(&logits[n, 0], n_places + 2, &odds[n, 0])
             multiply(&odds[n, 0], typo_odds, n_places)
             odds[n, n_places] *= joined_odds
             _normalise(&odds[n, 0], n_places + 2)
