@@ -58,8 +58,11 @@ KERNEL void multiply_add(int n_rows, int depth, const float *left, int left_stri
 
 /* By halves, since a compiler may not reorder a plain sum. */
 INLINE float sum_lanes(float *sums) {
+#pragma omp simd
     for (int lane = 0; lane < 16; lane++) sums[lane] += sums[lane + 16];
+#pragma omp simd
     for (int lane = 0; lane < 8; lane++) sums[lane] += sums[lane + 8];
+#pragma omp simd
     for (int lane = 0; lane < 4; lane++) sums[lane] += sums[lane + 4];
     return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }

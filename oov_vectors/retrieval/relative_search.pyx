@@ -15,7 +15,7 @@ from oov_vectors.retrieval.postings cimport MAX_LIST, Postings
 from oov_vectors.text.marked cimport (
     BEGIN, MAX_LENGTH, Marked, expect_text, held, is_syllable, mark, stretch, text_at,
 )
-from oov_vectors.text.word_index cimport WordTable
+from oov_vectors.text.word_index cimport LONGEST_PART, WordTable
 
 SOURCES = ("part", "edit", "overlap", "prefix", "suffix")
 
@@ -24,7 +24,6 @@ cdef enum:
 
 cdef enum:
     MAX_QUOTA = 10
-    MAX_PART = 20
     MAX_HITS = MAX_KEYS * MAX_LIST
     TALLY_SLOTS = 4096  # crowded only by the longest words
     # Scores are ranked, and saved models expect them, as steps down from a ceiling.
@@ -98,6 +97,7 @@ cdef class RelativeSearch:
                 for source in range(N_SOURCES):
                     rankings[source].size = 0
                     rankings[source].capacity = 2 * self.quotas[source] + 1
+                self.ids.expect_parts(stretch(&query.word, 1, 1 + query.word.length))
                 _ask(self.deletions, &query.word, Kind.TWO_DELETIONS, &deletions)
                 _ask(self.ngrams, &query.word, Kind.NGRAMS, &ngrams)
                 _ask(self.prefixes, &query.word, Kind.PREFIXES, &prefixes)
@@ -136,7 +136,8 @@ cdef class RelativeSearch:
 
     cdef void _parts(self, const Marked* query, Ranking* ranking) noexcept nogil:
         """Known words inside the query; best if long, common, and bounded like a word."""
-        cdef Part parts[MAX_LENGTH * MAX_PART]
+        cdef Part parts[MAX_LENGTH * LONGEST_PART]
+        cdef Py_ssize_t endings[LONGEST_PART]
         cdef bint is_break[MAX_LENGTH + 2]
         # A part is likelier meant if a common word stands between it and the next break.
         cdef double before[MAX_LENGTH + 2]
@@ -147,11 +148,9 @@ cdef class RelativeSearch:
         for start in range(1, end + 1):
             is_break[start] = _kind(query.codes[start]) != _kind(query.codes[start - 1])
             before[start] = after[start] = 0
-            for stop in range(start + 1, min(start + MAX_PART, end) + 1):
-                self.ids.expect(stretch(query, start, stop))
-        for start in range(1, end):
-            for stop in range(start + 1, min(start + MAX_PART, end) + 1):
-                word = self.ids.find(stretch(query, start, stop))
+        for stop in range(2, end + 1):
+            for size in range(self.ids.find_endings(stretch(query, 1, stop), endings)):
+                start, word = stop - size - 1, endings[size]
                 if word < 0:
                     continue
                 parts[n_parts] = Part(start, stop, word)

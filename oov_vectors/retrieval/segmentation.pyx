@@ -6,12 +6,12 @@ from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport INFINITY, log
 
 from oov_vectors.text.marked cimport held, part_of, text_at
+from oov_vectors.text.word_index cimport LONGEST_PART
 
 from oov_vectors.text.splitting import UNSPACED
 
 cdef enum:
     FUNCTION_WORDS = 60
-    LONGEST_WORD = 20
     MIN_PAIRED = 3
 
 cdef double EVERYDAY = 0.01  # the commonest words of a table, as a share
@@ -73,17 +73,16 @@ cdef void cut(
     cdef Step unknown = Step(INFINITY, 0, -1)
     cdef Py_ssize_t start, stop, word
     cdef double cost
-    for stop in range(1, form.length + 1):
-        for start in range(max(stop - LONGEST_WORD, 0), stop):
-            ids.expect(part_of(form, start, stop))
+    cdef Py_ssize_t endings[LONGEST_PART]
+    ids.expect_parts(form)
     steps[0] = Step(0, 0, -1)
     for stop in range(1, form.length + 1):
         if steps[stop - 1].cost + UNKNOWN_COST < unknown.cost:
             unknown = Step(steps[stop - 1].cost + UNKNOWN_COST, stop - 1, -1)
         unknown.cost += UNKNOWN_IDEOGRAPH_COST if unspaced else UNKNOWN_LETTER_COST
         steps[stop] = unknown
-        for start in range(max(stop - LONGEST_WORD, 0), stop):
-            word = ids.find(part_of(form, start, stop))
+        for start in range(stop - ids.find_endings(part_of(form, 0, stop), endings), stop):
+            word = endings[stop - start - 1]
             if word < 0 or word == hidden:
                 continue
             cost = steps[start].cost + _word_cost(word)

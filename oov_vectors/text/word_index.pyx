@@ -7,7 +7,7 @@ import numpy as np
 from cpython.object cimport PyObject
 
 from oov_vectors._util.native cimport prefetch
-from oov_vectors.text.marked cimport code_at, hash_of, held, scramble, text_at, text_of
+from oov_vectors.text.marked cimport code_at, hash_before, hash_of, held, scramble, text_at, text_of
 
 cdef enum:
     AHEAD = 16  # words whose slots are on their way from memory
@@ -30,20 +30,35 @@ cdef class WordTable:
         self.slots = np.zeros(2 * n_words + 1, np.uint64)
         for position in range(n_words):
             if position + AHEAD < n_words:
-                self.expect(text_at(self.words, position + AHEAD))
+                prefetch(_home(self, _key(text_at(self.words, position + AHEAD))))
             word = text_at(self.words, position)
-            _slot_for(self, word, True)[0] = _key(word) << 32 | position + 1
-
-    cdef void expect(self, Text text) noexcept nogil:
-        """Start to fetch what :meth:`find` will read."""
-        prefetch(_home(self, _key(text)))
+            _slot_for(self, _key(word), &word)[0] = _key(word) << 32 | position + 1
 
     cdef Py_ssize_t find(self, Text text) noexcept nogil:
         """The position, or -1. It trusts the hash, as reading the word would triple the time.
 
         So about one miss in a billion gives a wrong word, which a model can afford among its clues.
         """
-        return <Py_ssize_t>(_slot_for(self, text, False)[0] & LOW) - 1
+        return _position_in(_slot_for(self, _key(text), NULL))
+
+    cdef void expect_parts(self, Text text) noexcept nogil:
+        """Start to fetch what :meth:`find_endings` will read for the text and its beginnings."""
+        cdef Py_ssize_t start, stop
+        cdef uint64_t hash
+        for stop in range(1, text.length + 1):
+            hash = 0
+            for start in reversed(range(max(stop - LONGEST_PART, 0), stop)):
+                hash = hash_before(code_at(text, start), hash)
+                prefetch(_home(self, scramble(hash, 0)))
+
+    cdef int find_endings(self, Text text, Py_ssize_t* positions) noexcept nogil:
+        """:meth:`find` the last character, the last two, and so on. :returns: How many it tried."""
+        cdef int number, count = min(text.length, LONGEST_PART)
+        cdef uint64_t hash = 0
+        for number in range(count):
+            hash = hash_before(code_at(text, text.length - 1 - number), hash)
+            positions[number] = _position_in(_slot_for(self, scramble(hash, 0), NULL))
+        return count
 
     def get(self, word, default=None):
         cdef Py_ssize_t position = _position(self, word)
@@ -75,16 +90,20 @@ class WordIndex(WordTable, Mapping):
 cdef inline Py_ssize_t _position(WordTable table, word) noexcept:
     if not isinstance(word, str):
         return -1
-    return <Py_ssize_t>(_slot_for(table, text_of(<PyObject*>word), True)[0] & LOW) - 1
+    cdef Text text = text_of(<PyObject*>word)
+    return _position_in(_slot_for(table, _key(text), &text))
 
 
-cdef inline uint64_t* _slot_for(WordTable table, Text text, bint exactly) noexcept nogil:
-    """The text's slot, or the empty one where it would go."""
-    cdef uint64_t key = _key(text)
+cdef inline Py_ssize_t _position_in(const uint64_t* slot) noexcept nogil:
+    return <Py_ssize_t>(slot[0] & LOW) - 1
+
+
+cdef inline uint64_t* _slot_for(WordTable table, uint64_t key, const Text* text) noexcept nogil:
+    """The key's slot, or the empty one where it would go. Given a text, that must match too."""
     cdef uint64_t* slot = _home(table, key)
     while slot[0] and not (
         slot[0] >> 32 == key & LOW
-        and (not exactly or _are_equal(text, text_at(table.words, (slot[0] & LOW) - 1)))
+        and (not text or _are_equal(text[0], text_at(table.words, _position_in(slot))))
     ):
         slot = &table.slots[0] if slot == &table.slots[table.slots.shape[0] - 1] else slot + 1
     return slot
