@@ -4,16 +4,20 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from threading import RLock
 from typing import Any, Self
 
+from spacy.attrs import ORTH
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.strings import get_string_id
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 from spacy.training import Example
 from spacy.util import minibatch
+from spacy.vocab import Vocab
 
 import oov_vectors
 from oov_vectors.adapters.additions import require_confidence
@@ -128,17 +132,21 @@ class OovImputer(Pipe):
     def predict(self, docs: Sequence[Doc]) -> list[Annotations]:
         """For each doc, its unknown tokens' estimates by position. The docs are not changed."""
         imputer = self._set_up()
-        asked = [self._queries(doc, imputer) for doc in docs]
+        asked, suspects = [], []
+        for shared, group in groupby(docs, attrgetter("vocab")):
+            alike = list(group)
+            unknown = merging.to_impute(self._nlp, alike, shared)
+            asked += map(partial(self._queries, imputer), alike, unknown)
+            suspects += _suspects(alike, shared, imputer) if self.correct_typos else []
         distinct = list(dict.fromkeys(query for queries in asked for query in queries.values()))
         answers = dict(zip(distinct, self._answer(distinct, imputer), strict=True))
         found = [
-            Annotations({n: answers[q]._replace(orth=doc[n].orth) for n, q in queries.items()})
+            Annotations({n: Estimate(doc[n].orth, *answers[q][1:]) for n, q in queries.items()})
             for doc, queries in zip(docs, asked, strict=True)
         ]
         if self.correct_typos:
-            for annotations, corrections in zip(
-                found, _corrections(docs, asked, imputer), strict=True
-            ):
+            corrected = _corrections(suspects, asked, imputer)
+            for annotations, corrections in zip(found, corrected, strict=True):
                 annotations.corrections = corrections
         return found
 
@@ -209,10 +217,7 @@ class OovImputer(Pipe):
         )
         return imputer
 
-    def _queries(self, doc: Doc, imputer: Imputer) -> dict[int, Query]:
-        rows = tokens.table_rows(doc)
-        merged = merging.merged_from_unknowns(self._nlp, doc, rows)
-        unknown = [*tokens.unknown_tokens(doc, rows), *merged]
+    def _queries(self, imputer: Imputer, doc: Doc, unknown: list[Token]) -> dict[int, Query]:
         contexts: list[tuple[Context, ...]] = [()] * len(unknown)
         if unknown and self.use_context and imputer.reads_context:
             contexts = contexts_of(doc, unknown, pool=self.pool_occurrences)
@@ -236,18 +241,21 @@ class OovImputer(Pipe):
                 yield Estimate(orth, vector.copy(), confidence, source is not Source.KNOWN)
 
 
-def _corrections(
-    docs: Sequence[Doc], asked: list[dict[int, Query]], imputer: Imputer
-) -> Iterator[dict[int, str]]:
-    """Of unknown tokens, in their contexts, and of the known ones that are rare enough to doubt."""
+def _suspects(docs: Sequence[Doc], shared: Vocab, imputer: Imputer) -> list[list[Token]]:
+    """Each doc's words that are unknown, or rare enough to doubt."""
     may_correct = imputer.parts.speller.may_correct
+    return tokens.tokens_where(
+        docs, ORTH, lambda orths: (orth for orth in orths if may_correct(shared.strings[orth]))
+    )
+
+
+def _corrections(
+    doubted: list[list[Token]], asked: list[dict[int, Query]], imputer: Imputer
+) -> Iterator[dict[int, str]]:
+    """Unknown tokens are corrected in their contexts."""
     suspects = [
-        {
-            t.i: (t.text, unknown[t.i][1] if t.i in unknown else ())
-            for t in doc
-            if may_correct(t.text)
-        }
-        for doc, unknown in zip(docs, asked, strict=True)
+        {t.i: (t.text, unknown[t.i][1] if t.i in unknown else ()) for t in own}
+        for own, unknown in zip(doubted, asked, strict=True)
     ]
     distinct = list(dict.fromkeys(query for queries in suspects for query in queries.values()))
     found = imputer.correct(*zip(*distinct, strict=True)) if distinct else []

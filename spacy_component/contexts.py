@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-import numpy as np
 from spacy.attrs import IS_SPACE, SENT_START
 from spacy.tokens import Doc, Token
 
@@ -31,11 +30,12 @@ def contexts_of(doc: Doc, tokens: Sequence[Token], *, pool: bool) -> list[tuple[
 
 def _surroundings(doc: Doc, tokens: Sequence[Token]) -> Iterator[Context]:
     """Each token's sentence, as far as models read. Until sentences are set, the doc is one."""
-    keys, is_space, sent_starts = doc.to_array([doc.vocab.vectors.attr, IS_SPACE, SENT_START]).T
-    positions = np.flatnonzero(is_space == 0).tolist()
+    columns = doc.to_array([doc.vocab.vectors.attr, IS_SPACE, SENT_START])
+    keys, is_space, sent_starts = columns.T.tolist()
+    positions = [position for position, blank in enumerate(is_space) if not blank]
     strings = doc.vocab.strings
-    words = [strings[key] for key in map(int, keys[positions])]
-    starts = [bisect_left(positions, start) for start in np.flatnonzero(sent_starts == 1).tolist()]
+    words = [strings[keys[position]] for position in positions]
+    starts = [bisect_left(positions, n) for n, start in enumerate(sent_starts) if start == 1]
     edges = [0, *starts, len(words)]
     for token in tokens:
         place = bisect_left(positions, token.i)

@@ -3,29 +3,45 @@
 An unknown part counts as zeros in that mean, so such a row is no knowledge of the merged token.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Token
+from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from oov_vectors._util.arrays import Floats
 from oov_vectors.tables.table import Table
 
+from .tokens import table_key, tokens_where
 
-def merged_from_unknowns(nlp: Language, doc: Doc, rows: list[int]) -> Iterator[Token]:
-    """The tokens whose row is zeros, or a mean with zeros in it, given their ``table_rows``."""
-    data = doc.vocab.vectors.data
-    may_be_blank = to_numpy(data[rows, 0] == 0).tolist()
-    for token, row, is_suspect in zip(doc, rows, may_be_blank, strict=True):
-        if row >= 0 and (is_suspect or " " in token.text) and not token.is_space:
-            vector, parts = to_numpy(data[row]), nlp.make_doc(token.text)
-            has_unknown = not all(part.has_vector for part in parts)
-            if not vector.any() or (has_unknown and _is_mean(vector, parts)):
-                yield token
+
+def to_impute(nlp: Language, docs: Sequence[Doc], vocab: Vocab) -> list[list[Token]]:
+    """Each doc's tokens that have no row, or zeros, or a mean with zeros in it.
+
+    :param vocab: That of all the docs, which need not be the pipeline's.
+    """
+    vectors, strings = vocab.vectors, vocab.strings
+
+    def suspects(keys: list[int]) -> Iterator[int]:
+        rows = [vectors.key2row.get(key, -1) for key in keys]
+        may_be_blank = to_numpy(vectors.data[rows, 0] == 0).tolist()
+        for key, row, is_suspect in zip(keys, rows, may_be_blank, strict=True):
+            if row < 0 or is_suspect or " " in strings[key]:
+                yield key
+
+    def is_unknown(token: Token) -> bool:
+        if (row := vectors.key2row.get(table_key(token))) is None:
+            return True
+        vector, parts = to_numpy(vectors.data[row]), nlp.make_doc(token.text)
+        has_unknown = not all(part.has_vector for part in parts)
+        return not vector.any() or (has_unknown and _is_mean(vector, parts))
+
+    found = tokens_where(docs, vectors.attr, suspects)
+    return [[token for token in own if not token.is_space and is_unknown(token)] for own in found]
 
 
 def without_merged(nlp: Language, table: Table) -> Table:

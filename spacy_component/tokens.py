@@ -5,7 +5,7 @@ thread-safe, and in a pruned table overwrites every word that shares the row.
 """
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -133,6 +133,21 @@ def unknown_tokens(doc: Doc, rows: list[int]) -> Iterator[Token]:
     """The tokens that need imputing, given their :func:`table_rows`."""
     missing = (doc[position] for position, row in enumerate(rows) if row < 0)
     return (token for token in missing if not token.is_space)
+
+
+def tokens_where(
+    docs: Sequence[Doc], attribute: int, choose: Callable[[list[int]], Iterable[int]]
+) -> list[list[Token]]:
+    """Each doc's tokens whose attribute has a chosen value.
+
+    :param choose: From the distinct values, which are far fewer than the tokens.
+    """
+    values = [doc.to_array(attribute).tolist() for doc in docs]
+    chosen = set(choose(list(set().union(*values))))
+    return [
+        [doc[position] for position, value in enumerate(own) if value in chosen]
+        for doc, own in zip(docs, values, strict=True)
+    ]
 
 
 def _key(token: Token, kind: tuple[str, str] = _ESTIMATE, *, offset: int = 0) -> Any:

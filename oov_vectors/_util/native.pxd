@@ -19,9 +19,9 @@ cdef extern from "native.h" nogil:
     void relu(float* values, int count)
 
 
-cdef inline void prefetch_all(const void* start, Py_ssize_t n_bytes) noexcept nogil:
-    cdef Py_ssize_t offset
-    for offset in range(0, n_bytes, 64):
+cdef inline void prefetch_all(const void* start, size_t n_bytes) noexcept nogil:
+    cdef size_t offset
+    for offset in range(0, n_bytes + <size_t>start % 64, 64):
         prefetch(<const char*>start + offset)
 
 

@@ -6,7 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, boundaries, unit
+from .._util.arrays import Floats, Ints, expand, unit
+from .._util.rows import group_sums
 from ..results import Weighted
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
@@ -37,13 +38,11 @@ def compose(
         return whole
     positions, listed = np.array(list(phrases)), list(phrases.values())
     words = [word for phrase in listed for word in phrase.words]
-    ids, firsts = _ids(words, lexicon), boundaries(np.array([len(p.words) for p in listed]))[:-1]
-    weights, directions = (
-        _weights(ids, lexicon),
-        _directions(words, ids, queries, lexicon, estimate),
-    )
-    known = np.add.reduceat(weights * (ids >= 0), firsts) / np.add.reduceat(weights, firsts)
-    totals = unit(np.add.reduceat(weights[:, None] * directions, firsts))
+    ids, (owners, _) = _ids(words, lexicon), expand(np.array([len(p.words) for p in listed]))
+    weights = _weights(ids, lexicon)
+    known = np.bincount(owners, weights * (ids >= 0)) / np.bincount(owners, weights)
+    directions = _directions(words, ids, queries, lexicon, estimate)
+    totals = unit(group_sums(directions, owners, len(listed), weights))
     markers, marker_weights = zip(*(phrase.marker or ("", 0) for phrase in listed), strict=True)
     marked = np.array(marker_weights, np.float32)[:, None]
     totals += marked * unit(lexicon.centred(_ids(markers, lexicon)))

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .._util.arrays import Floats, run_starts, unit
+from .._util.arrays import Floats, unit
+from .._util.rows import group_sums
 from ..tables.lexicon import Lexicon
 from ..text.contexts import OFFSETS, Contexts
 
@@ -21,10 +22,7 @@ def topics(contexts: Contexts, lexicon: Lexicon) -> Floats:
     ids, owners = contexts.windows[sentences, slots], contexts.owners[sentences]
     nearness = np.where(contexts.located[sentences], 1 / (1 + np.abs(OFFSETS[slots]) / _NEAR), 0.5)
     weights = (nearness * (ids + 1) / (ids + _COMMON * len(lexicon))).astype(np.float32)
-    sums = np.zeros((len(contexts.counts), lexicon.width), np.float32)
-    firsts = run_starts(owners)
-    if len(ids):
-        sums[owners[firsts]] = np.add.reduceat(lexicon.centred(ids) * weights[:, None], firsts)
+    sums = group_sums(lexicon.centred(ids), owners, len(contexts.counts), weights)
     sums = lexicon.without_frequency(sums)
     return sums / (np.bincount(owners, weights, len(sums)) + 0.5).astype(np.float32)[:, None]
 
@@ -47,9 +45,7 @@ def lean_on_sentences(
     weights = rarity * (0.05 + 5 * np.maximum(agreement, 0) ** 2)
 
     totals = np.bincount(owners, weights, len(vectors))
-    moves = np.zeros_like(vectors)
-    present, firsts = np.unique(owners, return_index=True)
-    moves[present] = np.add.reduceat(tokens * weights[:, None].astype(np.float32), firsts)
+    moves = group_sums(tokens, owners, len(vectors), weights.astype(np.float32))
     unsure = np.maximum(1 - np.linalg.norm(vectors, axis=1), 0)
     moves *= (_STRENGTH * unsure / (totals + _DOUBT))[:, None]
     return vectors + moves, np.asarray(np.bincount(sentences, weights / totals[owners]), float)

@@ -22,6 +22,8 @@ _LONG_WORD = 8  # beyond which a model may find one edit more
 _RARER = 3  # a misspelt key's rank is at least this many times its correction's
 _ALWAYS_RIGHT, _MOSTLY_RIGHT = 0.01, 0.06  # the commonest words of a table, as shares
 _THRESHOLD = 4.0
+_LIKENESS_WEIGHT, _MAX_LIKENESS = 6, 0.6  # of the cosine between a key and its correction
+_NEW_LIKENESS = 0.25  # stands in for that cosine
 
 
 class Speller:
@@ -37,9 +39,9 @@ class Speller:
 
     def may_correct(self, word: str) -> bool:
         """False for most words of a text, at the cost of a look-up."""
-        rank = self._lexicon.ids.get(fold(word), len(self._lexicon))
-        is_common = rank < _ALWAYS_RIGHT * len(self._lexicon)
-        return not is_common and 2 < len(word) <= MAX_LENGTH and _is_word(word)
+        size = len(self._lexicon)
+        is_rare = self._lexicon.ids.get(fold(word), size) >= _ALWAYS_RIGHT * size
+        return is_rare and 2 < len(word) <= MAX_LENGTH and _is_word(word)
 
     def correct(self, queries: Queries) -> Ints:
         """The id of the word that each query misspells, or -1."""
@@ -67,44 +69,55 @@ class Speller:
         return np.where(edits <= _MAX_EDITS + (queries.spellings.lengths > _LONG_WORD), meant, -1)
 
     def _by_edits(self, queries: Queries) -> Ints:
+        """Scores are log-odds, roughly, that a query misspells a word."""
         if not len(queries):
             return np.empty(0, int)
-        owners, ids = self._index.near(queries.spellings.words, _MAX_EDITS)
-        scores = self._scores(queries, owners, ids)
-        order = np.lexsort((-scores, owners))
+        size = len(self._lexicon)
+        offset = size / 3000 + 1  # the very commonest words are all about as likely
+        ranks = np.where(queries.own_ids >= 0, queries.own_ids, _RARER * size)
+        limits = np.floor((ranks + offset) / _RARER - offset).astype(np.int64) + 1
+        owners, ids = self._index.near(queries.spellings.words, limits, _MAX_EDITS)
+        scores = np.log((ranks[owners] + offset) / (ids + offset)).clip(max=5)
+        scores -= np.log(np.maximum(_MOSTLY_RIGHT * size / (ranks + 1), 1))[owners]
+        scores += self._by_spelling(queries, owners, ids) - _THRESHOLD
+        hopeful = scores + _LIKENESS_WEIGHT * _MAX_LIKENESS > 0  # the others' rows need no reading
+        hopeful[hopeful] = [_is_word(self._lexicon.forms[word]) for word in ids[hopeful].tolist()]
+        owners, ids, scores = owners[hopeful], ids[hopeful], scores[hopeful]
+        scores += _LIKENESS_WEIGHT * self._likeness(queries.own_ids[owners], ids)
+        order = np.lexsort((ids, -scores, owners))
         best = order[run_starts(owners[order])]
         meant = np.full(len(queries), -1)
         meant[owners[best]] = np.where(scores[best] > 0, ids[best], -1)
         return meant
 
-    def _scores(self, queries: Queries, owners: Ints, ids: Ints) -> Floats:
-        """Log-odds, roughly, that a query misspells a word. The arguments list such pairs."""
-        lexicon, own = self._lexicon, queries.own_ids[owners]
-        forms = [lexicon.forms[word] for word in ids.tolist()]
-        like = compare(map(queries.spellings.words.__getitem__, owners.tolist()), forms)
-        ranks = np.where(own >= 0, own, _RARER * len(lexicon))
-        offset = len(lexicon) / 3000 + 1  # the very commonest words are all about as likely
-        rarer = (ranks + offset) / (ids + offset)
-        # A misspelt key is used as its correction is, only less often.
-        meanings = (lexicon.without_frequency(lexicon.centred(words)) for words in (own, ids))
-        alike = np.where(own >= 0, cosines(*meanings).clip(max=0.6), 0.25)
+    def _likeness(self, own_ids: Ints, ids: Ints) -> Floats:
+        """A misspelt key is used as its correction is, only less often."""
+        lexicon, is_key = self._lexicon, own_ids >= 0
+        meanings = (lexicon.without_frequency(lexicon.centred(w[is_key])) for w in (own_ids, ids))
+        likeness = np.full(len(ids), _NEW_LIKENESS)
+        likeness[is_key] = cosines(*meanings).clip(max=_MAX_LIKENESS)
+        return likeness
+
+    def _by_spelling(self, queries: Queries, owners: Ints, ids: Ints) -> Floats:
+        """The arguments list pairs of a query and a word."""
+        like = compare(
+            map(queries.spellings.words.__getitem__, owners.tolist()),
+            map(self._lexicon.forms.__getitem__, ids.tolist()),
+        )
+        by_case = map(self._name_penalty, queries.words, queries.own_ids.tolist())
         shorter = np.minimum(like.query_length, like.relative_length)
         is_as_long = like.query_length == like.relative_length
         is_swap = is_as_long & (like.edits == 1) & (like.prefix + like.suffix < shorter - 1)
         is_ending = (like.prefix == shorter) | (like.prefix == shorter - 1) & (like.suffix == 0)
-        for_typo = [np.log(rarer).clip(max=5), 6 * alike, is_swap]
         against = [
-            np.log(np.maximum(_MOSTLY_RIGHT * len(lexicon) / (ranks + 1), 1)),
             2.5 * (like.edits - 1),
             is_as_long & ~is_swap,  # one letter for another often makes a word
             4 * is_ending,  # more often grammar than a mistake
             1.5 * (like.prefix == 0),
             np.where(is_swap, 0.45, 0.7) * np.maximum(7 - like.query_length, 0),
-            np.array(list(map(self._name_penalty, queries.words, queries.own_ids)))[owners],
+            np.array(list(by_case))[owners],
         ]
-        scores = np.sum(for_typo, 0) - np.sum(against, 0) - _THRESHOLD
-        is_word = np.array(list(map(_is_word, forms)), bool)
-        return np.where((rarer >= _RARER) & is_word, scores, -np.inf)
+        return np.asarray(is_swap - np.sum(against, 0))
 
     def _name_penalty(self, word: str, own_id: int) -> float:
         """A capital suggests a name, unless the table mostly has the word without one."""
@@ -117,4 +130,4 @@ class Speller:
 
 def _is_word(text: str) -> bool:
     """Of an alphabet. In Chinese, one character more or less makes another word."""
-    return text.replace("'", "").isalpha() and not UNSPACED.search(text)
+    return text.replace("'", "").isalpha() and (text.isascii() or not UNSPACED.search(text))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oov_vectors._util.native cimport prefetch
+from oov_vectors._util.native cimport prefetch, prefetch_all
 from oov_vectors.text.marked cimport scramble
 
 from oov_vectors._util.arrays import boundaries, expand, run_starts
@@ -64,16 +64,17 @@ cdef class Postings:
     cdef void expect(self, const Key* keys, int count) noexcept nogil:
         """Start to fetch the keys' lists, so that the waits for memory overlap."""
         cdef int number, shift = KEY_BITS - self.bucket_bits
-        cdef uint64_t bucket
+        cdef const uint32_t* edges
+        cdef uint32_t size
         for number in range(count):
             prefetch(&self.starts[_key(keys[number].hash) >> shift])
         for number in range(count):
-            bucket = _key(keys[number].hash) >> shift
+            edges = &self.starts[_key(keys[number].hash) >> shift]
             if self.is_narrow:
-                prefetch(&self.narrow[self.starts[bucket]])
-                prefetch(&self.narrow[self.starts[bucket + 1]])
+                size = min(edges[1] - edges[0], <uint32_t>MAX_LIST)
+                prefetch_all(&self.narrow[edges[0]], size * sizeof(uint32_t))
             else:
-                prefetch(&self.wide[self.starts[bucket]])
+                prefetch(&self.wide[edges[0]])
 
     cdef int look_up(self, uint64_t hash, int32_t* ids) noexcept nogil:
         """Put up to ``MAX_LIST`` ids there, and say how many. A damaged file gives no bad id."""

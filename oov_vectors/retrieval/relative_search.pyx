@@ -114,25 +114,29 @@ cdef class RelativeSearch:
             free(tally)
         return grids
 
-    def near(self, forms, int max_edits):
+    def near(self, forms, const int64_t[:] limits, int max_edits):
         """Each pair of a query and a word within so many edits, as two arrays."""
         cdef Pattern query
         cdef Keys deletions
-        cdef Py_ssize_t number, place
+        cdef Marked relative
+        cdef Py_ssize_t number
+        cdef int32_t word
         cdef tuple words = held(forms)
         cdef Tally* tally = _new_tally()
         pairs = []
         try:
-            for number in range(len(words)):
+            for number in range(min(len(words), len(limits))):
                 prepare(text_at(words, number), &query)
                 _ask(self.deletions, &query.word, Kind.TWO_DELETIONS, &deletions)
-                self._tally_edits(&query, &deletions, tally)
-                for place in range(tally.size):
-                    if tally.sums[place] <= min(max_edits, query.word.length - 1):
-                        pairs.append((number, tally.ids[place]))
+                self._tally(self.deletions, &deletions, tally)
+                for word in tally.ids[: tally.size]:
+                    if word < limits[number]:
+                        mark(text_at(self.ids.words, word), &relative)
+                        if count_edits(&query, &relative) <= min(max_edits, query.word.length - 1):
+                            pairs += number, word
         finally:
             free(tally)
-        return tuple(np.array(sorted(pairs), np.int64).reshape(-1, 2).T)
+        return tuple(np.array(pairs, np.int64).reshape(-1, 2).T)
 
     cdef void _parts(self, const Marked* query, Ranking* ranking) noexcept nogil:
         """Known words inside the query; best if long, common, and bounded like a word."""
@@ -171,26 +175,18 @@ cdef class RelativeSearch:
     cdef void _edits(
         self, const Pattern* query, Keys* keys, Tally* tally, Ranking* ranking
     ) noexcept nogil:
-        cdef int place
-        cdef int32_t word
-        self._tally_edits(query, keys, tally)
-        for place in range(tally.size):
-            if tally.sums[place] < query.word.length:
-                word = tally.ids[place]
-                _offer(ranking, word, -tally.sums[place] - self._rarity(word, 3))
-
-    cdef void _tally_edits(
-        self, const Pattern* query, Keys* keys, Tally* tally
-    ) noexcept nogil:
-        """The distances of the words that meet the query when both lose a letter or two."""
+        """Words that meet the query when both lose a letter or two; best if near and common."""
         cdef Marked relative
-        cdef int place
+        cdef int32_t word
+        cdef int edits
         self._tally(self.deletions, keys, tally)
-        for place in range(tally.size):
-            expect_text(self.ids.words, tally.ids[place])
-        for place in range(tally.size):
-            mark(text_at(self.ids.words, tally.ids[place]), &relative)
-            tally.sums[place] = count_edits(query, &relative)
+        for word in tally.ids[: tally.size]:
+            expect_text(self.ids.words, word)
+        for word in tally.ids[: tally.size]:
+            mark(text_at(self.ids.words, word), &relative)
+            edits = count_edits(query, &relative)
+            if edits < query.word.length:
+                _offer(ranking, word, -edits - self._rarity(word, 3))
 
     cdef void _overlaps(
         self, const Marked* query, Keys* keys, Tally* tally, Ranking* ranking

@@ -70,9 +70,12 @@ class RelativeIndex:
         """Up to ``count`` relatives of each word, none of which has the row of its ``own_ids``."""
         return Relatives(*self._search.find(forms, own_ids, count))
 
-    def near(self, forms: Sequence[str], max_edits: int) -> tuple[Ints, Ints]:
-        """Pairs of a query and a word within so many edits. Both have shape ``(n_pairs,)``."""
-        return self._search.near(forms, max_edits)
+    def near(self, forms: Sequence[str], limits: Ints, max_edits: int) -> tuple[Ints, Ints]:
+        """Pairs of a query and a word within so many edits. Both have shape ``(n_pairs,)``.
+
+        :param limits: For each query, the id from which words are left out. Shape ``(n_words,)``.
+        """
+        return self._search.near(forms, limits, max_edits)
 
     def to_arrays(self) -> Arrays:
         parts = (with_prefix(name, getattr(self, name).to_arrays()) for name in _POSTINGS)

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from .._util.arrays import Arrays, Bools, Floats, Ints, norms, unit
+from .._util.rows import centred_rows
 from ..errors import TableError
 from ..text.forms import fold
 from ..text.splitting import UNSPACED, is_capitalised
@@ -132,10 +133,9 @@ class Lexicon:
 
     def centred(self, ids: Ints) -> Floats:
         """These words' centred vectors. Shape ``(*ids.shape, width)``."""
-        vectors = self.table.vectors[self.rows[ids]].astype(np.float32, copy=False)
-        vectors -= self.mean
-        vectors /= self.scale
-        return vectors
+        table, rows = self.float32_rows(ids)
+        vectors = centred_rows(table, rows.ravel(), self.mean, self.scale)
+        return vectors.reshape(*rows.shape, self.width)
 
     def float32_rows(self, ids: Ints) -> tuple[Floats, Ints]:
         """For compiled loops: the table, or a copy of what is needed, and each word's row there."""

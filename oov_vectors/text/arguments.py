@@ -1,6 +1,7 @@
 """Checks on the words and sentences that callers pass, so that none is read letter by letter."""
 
 from collections.abc import Iterable, Mapping
+from itertools import repeat
 from typing import Any
 
 from .._util.limits import MAX_CONTEXTS_PER_WORD
@@ -57,7 +58,7 @@ def _sentences_in(item: Any) -> list[Sentence]:
     if isinstance(item, str):
         return [item]
     tokens = _as_list(item, "A sentence must be a string or a list of strings")
-    if not all(isinstance(token, str) for token in tokens):
+    if not all(map(isinstance, tokens, repeat(str))):
         raise InputError("A sentence's tokens must be strings. For spaCy's, pass token.text.")
     return tokens if tokens and all(len(token.split()) > 2 for token in tokens) else [tokens]
 

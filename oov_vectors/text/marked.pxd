@@ -58,7 +58,7 @@ cdef inline void expect_item(tuple words, Py_ssize_t position) noexcept nogil:
 
 cdef inline void expect_text(tuple words, Py_ssize_t position) noexcept nogil:
     """Start to fetch what :func:`text_at` will read."""
-    prefetch_all(PyTuple_GET_ITEM(<PyObject*>words, position), 128)
+    prefetch_all(PyTuple_GET_ITEM(<PyObject*>words, position), 64)
 
 
 cdef inline uint32_t code_at(Text text, Py_ssize_t position) noexcept nogil:

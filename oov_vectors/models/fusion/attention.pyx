@@ -15,6 +15,7 @@ from oov_vectors._util.native cimport (
     LANES, add_scaled, centre, dequantise, dot_rows, multiply, multiply_add, norm, prefetch,
     prefetch_all, relu, softmax,
 )
+from oov_vectors.models.fusion.columns cimport TAGS_PER_RELATIVE
 
 from oov_vectors.models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES, N_TAGS
 from oov_vectors.models.fusion.spelling import MASKED, NO_TYPO_LOGIT
@@ -154,16 +155,13 @@ cdef class Attention:
         cdef float* summary
         cdef Word word
         memory = self._allocate(&word, max_items)
-        cdef Py_ssize_t n, place
+        cdef Py_ssize_t n, after, place
         with nogil:
             for n in range(n_words):
                 word.n_relatives = _count_present(&relatives[n, 0], n_places)
                 word.n_items = word.n_relatives + _count_present(&pieces[n, 0], pieces.shape[1])
-                for place in range(word.n_relatives):
-                    prefetch(&table[rows[n, place], 0])
                 self._describe(
-                    &word, &relative_features[n, 0, 0], &piece_features[n, 0, 0], &pieces[n, 0],
-                    &tags[n, 0, 0], tags.shape[2],
+                    &word, &relative_features[n, 0, 0], &piece_features[n, 0, 0], &tags[n, 0, 0]
                 )
                 self._load_relatives(&word, table, &rows[n, 0])
                 self._load_pieces(
@@ -173,6 +171,14 @@ cdef class Attention:
                 self._measure(&word, &bags[n, 0])
                 summary = &findings[n, n_mixed]
                 self._attend(&word, self.first_scores, summary)
+                after = min(n + 1, n_words - 1)
+                for place in range(word.n_items):
+                    self._weigh_up(&word, place, word.evidence + place * self.n_evidence)
+                    # Meanwhile, the next word's vectors come from memory.
+                    if place < n_places:
+                        self._expect_relative(&table[rows[after, place], 0], &tags[after, place, 0])
+                    elif pieces[after, place - n_places] >= 0:
+                        self._expect_piece(pieces[after, place - n_places])
                 self._reconsider(&word, summary, &split_features[n, 0])
                 self._attend(&word, self.second_scores, summary)
                 self._mix(&word, summary, &findings[n, 0])
@@ -204,25 +210,30 @@ cdef class Attention:
             start += <Py_ssize_t>sizes[number]
         return memory
 
-    cdef void _describe(
-        self, Word* word, const float* of_relatives, const float* of_pieces,
-        const int64_t* pieces, const int64_t* tags, int n_tags,
-    ) noexcept nogil:
-        """The first states. Meanwhile the tags' and the pieces' vectors are fetched."""
-        cdef int number, state = _padded(self.state), n_pieces = word.n_items - word.n_relatives
-        for number in range(word.n_relatives * n_tags):
+    cdef inline void _expect_relative(self, const float* row, const int64_t* tags) noexcept nogil:
+        cdef int number
+        prefetch_all(row, self.width * sizeof(float))
+        for number in range(TAGS_PER_RELATIVE):
             prefetch_all(&self.tags[tags[number], 0], self.state * sizeof(float))
+
+    cdef inline void _expect_piece(self, int64_t piece) noexcept nogil:
+        prefetch(&self.scales[piece])
+        prefetch_all(&self.codes[piece, 0], self.width)
+
+    cdef void _describe(
+        self, Word* word, const float* of_relatives, const float* of_pieces, const int64_t* tags
+    ) noexcept nogil:
+        """The first states."""
+        cdef int number, state = _padded(self.state), n_pieces = word.n_items - word.n_relatives
+        cdef float* piece_states = word.states + word.n_relatives * state
         self.describe_relative.set(
             of_relatives, self.describe_relative.n_inputs, word.n_relatives, word.states
         )
-        for number in range(n_pieces):
-            prefetch(&self.scales[pieces[number]])
-            prefetch_all(&self.codes[pieces[number], 0], self.width)
-        cdef float* piece_states = word.states + word.n_relatives * state
         self.describe_piece.set(of_pieces, self.describe_piece.n_inputs, n_pieces, piece_states)
-        for number in range(word.n_relatives * n_tags):
+        for number in range(word.n_relatives * TAGS_PER_RELATIVE):
             add_scaled(
-                word.states + number // n_tags * state, &self.tags[tags[number], 0], 1, self.state
+                word.states + number // TAGS_PER_RELATIVE * state, &self.tags[tags[number], 0], 1,
+                self.state,
             )
         relu(word.states, word.n_items * state)
 
@@ -231,8 +242,6 @@ cdef class Attention:
     ) noexcept nogil:
         cdef int item
         for item in range(word.n_relatives):
-            if item + 2 < word.n_relatives:
-                prefetch_all(&table[rows[item + 2], 0], self.width * sizeof(float))
             centre(
                 self._vector(word, item), &table[rows[item], 0], &self.mean[0], 1 / self.scale,
                 self.width,
@@ -296,8 +305,6 @@ cdef class Attention:
             word.n_items, self.state, word.states, state, &self.reconsider.weight[0, 0], offset,
             word.spare, state,
         )
-        for item in range(word.n_items):
-            self._weigh_up(word, item, word.evidence + item * self.n_evidence)
         self.weigh_agreement.set(word.evidence, self.n_evidence, word.n_items, word.states)
         add_scaled(word.states, word.spare, 1, n_values)
         relu(word.states, n_values)

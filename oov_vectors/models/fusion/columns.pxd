@@ -1,5 +1,6 @@
 cdef enum:
     N_SOURCES = 5
+    TAGS_PER_RELATIVE = 3
 
 cdef enum:  # a relative's columns
     STANDINGS = 0

@@ -6,7 +6,6 @@ from ..queries import Queries
 N_RELATIVE_FEATURES: int
 N_SPLIT_FEATURES: int
 N_TAGS: int
-TAGS_PER_RELATIVE: int
 
 class Columns:
     def __init__(self, lexicon: Lexicon) -> None: ...

@@ -29,7 +29,6 @@ cdef enum:
 
 cpdef enum:
     N_TAGS = 1 << TAG_BITS
-    TAGS_PER_RELATIVE = 3
 
 cdef enum:  # the columns of a word's best segmentation
     COST, COST_PER_LETTER, PARTS, TWO_PARTS, HAS_UNKNOWN, SHORTEST, LAST_LENGTH, RAREST, COMMONEST

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Floats, Ints, boundaries, expand, norms, run_starts, unit
+from ..._util.arrays import Floats, Ints, boundaries, expand, norms, unit
+from ..._util.rows import group_sums
 from ...tables.lexicon import Lexicon
 from ...text.contexts import OFFSETS, Contexts
 from ..weights import Weights, cat, relu, sigmoid
@@ -80,10 +81,10 @@ def revise(weights: Weights, scene: Scene, lexicon: Lexicon) -> Revision:
     guess, direction = guesses.vectors, unit(guesses.vectors)
     vectors = lexicon.centred(scene.tokens)
     lengths = norms(vectors) + 1e-3
-    firsts, sketch = run_starts(owners), weights["sketch"].T
+    sketch = weights["sketch"].T
 
     def per_word(blocks: Floats) -> Floats:
-        return np.asarray(np.add.reduceat(blocks, firsts))
+        return group_sums(blocks, owners, len(guess))
 
     def attend(layer: str, states: Floats) -> tuple[Floats, Floats]:
         odds = np.exp(8 * np.tanh(weights.linear(layer, states) / 4))
