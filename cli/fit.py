@@ -58,7 +58,7 @@ def fit(
     from oov_vectors.fitting import require_training
 
     require_training()
-    from oov_vectors.models.settings import read_settings
+    from oov_vectors.models.settings_files import read_settings
     from oov_vectors.persistence.atomic import reserved
     from oov_vectors.persistence.exports import export, require_exportable
     from oov_vectors.tables.read import read_table

@@ -1,7 +1,6 @@
 """From what a model knows about an estimate to the cosine that it can be expected to have."""
 
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
@@ -92,5 +91,5 @@ def _features(queries: Queries, estimates: Estimates) -> Floats:
 def _isotonic(values: list[float]) -> Floats:
     """The nearest rising sequence, by the max-min formula: a slim install has no SciPy."""
     n = len(values)
-    means = [[fmean(values[i : j + 1]) if i <= j else 0 for j in range(n)] for i in range(n)]
+    means = [[np.mean(values[i : j + 1]) if i <= j else 0 for j in range(n)] for i in range(n)]
     return np.array([max(min(means[i][k:]) for i in range(k + 1)) for k in range(n)])

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median
 from typing import Self
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from .._util.arrays import Arrays, Bools, Floats, Ints, norms, unit
 from .._util.rows import centred_rows
 from ..errors import TableError
+from ..text.folding import fold_all
 from ..text.forms import fold
 from ..text.splitting import UNSPACED, is_capitalised
 from ..text.word_index import WordIndex
@@ -85,8 +85,7 @@ class Lexicon:
     @cached_property
     def forms(self) -> list[str]:
         """Each word, folded."""
-        # Most are folded already, and sharing their strings saves both time and memory.
-        return [word if word.isascii() and word.islower() else fold(word) for word in self.words]
+        return fold_all(self.words)
 
     @cached_property
     def ids(self) -> WordIndex:
@@ -125,7 +124,8 @@ class Lexicon:
     def typical_length(self) -> float:
         """The median length of a centred vector: well under 1 where rare words hug the mean."""
         sample = self.centred(np.arange(0, len(self), len(self) // 500 + 1))
-        return float(median(norms(sample)[:, 0].tolist()))  # numpy's own imports numpy.ma
+        lengths = np.sort(norms(sample)[:, 0])  # np.median's imports would slow every start
+        return float(lengths[(len(lengths) - 1) // 2] + lengths[len(lengths) // 2]) / 2
 
     def without_frequency(self, vectors: Floats) -> Floats:
         """Centred vectors, less what they say about how common their words are."""

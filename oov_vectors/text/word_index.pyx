@@ -28,11 +28,13 @@ cdef class WordTable:
         self.words = held(words)
         n_words = len(self.words)
         self.slots = np.zeros(2 * n_words + 1, np.uint64)
+        cdef uint64_t[::1] keys = np.zeros(n_words + AHEAD, np.uint64)
         for position in range(n_words):
-            if position + AHEAD < n_words:
-                prefetch(_home(self, _key(text_at(self.words, position + AHEAD))))
+            keys[position] = _key(text_at(self.words, position))
+        for position in range(n_words):
+            prefetch(_home(self, keys[position + AHEAD]))
             word = text_at(self.words, position)
-            _slot_for(self, _key(word), &word)[0] = _key(word) << 32 | position + 1
+            _slot_for(self, keys[position], &word)[0] = keys[position] << 32 | position + 1
 
     cdef Py_ssize_t find(self, Text text) noexcept nogil:
         """The position, or -1. It trusts the hash, as reading the word would triple the time.

@@ -9,7 +9,8 @@ import pytest
 
 from oov_vectors.evaluation.datasets import read_analogies, read_pairs
 from oov_vectors.evaluation.kinds import Kinds
-from oov_vectors.models.settings import Settings, read_settings
+from oov_vectors.models.settings import Settings
+from oov_vectors.models.settings_files import read_settings
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
 from oov_vectors.text.synonyms import synonym_sets

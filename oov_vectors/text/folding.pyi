@@ -1,0 +1,3 @@
+from collections.abc import Iterable
+
+def fold_all(words: Iterable[str]) -> list[str]: ...
