@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ._util.arrays import default_errstate
-from ._util.packages import require_package
+from ._util.packages import is_installed, require_package
 from ._util.progress import Progress
 from .errors import InputError, SettingsError
 from .evaluation.report import build_report, unknown_words
@@ -87,9 +87,10 @@ def fit(
             "that needs only the table: fusion, grm, ngram or neighbours."
         )
     reads_text = corpus is not None and chosen.reads_text
-    if reads_text:
-        require_package("gensim", "Training piece vectors", otherwise="leave the corpus out")
-    elif corpus is not None and not kind.reads_context:
+    if reads_text and not is_installed("gensim"):
+        logger.warning("Piece vectors will be means of words. To train them, `pip install gensim`.")
+        reads_text = False
+    elif corpus is not None and not (reads_text or kind.reads_context):
         logger.warning("%s reads spelling only: the corpus can give it words, not context.", model)
     files = {"synonyms": synonyms, "pieces": pieces}
     _check_options(model, seed, files, resume and checkpoints is None)

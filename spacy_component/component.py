@@ -132,7 +132,8 @@ class OovImputer(Pipe):
     def predict(self, docs: Sequence[Doc]) -> list[Annotations]:
         """For each doc, its unknown tokens' estimates by position. The docs are not changed."""
         imputer = self._set_up()
-        asked, suspects = [], []
+        asked: list[dict[int, Query]] = []
+        suspects: list[list[Token]] = []
         for shared, group in groupby(docs, attrgetter("vocab")):
             alike = list(group)
             unknown = merging.to_impute(self._nlp, alike, shared)

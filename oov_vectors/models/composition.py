@@ -1,6 +1,7 @@
 """A phrase's vector, from its words' and from the estimate for its whole spelling."""
 
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from dataclasses import replace
 from itertools import compress
 
@@ -49,7 +50,7 @@ def compose(
 
     has_words = totals.any(1)
     probabilities = np.array([phrase.probability for phrase in listed], np.float32) * has_words
-    vectors, signals, informed, reread, certainty = (column.copy() for column in whole)
+    vectors, signals, informed, reread, certainty = deepcopy(whole)
     own = vectors[positions]
     whole_weights = np.where(marked, _MARKED_WHOLE_WEIGHT, _WHOLE_WEIGHT)
     totals += whole_weights * informed[positions, None] * unit(own)

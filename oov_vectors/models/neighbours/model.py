@@ -83,7 +83,7 @@ class Neighbours(Model[NeighboursSettings]):
         forms, lexicon = queries.spellings.words, self.index.lexicon
         relatives = self.index.find(forms, queries.own_ids, self.settings.n_relatives)
         owners, _ = cells = np.nonzero(relatives.ids >= 0)
-        found = Relatives(*(grid[cells] for grid in relatives))
+        found = Relatives._make(np.asarray(grid)[cells] for grid in relatives)
         like = compare(
             map(forms.__getitem__, owners.tolist()),
             map(lexicon.forms.__getitem__, found.ids.tolist()),
