@@ -263,6 +263,7 @@ def test_a_users_pieces_are_used_or_refused_with_the_cause(toy, tmp_path):
     pieces = [*letters, *(f"##{letter}" for letter in letters), "##ING"]
     (path := tmp_path / "vocab.txt").write_text("\n".join(["[UNK]", *pieces]))
     options = {"model": "grm", "pieces": path, "epochs": 1, "compare": False}
+    options["settings"] = {"synonym_positives": 0}
     used = oov_vectors.fit(toy.table, **options).explain("qzing").pieces
     assert {piece.text for piece in used} == {"q", "##z", "##ing"}
     path.write_text("\n".join(letters))

@@ -108,7 +108,8 @@ def test_heads_adapt_to_the_width():
 
 def test_the_paper_preset_has_the_published_size(fitted):
     lexicon = fitted("subatt").parts.lexicon
-    table = dataclasses.replace(lexicon.table, vectors=np.zeros((1, 400), np.float32))
+    vectors = np.zeros((len(lexicon.table.vectors), 400), np.float32)
+    table = dataclasses.replace(lexicon.table, vectors=vectors)
     with torch.device("meta"):
         wide = dataclasses.replace(lexicon, table=table)
         network = SubAttNetwork(SubAttSettings.of("paper", {}), wide, 0, None)

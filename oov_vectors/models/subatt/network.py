@@ -136,7 +136,8 @@ class SubAttNetwork(nn.Module):
         self.ngram_vectors = (
             QuantisedEmbedding(pretrained) if pretrained else nn.Embedding(n_ngrams, width)
         )
-        self.slot_weights = nn.Parameter(torch.ones(len(OFFSETS), 1))
+        if not settings.weigh_tokens:
+            self.slot_weights = nn.Parameter(torch.ones(len(OFFSETS), 1))
         self.register_buffer(
             "encodings", sinusoids(len(OFFSETS) + 1, width) / width**0.5, persistent=False
         )
