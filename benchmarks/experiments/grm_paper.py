@@ -22,6 +22,7 @@ from oov_vectors.models.grm.settings import GrmSettings
 from oov_vectors.models.grm.train import fit_network
 from oov_vectors.tables.table import Table
 from oov_vectors.text.corpus import Corpus
+from oov_vectors.text.synonyms import synonym_sets
 from oov_vectors.text.wordpieces import Wordpieces
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.splits import TrainingData, split
@@ -45,6 +46,7 @@ TAGGED = ("ner/conll2003", "pos/ark")
 SEEDS = (0, 1, 2)
 PAIRS = ("man woman", "king queen", "boy girl", "brother sister", "father mother", "uncle aunt")
 DRAWN_WORD = "insulinomimetic"
+_SYNONYMS = "synonyms.tsv"
 
 ABLATIONS = {
     "whole": {},
@@ -74,7 +76,8 @@ CAUSES = STEPS | {"piece-means": Cause({"piece_vectors": "means"})}
 
 
 def train_pieces(workspace: Workspace) -> Figures:
-    """Once for all the runs, since it takes longer than any of them."""
+    """Once for all the runs, since it takes longer than any. WordNet is slow to read, too."""
+    _write_synonyms(workspace)
     lexicon, _ = load_table(SEEN, workspace, with_contexts=False)
     settings = GrmSettings.of("paper", {})
     with tempfile.TemporaryDirectory(dir=workspace.folder) as folder:
@@ -93,6 +96,11 @@ def train_pieces(workspace: Workspace) -> Figures:
     }
 
 
+def _write_synonyms(workspace: Workspace) -> None:
+    lines = ("\t".join(words) + "\n" for words in synonym_sets(None, "en") if len(words) > 1)
+    (workspace.folder / _SYNONYMS).write_text("".join(lines), "utf-8")
+
+
 def _train(
     name: str, table: str, changes: dict[str, Any], seed: int, workspace: Workspace
 ) -> tuple[Imputer, Figures]:
@@ -108,6 +116,7 @@ def _train(
     def fit(data: TrainingData, settings: GrmSettings, trainer: Trainer) -> Grm:
         trained = vectors if settings.reads_text else None
         graph = replace(PieceGraph.of(data.lexicon, pieces), trained=trained)
+        data = replace(data, synonyms=workspace.folder / _SYNONYMS)
         return fit_network(graph, data, settings, trainer)
 
     return train(name, changes, *material, preset="paper", seed=seed, fit=fit)

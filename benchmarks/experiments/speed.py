@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import fmean
@@ -19,14 +20,18 @@ from ..workspace import Workspace
 
 N_PROCESSES = 4
 THREADS = (1, 2, 4)
+OTHERS = [name for name in REGISTRY if name != "fusion"]
 
 
-def time_all(workspace: Workspace) -> Figures:
-    """:returns: For each timing, the seconds and the words of a mean turn."""
+def run_timings(selection: str, workspace: Workspace) -> Figures:
+    """:param selection: For pytest's ``-k``.
+    :returns: For each timing, the seconds and the words of a mean turn.
+    """
     options = {"work": workspace.folder, "data": workspace.data, "table": workspace.source}
     with tempfile.TemporaryDirectory() as folder:
         options["benchmark-json"] = saved = Path(folder, "timings.json")
         command = [sys.executable, "-m", "pytest", "-q", Path(__file__).parents[1] / "timings"]
+        command += ["-k", selection]
         subprocess.run([*command, *(f"--{k}={v}" for k, v in options.items())], check=True)
         timings = json.loads(saved.read_bytes())["benchmarks"]
     turns = defaultdict(list)
@@ -71,8 +76,18 @@ def _hold(model: Path, connection: Connection) -> None:
     connection.recv()
 
 
-_MODELS = tuple(f"fits/{name}" for name in (*REGISTRY, "fusion-source"))
 JOBS = [
-    Job("speed/timings", time_all, needs=_MODELS, alone=True),
+    Job(
+        "speed/timings",
+        partial(run_timings, f"not ({' or '.join(OTHERS)})"),
+        needs=("fits/fusion",),
+        alone=True,
+    ),
+    Job(
+        "speed/others",
+        partial(run_timings, " or ".join(["fasttext", *OTHERS])),
+        needs=tuple(f"fits/{name}" for name in OTHERS),
+        alone=True,
+    ),
     Job("speed/memory", share_table, needs=("fits/fusion",), alone=True),
 ]

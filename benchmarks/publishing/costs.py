@@ -2,11 +2,9 @@
 
 from collections import Counter
 
-from oov_vectors.models import REGISTRY
-
 from ..experiments import growth, loading
 from ..experiments.quality import MODELS
-from ..experiments.speed import THREADS
+from ..experiments.speed import OTHERS, THREADS
 from ..jobs import Figures
 from .markdown import NAMES, table
 from .results import Results
@@ -48,8 +46,16 @@ def fits(results: Results) -> str:
 
 
 def look_ups(results: Results) -> str:
-    timings, rows = results["speed/timings"], []
-    for name in ("fasttext", *REGISTRY):
+    return _look_ups(results["speed/timings"], ["fusion"])
+
+
+def other_look_ups(results: Results) -> str:
+    return _look_ups(results["speed/others"], OTHERS)
+
+
+def _look_ups(timings: Figures, names: list[str]) -> str:
+    rows = []
+    for name in ("fasttext", *names):
         batch, single = timings[f"batch[{name}]"], timings[f"one_word[{name}]"]
         rows.append([NAMES.get(name, "gensim's FastText"), _speed(batch), 1000 * single["seconds"]])
     return table(["", "Words a second, in a batch", "One word, ms"], rows, 2)
@@ -119,6 +125,7 @@ TABLES = (
     costs,
     fits,
     look_ups,
+    other_look_ups,
     threads,
     start_up,
     shared_memory,

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import pytest
@@ -63,22 +64,28 @@ def new_words(workspace):
 
 
 @pytest.fixture(scope="module")
-def look_ups(workspace, new_words):
-    """Each system's function from words to vectors, warmed up."""
-    width = read_table(workspace.table("few")).width
-    fasttext = FastTextKeyedVectors(width, min_n=3, max_n=6, bucket=2_000_000)
-    fasttext.vectors_ngrams = np.ones((fasttext.bucket, width), np.float32)
-    functions = {name: oov_vectors.load(workspace.model(name)).impute for name in REGISTRY}
-    functions["fasttext"] = fasttext.__getitem__
-    for look_up in functions.values():
+def look_up_of(workspace, new_words):
+    """A system's function from words to vectors, warmed up."""
+
+    @cache
+    def look_up_of(system):
+        if system == "fasttext":
+            width = read_table(workspace.table("few")).width
+            fasttext = FastTextKeyedVectors(width, min_n=3, max_n=6, bucket=2_000_000)
+            fasttext.vectors_ngrams = np.ones((fasttext.bucket, width), np.float32)
+            look_up = fasttext.__getitem__
+        else:
+            look_up = oov_vectors.load(workspace.model(system)).impute
         look_up(new_words)
-    return functions
+        return look_up
+
+    return look_up_of
 
 
 @pytest.fixture(scope="module")
 def nlp(workspace):
     nlp = spacy.load(workspace.source)
-    nlp.add_pipe("oov_imputer", config={"model": str(workspace.model("fusion-source"))})
+    nlp.add_pipe("oov_imputer", config={"model": str(workspace.model("fusion"))})
     return nlp
 
 
@@ -104,27 +111,27 @@ def blank_maker():
 @pytest.mark.benchmark(group="new words in a batch")
 @pytest.mark.parametrize("system", SYSTEMS)
 @in_turns(20)
-def test_batch(benchmark, look_ups, new_words, system, turn):
+def test_batch(benchmark, look_up_of, new_words, system, turn):
     words = new_words[turn * BATCH_SIZE % N_WORDS :][:BATCH_SIZE]
     benchmark.extra_info["words"] = len(words)
-    benchmark.pedantic(look_ups[system], [words])
+    benchmark.pedantic(look_up_of(system), [words])
 
 
 @pytest.mark.benchmark(group="one new word")
 @pytest.mark.parametrize("system", SYSTEMS)
 @in_turns(20)
-def test_one_word(benchmark, look_ups, new_words, system, turn):
-    words = iter(new_words[turn * N_SINGLES :])
-    benchmark.pedantic(lambda: look_ups[system]([next(words)]), rounds=N_SINGLES)
+def test_one_word(benchmark, look_up_of, new_words, system, turn):
+    look_up, words = look_up_of(system), iter(new_words[turn * N_SINGLES :])
+    benchmark.pedantic(lambda: look_up([next(words)]), rounds=N_SINGLES)
 
 
 @pytest.mark.benchmark(group="threads calling one imputer")
 @pytest.mark.parametrize("n_threads", THREADS)
 @in_turns(10)
-def test_threads(benchmark, look_ups, new_words, n_threads, turn):
-    benchmark.extra_info["words"] = len(new_words)
+def test_threads(benchmark, look_up_of, new_words, n_threads, turn):
+    look_up, benchmark.extra_info["words"] = look_up_of("fusion"), len(new_words)
     with ThreadPoolExecutor(n_threads) as pool:
-        benchmark.pedantic(lambda: list(pool.map(look_ups["fusion"], minibatch(new_words, 250))))
+        benchmark.pedantic(lambda: list(pool.map(look_up, minibatch(new_words, 250))))
 
 
 @pytest.mark.benchmark(group="start-up")
