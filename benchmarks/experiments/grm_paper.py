@@ -87,6 +87,7 @@ def train_pieces(workspace: Workspace) -> Figures:
         pieces = choose_pieces(data, settings)
         wordpieces = Wordpieces(pieces, split_whole_words=False)
         vectors = train_piece_vectors(wordpieces, text, lexicon, settings, seed=0)
+    workspace.contexts("pieces").parent.mkdir(exist_ok=True)
     workspace.contexts("pieces").write_bytes(pickle.dumps((pieces, vectors)))
     whole = set(pieces)
     sets = Material(workspace).similarity_sets
