@@ -11,6 +11,9 @@ from .graph import Graphs, PieceGraph
 from .layers import CharacterAttention, GraphAttention, Readout
 from .settings import GrmSettings
 
+# Skip-gram vectors say less than the means. Any longer, and the optimiser's steps add more noise.
+_TRAINED_LENGTH = 0.2
+
 
 class Output(NamedTuple):
     """:param vectors: Shape ``(n_targets, width)``.
@@ -51,6 +54,7 @@ class GrmNetwork(nn.Module):
         self.align = None
         if trained is not None and settings.piece_vectors == "both":
             self.align = nn.Linear(trained.shape[1], width, bias=False)
+            nn.init.zeros_(self.align.weight)  # one epoch does not undo a random map's noise
 
     def forward(self, graphs: Graphs) -> Output:
         initial = self.norm(self.node_features(graphs))
@@ -87,7 +91,7 @@ class GrmNetwork(nn.Module):
         trained = self.trained_vectors[graphs.pieces]
         if self.align is None:
             return pad(trained, (0, means.shape[1] - trained.shape[1]))
-        both: Tensor = means + self.align(trained)
+        both: Tensor = means + _TRAINED_LENGTH * self.align(normalize(trained))
         return both
 
 
