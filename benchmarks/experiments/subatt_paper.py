@@ -16,7 +16,7 @@ from ..workspace import Workspace
 from .comparison import SYSTEMS
 
 TABLE = "skipgram-nostems"
-N_TARGETS = 1_600  # as many as 30 epochs get through in under an hour and a half
+N_TARGETS = 1_600  # 30 epochs of these take up to an hour of one core
 RIVALS = {name: SYSTEMS[name] for name in ("subatt", "a-la-carte", "hice")} | {
     "hice-8": {"learning_rate": 0.001, "batch_size": 128}
 }
