@@ -5,6 +5,7 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from oov_vectors.models.fusion.context import Scene, revise
 from oov_vectors.models.fusion.context_network import ContextNetwork
+from oov_vectors.models.fusion.guesses import Verdict, guess
 from oov_vectors.models.fusion.network import SpellingNetwork
 from oov_vectors.models.fusion.spelling import read
 from oov_vectors.models.networks import infer, restored
@@ -67,6 +68,20 @@ def test_the_array_functions_equal_the_networks(fitted, toy, known):
     ):
         assert ours.dtype == np.float32
         np.testing.assert_allclose(ours, torchs, atol=1e-4, rtol=1e-5)
+
+
+def test_a_certain_typo_leaves_no_negative_weight(fitted):
+    """The context network takes their square roots."""
+    model = fitted("fusion").parts.model
+    features = model.index.features(Queries.of(["aplpe"]))
+    typos = np.zeros(features.relatives.shape, np.float32)
+    typos[0, :2] = 0.7253532, 0.2746469
+    assert typos.sum() > 1
+    verdict = Verdict(typos, np.zeros(1, np.float32), np.zeros_like(typos))
+    reading = read(model.spelling, model.attend(features))
+    guesses, weights = guess(reading, verdict, features.relatives, model.lexicon)
+    assert guesses.corrected == [1]
+    assert weights.min() == 0
 
 
 def test_confidence_follows_the_real_cosine(fitted, toy):

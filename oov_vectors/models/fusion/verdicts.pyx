@@ -90,6 +90,7 @@ def mix_in_corrections(reading, verdict, relatives, lexicon):
             vector = &vectors[n, 0]
             for place in range(n_places):
                 corrected[n] += typos[n, place]
+            corrected[n] = min(corrected[n], 1)  # past which rounding would make weights negative
             multiply(vector, 1 - corrected[n], width)
             multiply(&weights[n, 0], 1 - corrected[n], weights.shape[1])
             for place in range(n_places):
