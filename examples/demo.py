@@ -1,5 +1,6 @@
 """Train a small table on text that gensim ships, fit a model to it, and look up unseen words."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -41,7 +42,8 @@ def fit(folder: Path) -> None:
     arguments = "fit table.kv --corpus corpus.txt --tokenised --words words.txt --out model"
     print(f"\n$ oov-vectors {arguments}", flush=True)
     command = [sys.executable, "-m", "oov_vectors_cli", *arguments.split()]
-    subprocess.run(command, cwd=folder, check=True)
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1"}  # more would only wait for each other
+    subprocess.run(command, cwd=folder, env=one_thread, check=True)
 
 
 def show_unseen_words(folder: Path) -> None:
