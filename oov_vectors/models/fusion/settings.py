@@ -10,7 +10,7 @@ from ..spelling_settings import SpellingSettings
 class FusionSettings(SpellingSettings):
     """:param n_relatives: Known words consulted for each word.
     :param n_pieces: N-grams consulted for each word.
-    :param max_pieces: N-grams kept in all; they are most of the model's size.
+    :param max_pieces: N-grams kept in all. Each costs a byte for every dimension.
     :param typo_share: The share of training words that are misspelt on purpose.
     :param typo_odds: Multiplies the odds that a word is a misspelling; 0 never corrects one.
     :param joined_odds: Multiplies the odds that a word is several run together.
