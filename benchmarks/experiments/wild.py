@@ -117,11 +117,15 @@ class Wild:
         )
         pairs = self._material.similarity_sets["rareword"]
         rare = sorted(filter(self._is_in_split, {pair.first for pair in pairs}))
+        abstracts = self._sentences("test", "ner/bc2gm", "ner/bc5cdr")
+        plain = {t.word for s in abstracts for t in s if t.word.isalpha() and t.word.islower()}
+        jargon = sorted(filter(self._is_new, plain))
         return {
             "new": is_right[is_new].mean(),
             "in_table": is_right[~is_new].mean(),
             "news_changed": np.not_equal(correct(list(news), list(contexts)), news).mean(),
             "rare_changed": np.not_equal(correct(rare, None), rare).mean(),
+            "jargon_changed": np.not_equal(correct(jargon, None), jargon).mean(),
         }
 
     @cached_property

@@ -124,6 +124,13 @@ def test_correct_mends_typos_in_the_table_or_not_and_leaves_the_rest(models, nam
     )
 
 
+def test_a_doubtful_typo_is_corrected_only_if_it_has_the_letters_of_its_correction():
+    fusion = oov_vectors.fit(english_table(), settings={"typo_odds": 1.0}, compare=False)
+    words = ["dellivry", "delicory"]  # each is two edits from "delivery"
+    assert [fusion.explain(word).correction for word in words] == [None, None]
+    assert fusion.correct(words) == ["delivery", "delicory"]
+
+
 def test_a_sentence_places_a_word_whose_spelling_says_nothing(models):
     fusion, sentence = models["fusion"], "the nurse gave ὦὧ-ab to the patient with aspirin"
     assert nearest(fusion, "ὦὧ-ab", 3, sentence) <= set(TOPICS["health"].split()) | {"patients"}

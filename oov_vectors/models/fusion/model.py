@@ -126,8 +126,10 @@ class Fusion(Model[FusionSettings]):
     def corrections(self, queries: Queries) -> Ints:
         """Asked for a correction, it needs less evidence than to give up a word's own meaning."""
         analysis = self.analyse(queries)
-        capitals = np.array([is_capitalised(word) for word in queries.words])
-        meant = analysis.corrections(np.where(capitals, 0.5, _LIKELY_TYPO))
+        likeliest = (self.lexicon.forms[word] for word in analysis.corrections(0).tolist())
+        pairs = zip(queries.words, queries.spellings.words, likeliest, strict=True)
+        slips = [not is_capitalised(word) and _share_letters(*forms) for word, *forms in pairs]
+        meant = analysis.corrections(np.where(slips, _LIKELY_TYPO, 0.5))
         phrases = [place for place, phrase in analysis.phrases.items() if phrase.probability > 0.5]
         meant[phrases] = -1
         return meant
@@ -167,3 +169,8 @@ class Fusion(Model[FusionSettings]):
         return cls(
             settings, index, Weights(spelling), arrays["fallbacks"], Weights(context) or None
         )
+
+
+def _share_letters(first: str, second: str) -> bool:
+    """All but one. A misspelling reuses its word's letters; jargon only happens to lie near one."""
+    return len(set(first) ^ set(second)) <= 1
