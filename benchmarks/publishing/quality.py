@@ -90,7 +90,7 @@ def wild_words(results: Results) -> str:
 
 
 def corrections(results: Results) -> str:
-    shares = itemgetter("new", "in_table", "news_changed", "rare_changed")
+    shares = itemgetter("new", "in_table", "news_changed", "rare_changed", "jargon_changed")
     systems = {"`correct`": "wild/fusion", "SymSpell": "wild/symspell"}
     rows = [[name, *shares(results[job]["corrections"])] for name, job in systems.items()]
     header = [
@@ -98,6 +98,7 @@ def corrections(results: Results) -> str:
         "Misspelt keys put right",
         "News words changed",
         "Rare words changed",
+        "Jargon changed",
     ]
     return table(["", *header], rows, 3)
 
