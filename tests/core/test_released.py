@@ -15,8 +15,10 @@ from spacy.tokens import DocBin
 import oov_vectors
 from oov_vectors_spacy import attach
 
-ARCHIVES = sorted((Path(__file__).parents[1] / "formats").glob("*.tar.xz"))
+FIRST, SECOND = "c42861c", "1bad95f"
 MODELS = ["fusion", "fusion-no-corpus", "grm", "subatt", "ngram", "neighbours"]
+PINNED = {FIRST: MODELS, SECOND: [*MODELS, "grm-corpus", "grm-paper", "subatt-paper"]}
+SINCE_THE_SECOND = pytest.mark.parametrize("release", [SECOND], indirect=True)
 WITH_SPACYS_PICKLES = pytest.mark.skipif(
     not find_spec("confection._config"), reason="spaCy's own pickles need a spaCy as recent"
 )
@@ -39,19 +41,28 @@ class Release:
         prediction = imputer.predict(self.words, self.contexts)
         self.check(name, prediction.vectors, prediction.confidences)
         assert prediction.sources == self.answers[f"{name}.sources"].tolist()
+        if (corrections := self.answers.get(f"{name}.corrections")) is not None:
+            assert imputer.correct(self.words, self.contexts) == corrections.tolist()
 
     def check_docs(self, docs):
         tokens = [token for doc in docs for token in doc]
         self.check("tokens", [t.vector for t in tokens], [t._.vector_confidence for t in tokens])
+        if (corrections := self.answers.get("tokens.corrections")) is not None:
+            assert [token._.correction or "" for token in tokens] == corrections.tolist()
 
 
-@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda path: path.name.split(".")[0])
+@pytest.fixture(scope="module", params=PINNED)
 def release(request, tmp_path_factory):
-    shutil.unpack_archive(request.param, folder := tmp_path_factory.mktemp("release"))
+    archive = Path(__file__).parents[1] / "formats" / f"{request.param}.tar.xz"
+    shutil.unpack_archive(archive, folder := tmp_path_factory.mktemp("release"))
     return Release(folder)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize(
+    ("release", "name"),
+    [(commit, name) for commit, names in PINNED.items() for name in names],
+    indirect=["release"],
+)
 def test_a_model_answers_alike_also_once_saved_or_pickled_again(release, name, tmp_path):
     imputer = oov_vectors.load(release.folder / name)
     imputer.save(tmp_path)
@@ -87,3 +98,55 @@ def test_a_pickled_doc(release):
 def test_saved_imputing_vectors(release):
     vectors = KeyedVectors.load(str(release.folder / "imputing.kv"))[release.words]
     np.testing.assert_allclose(vectors, release.answers["alone.vectors"], atol=2e-4)
+
+
+@SINCE_THE_SECOND
+@pytest.mark.parametrize("name", ["grm", "subatt"])
+def test_a_pickled_network(release, name):
+    release.check_imputer(release.unpickle(name), name)
+
+
+@SINCE_THE_SECOND
+def test_a_trained_tagger(release):
+    docs = spacy.load(release.folder / "tagger").pipe(release.texts)
+    labels = [token.ent_type_ for doc in docs for token in doc]
+    assert labels == release.answers["tagger.labels"].tolist()
+
+
+@SINCE_THE_SECOND
+def test_a_whole_model_folder(release, tmp_path):
+    folder = shutil.copytree(release.folder / "export", tmp_path / "model")
+    imputer = spacy.load(folder / "pipeline").get_pipe("oov_imputer").imputer
+    release.check_imputer(imputer, "grm")
+    added = oov_vectors.export(imputer, folder, words=release.words[:20], overwrite=True)
+    saved = KeyedVectors.load(str(release.folder / "export" / "vectors.kv"))
+    np.testing.assert_allclose(imputer.impute(added), saved[added], atol=2e-4)
+
+
+@SINCE_THE_SECOND
+def test_a_pickled_vectorizer(release, monkeypatch):
+    monkeypatch.chdir(release.folder)
+    vectors = release.unpickle("vectorizer").transform(release.texts)
+    np.testing.assert_allclose(vectors, release.answers["texts.vectors"], atol=2e-4)
+
+
+@SINCE_THE_SECOND
+def test_pickled_answers(release):
+    prediction = release.unpickle("prediction")
+    release.check("fusion", prediction.vectors, prediction.confidences)
+    imputer = oov_vectors.load(release.folder / "fusion")
+    for saved, sentences in zip(release.unpickle("explanations"), release.contexts, strict=False):
+        today = imputer.explain(saved.word, sentences)
+        for field in ("source", "rule", "correction"):
+            assert getattr(today, field) == getattr(saved, field)
+        for field in ("words", "pieces", "sentences", "parts"):
+            weights = dict(getattr(saved, field))
+            assert dict(getattr(today, field)) == pytest.approx(weights, abs=2e-4)
+
+
+@SINCE_THE_SECOND
+def test_a_pickled_table_and_corpus(release):
+    table, corpus = release.unpickle("table"), release.unpickle("corpus")
+    imputer = oov_vectors.fit(table, model="neighbours", corpus=corpus, lang="xx", compare=False)
+    vectors = imputer.impute(release.words, release.contexts)
+    np.testing.assert_allclose(vectors, release.answers["neighbours.vectors"], atol=2e-4)

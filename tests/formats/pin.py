@@ -17,19 +17,35 @@ import spacy
 from spacy.tokens import DocBin
 
 import oov_vectors
+from oov_vectors.adapters.sklearn import TextVectorizer
 from oov_vectors.tables.table import Table
+from oov_vectors.text.corpus import Corpus
+from oov_vectors_spacy.taggers import training
 
 WIDTH, N_TOPICS, N_QUESTIONS = 8, 4, 1000
 ALPHABETS = [("bdklmnprst", "aeiou"), ("bdklmnprst", "aeiou"), ("çñžł", "äéøü"), ("бдклм", "аоу")]
 FUSION = {"clue_width": 4, "hidden_width": 8, "epochs": 12, "learning_rate": 0.02, "adapt": False}
-# The model, its settings, and whether it reads the corpus.
+GRM = {"epochs": 4, "synonym_positives": 0, "n_pieces": 200}
+SUBATT_PAPER = {"epochs": 2, "context_layers": 2, "subword_layers": 2, "min_occurrences": 10}
+# The model, its preset and settings, and whether it reads the corpus.
 FITS = {
-    "fusion": ("fusion", FUSION | {"context_epochs": 40, "batch_size": 64}, True),
-    "fusion-no-corpus": ("fusion", FUSION, False),
-    "grm": ("grm", {"epochs": 4, "synonym_positives": 0, "n_pieces": 200}, False),
-    "subatt": ("subatt", {"epochs": 4, "inner_width": 8}, True),
-    "ngram": ("ngram", {}, False),
-    "neighbours": ("neighbours", {}, False),
+    "fusion": ("fusion", "fast", FUSION | {"context_epochs": 40, "batch_size": 64}, True),
+    "fusion-no-corpus": ("fusion", "fast", FUSION, False),
+    "grm": ("grm", "fast", GRM, False),
+    "grm-corpus": ("grm", "fast", GRM, True),
+    "grm-paper": ("grm", "paper", GRM, True),
+    "subatt": ("subatt", "fast", {"epochs": 4, "inner_width": 8, "joint_width": 16}, True),
+    "subatt-paper": ("subatt", "paper", SUBATT_PAPER, True),
+    "ngram": ("ngram", "fast", {}, False),
+    "neighbours": ("neighbours", "fast", {}, False),
+}
+TAGGER = {
+    "nlp.lang": "xx",
+    "paths.train": "entities.conll",
+    "paths.imputer": "fusion",
+    "training.max_steps": 150,
+    "training.batcher.size": 100,
+    "components.ner.model.tok2vec.encode.width": 8,
 }
 rng = np.random.default_rng(0)
 
@@ -66,8 +82,10 @@ def unseen_word(keys):
         f"#{word}{cut}",
         word,
         word * 7,
+        word[:cut] + word[cut] * 4 + word[cut:],
+        f"{word} {other}",
     ]
-    return (str, str, str, str.title, str.upper)[rng.integers(5)](changes[rng.integers(12)])
+    return (str, str, str, str.title, str.upper)[rng.integers(5)](changes[rng.integers(14)])
 
 
 def sentence(topics, around=()):
@@ -88,11 +106,17 @@ def save_everything(folder):
     (folder / "questions.json").write_text(json.dumps(questions))
 
     answers = {}
-    for name, (model, settings, reads_corpus) in FITS.items():
-        options = {"settings": settings, "corpus": corpus if reads_corpus else None}
+    for name, (model, preset, settings, reads_corpus) in FITS.items():
+        options = {
+            "preset": preset,
+            "settings": settings,
+            "corpus": corpus if reads_corpus else None,
+        }
         oov_vectors.fit(table, model=model, lang="xx", compare=False, **options).save(folder / name)
-        prediction = oov_vectors.load(folder / name).predict(words, contexts)
+        imputer = oov_vectors.load(folder / name)
+        prediction = imputer.predict(words, contexts)
         answers |= {f"{name}.{field}": values for field, values in vars(prediction).items()}
+        answers[f"{name}.corrections"] = imputer.correct(words, contexts)
 
     imputer, nlp = oov_vectors.load(folder / "fusion"), spacy.blank("xx")
     nlp.add_pipe("oov_imputer").imputer = imputer
@@ -101,11 +125,38 @@ def save_everything(folder):
     DocBin(docs=docs, store_user_data=True).to_disk(folder / "docs.spacy")
     answers["tokens.vectors"] = [token.vector for doc in docs for token in doc]
     answers["tokens.confidences"] = [token._.vector_confidence for doc in docs for token in doc]
-    for name, held in {"imputer": imputer, "pipeline": nlp, "doc": docs[0]}.items():
+    answers["tokens.corrections"] = [token._.correction or "" for doc in docs for token in doc]
+    answers["texts.vectors"] = imputer.embed(texts)
+    answers["tagger.labels"] = save_tagger(folder / "tagger", topics, texts)
+    oov_vectors.export(oov_vectors.load(folder / "grm"), folder / "export", words=words[:20])
+    pickled = {
+        "imputer": imputer,
+        "grm": oov_vectors.load(folder / "grm"),
+        "subatt": oov_vectors.load(folder / "subatt"),
+        "pipeline": nlp,
+        "doc": docs[0],
+        "vectorizer": TextVectorizer("fusion").fit(),
+        "prediction": imputer.predict(words, contexts),
+        "explanations": list(map(imputer.explain, words[:100], contexts)),
+        "table": table,
+        "corpus": Corpus(corpus[:50]),
+    }
+    for name, held in pickled.items():
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(held))
     imputer.keyed_vectors().save("imputing.kv")  # gensim records the path that it is given
     answers["alone.vectors"] = imputer.impute(words)
     np.savez(folder / "answers.npz", **answers)
+
+
+def save_tagger(folder, topics, texts):
+    """Train one to find the words of two topics, and return its label for each token."""
+    labels = {word: f"B-T{n}" if n < 2 else "O" for n, words in enumerate(topics) for word in words}
+    with Path(TAGGER["paths.train"]).open("w", encoding="utf-8") as file:
+        for _ in range(300):
+            file.writelines([*(f"{word}\t{labels[word]}\n" for word in sentence(topics)), "\n"])
+    training.train(training.read_config("bilstm-crf", TAGGER)).to_disk(folder)
+    Path(TAGGER["paths.train"]).unlink()
+    return [token.ent_type_ for doc in spacy.load(folder).pipe(texts) for token in doc]
 
 
 if __name__ == "__main__":
