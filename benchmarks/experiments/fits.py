@@ -1,5 +1,6 @@
 """The whole ``fit`` command, with its defaults, on whole tables. Other jobs use the models."""
 
+import json
 import os
 import subprocess
 import sys
@@ -15,13 +16,14 @@ from ..workspace import Workspace
 FITS = {
     "fusion": ("fusion", "heldout", True),
     "grm": ("grm", "heldout", False),
-    "grm-corpus": ("grm", "heldout", True),
+    "grm-unrelated": ("grm", "heldout", False),
     "subatt": ("subatt", "heldout", True),
     "ngram": ("ngram", "heldout", False),
     "neighbours": ("neighbours", "heldout", False),
     "fusion-nobench": ("fusion", "nobench", False),
     "fusion-source": ("fusion", None, True),
 }
+SETTINGS = {"grm-unrelated": {"n_related": 0}}
 FIRST_RELEASE = "c42861c"
 
 
@@ -45,6 +47,9 @@ def _run_command(name: str, out: Path, workspace: Workspace, variables: dict[str
     command += [workspace.table(table) if table else workspace.source, "--model", model]
     command += ["--corpus", workspace.corpus] if reads_corpus else []
     command += ["--device", "cpu", "--out", out, "--overwrite"]
+    if name in SETTINGS:
+        (config := workspace.folder / f"{name}.json").write_text(json.dumps(SETTINGS[name]))
+        command += ["--config", config]
     with subprocess.Popen(command, env=variables, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -8,7 +8,7 @@ from ..jobs import Figures, Job
 from ..suites import Suites
 from ..workspace import Workspace
 
-MODELS = ("fusion", "ngram", "neighbours", "subatt", "grm", "grm-corpus")
+MODELS = ("fusion", "ngram", "neighbours", "subatt", "grm", "grm-unrelated")
 
 
 def on_test_words(model: str, workspace: Workspace) -> Figures:

@@ -9,7 +9,7 @@ Cell: TypeAlias = float | str | None
 NAMES = {
     "fusion": "`fusion`",
     "grm": "`grm`",
-    "grm-corpus": "`grm`, with the corpus",
+    "grm-unrelated": "`grm`, with `n_related = 0`",
     "subatt": "`subatt`",
     "ngram": "`ngram`",
     "neighbours": "`neighbours`",

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._util.arrays import Arrays
+from .._util.limits import MAX_CONTEXTS_PER_WORD
 from ..errors import ModelError
 from ..models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES
 
@@ -18,15 +19,28 @@ _BY_SPELLING = {
     "min_length": 0.0,
 }
 _ADDED_SETTINGS: dict[str, dict[str, Any]] = {
-    "fusion": _BY_SPELLING | {"joined_odds": 0.0, "topic_weight": 0.0, "bag_weight": 0.0},
+    "fusion": _BY_SPELLING
+    | {
+        "joined_odds": 0.0,
+        "topic_weight": 0.0,
+        "bag_weight": 0.0,
+        "counted_sentences": MAX_CONTEXTS_PER_WORD,
+    },
     "neighbours": _BY_SPELLING,
-    "grm": {"piece_vectors": "means", "piece_width": 0, "piece_epochs": 3},
+    "grm": {
+        "piece_vectors": "means",
+        "piece_width": 0,
+        "piece_epochs": 3,
+        "by_likeness": False,
+        "state_width": 0,
+    },
     "subatt": {
         "weigh_tokens": False,
         "joint_width": 0,
         "even_length": False,
         "frequency_damping": 0.0,
         "favour_few_contexts": False,
+        "counted_sentences": MAX_CONTEXTS_PER_WORD,
     },
 }
 """By model, each setting that came after format 1, with the value that keeps the old answers."""

@@ -101,7 +101,7 @@ def test_every_layer_follows_its_equation(graph, ablation):
         [graph.vectors[graphs.pieces], graph.lexicon.centred(graphs.related.numpy())]
     )
     features = torch.cat([targets, torch.tensor(others)])
-    torch.testing.assert_close(network.node_features(graphs), features)
+    torch.testing.assert_close(network.node_features(graphs, features[3:]), features)
 
     h0 = batch_norm(network.norm, features)
     h1 = dense_gat(network.first, h0, positions, settings.position_embeddings)
@@ -138,7 +138,7 @@ def test_a_graph_of_three_nodes_worked_by_hand():
 
     # The target has degree 2 and the piece 3. Unmasked, the target adds itself over its degree.
     for mask, expected in ((True, [0, 6**-0.5]), (False, [1 / 2, 6**-0.5])):
-        readout = Readout(2, mask=mask)
+        readout = Readout(2, 2, mask=mask)
         readout.inner.weight[:] = readout.outer.weight[:] = torch.eye(2)
         readout.outer.bias.zero_()
         assert readout(states[:2], edges, torch.tensor([0]), 3)[0].tolist() == pytest.approx(
@@ -247,7 +247,7 @@ def test_the_paper_preset_trains(toy, tmp_path):
 
 
 def test_piece_vectors_come_from_the_corpus_and_are_saved(toy, tmp_path):
-    settings = QUICK_SETTINGS["grm"] | {"epochs": 1, "piece_epochs": 5}
+    settings = QUICK_SETTINGS["grm"] | {"epochs": 1, "piece_vectors": "both", "piece_epochs": 5}
     imputer = oov_vectors.fit(
         toy.table, model="grm", corpus=toy.corpus, settings=settings, compare=False
     )

@@ -75,8 +75,8 @@ class Scene(NamedTuple):
         return np.asarray(shares, float)
 
 
-def revise(weights: Weights, scene: Scene, lexicon: Lexicon) -> Revision:
-    """``ContextNetwork``, on arrays."""
+def revise(weights: Weights, scene: Scene, lexicon: Lexicon, max_count: int) -> Revision:
+    """``ContextNetwork``, on arrays, and told of no more than ``max_count`` sentences."""
     guesses, owners = scene.guesses, scene.owners
     guess, direction = guesses.vectors, unit(guesses.vectors)
     vectors = lexicon.centred(scene.tokens)
@@ -94,7 +94,8 @@ def revise(weights: Weights, scene: Scene, lexicon: Lexicon) -> Revision:
 
     n_sentences = scene.n_sentences[:, None].astype(np.float32)
     about = [3 * guesses.expected[:, None], 3 * norms(guess), 2 * guesses.corrected[:, None]]
-    about += [np.log1p(n_sentences.clip(max=32)), 1 / (n_sentences + 1), direction @ sketch]
+    count = n_sentences.clip(max=max_count)
+    about += [np.log1p(count.clip(max=32)), 1 / (count + 1), direction @ sketch]
     word = weights.linear("describe_guess", cat(about))
     fit = vectors @ direction[owners, :, None] / lengths
     rank = np.log(scene.tokens[:, :, None] + 10) / 3 - 2.5

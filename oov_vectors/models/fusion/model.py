@@ -112,7 +112,12 @@ class Fusion(Model[FusionSettings]):
         if self.context is None:
             vectors, _ = lean_on_sentences(vectors, queries.contexts, self.lexicon)
         elif len(queries.contexts.windows):
-            revised = revise(self.context, Scene.of(guesses, queries.contexts), self.lexicon)
+            revised = revise(
+                self.context,
+                Scene.of(guesses, queries.contexts),
+                self.lexicon,
+                self.settings.counted_sentences,
+            )
             vectors = np.where(has_context[:, None], revised.vectors, vectors)
             expected = np.where(has_context, revised.expected, expected)
         vectors, features = temper(vectors, analysis, queries, self), analysis.features
@@ -149,7 +154,9 @@ class Fusion(Model[FusionSettings]):
             _, shares = lean_on_sentences(guesses.vectors, query.contexts, self.lexicon)
         else:
             scene = Scene.of(guesses, query.contexts)
-            shares = scene.sentence_shares(revise(self.context, scene, self.lexicon).weights)
+            shares = scene.sentence_shares(
+                revise(self.context, scene, self.lexicon, self.settings.counted_sentences).weights
+            )
         evidence = Evidence(
             list(map(Weighted, relatives, of_relatives)),
             list(map(Weighted, pieces, of_pieces)),

@@ -16,6 +16,8 @@ class FusionSettings(SpellingSettings):
     :param joined_odds: Multiplies the odds that a word is several run together.
     :param topic_weight: Of the sentences' topic, in a word whose spelling says nothing; a fit with
         a corpus lowers it. With 0 the topic does not choose among corrections either.
+    :param counted_sentences: The most that the network is told of, though it reads them all. In
+        training only common words have more, so it would take a rare word for a common one.
     :param bag_weight: Of the plain sum of a word's pieces, which keeps analogies regular.
     :param frequency_damping: The share taken off an estimate along the direction of frequency.
     :param stretch: The share by which an estimate is then lengthened.
@@ -33,6 +35,7 @@ class FusionSettings(SpellingSettings):
     typo_share: float = setting(0.2, high=0.9)
     typo_odds: float = setting(5.0, high=1e6)
     topic_weight: float = setting(1.0)
+    counted_sentences: int = setting(8, low=1)
     joined_odds: float = setting(1.0, high=1e6)
     bag_weight: float = setting(0.35)
     frequency_damping: float = setting(0.4, high=1)

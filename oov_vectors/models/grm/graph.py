@@ -6,17 +6,31 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Floats, Ints, boundaries, expand, find, run_starts
+from ..._util.arrays import (
+    Arrays,
+    Floats,
+    Ints,
+    boundaries,
+    expand,
+    find,
+    places,
+    run_starts,
+    under_prefix,
+    with_prefix,
+)
 from ...retrieval.means import group_means
+from ...retrieval.relatives import RelativeIndex
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
-from ...text.spellings import MAX_LENGTH, Spellings, clip, scramble
-from ...text.wordpieces import Wordpieces
+from ...text.spellings import MAX_LENGTH, Spellings, clip
+from ...text.wordpieces import CONTINUES, Wordpieces
 from ..queries import Queries
+from .related import Links, likest_words, sample_members
 
 SELF_LOOP, ONLY_PIECE, FIRST_PIECE = 3, 4, 5
 N_POSITIONS = FIRST_PIECE + MAX_LENGTH
 N_CHARACTERS = 1003
+N_PIECE_FEATURES = 5
 
 
 class Graphs(NamedTuple):
@@ -27,8 +41,10 @@ class Graphs(NamedTuple):
     :param piece_targets: The target that it belongs to.
     :param own_ids: That target's id in the lexicon, or -1.
     :param own_shares: That target's share in the piece's vector.
+    :param piece_likeness: What it says of that target. Shape ``(n_piece_nodes, N_PIECE_FEATURES)``.
     :param related: Each word node's id in the lexicon. Shape ``(n_word_nodes,)``.
     :param related_targets: The target that it belongs to.
+    :param related_likeness: As in :class:`Links`. Shape ``(n_word_nodes, n_features)``.
     :param edges: Sources and destinations, both ways and with self-loops. Shape ``(2, n_edges)``.
     :param positions: Shape ``(n_edges,)``.
     """
@@ -38,8 +54,10 @@ class Graphs(NamedTuple):
     piece_targets: Any
     own_ids: Any
     own_shares: Any
+    piece_likeness: Any
     related: Any
     related_targets: Any
+    related_likeness: Any
     edges: Any
     positions: Any
 
@@ -52,6 +70,7 @@ class PieceGraph:
         Shape ``(n_pieces, width)``.
     :param starts: Where each piece's entries in ``members`` and ``positions`` begin.
     :param alphabet: The sorted code points that have an embedding.
+    :param relatives: To find the words most like a target. Without it, they are drawn at random.
     :param trained: Skip-gram vectors, if there was a corpus. Shape ``(n_pieces, piece_width)``.
     """
 
@@ -62,16 +81,19 @@ class PieceGraph:
     members: Ints
     positions: Ints
     alphabet: Ints
+    relatives: RelativeIndex | None
     trained: Floats | None = None
 
     @classmethod
-    def of(cls, lexicon: Lexicon, pieces: list[str]) -> Self:
+    def of(cls, lexicon: Lexicon, pieces: list[str], *, by_likeness: bool = False) -> Self:
         codes, counts = np.unique(Spellings(lexicon.forms).characters(), return_counts=True)
         alphabet = np.sort(codes[np.argsort(-counts, kind="stable")[: N_CHARACTERS - 2]])
-        return cls.link(lexicon, pieces, alphabet)
+        return cls.link(lexicon, pieces, alphabet, by_likeness=by_likeness)
 
     @classmethod
-    def link(cls, lexicon: Lexicon, pieces: list[str], alphabet: Ints) -> Self:
+    def link(
+        cls, lexicon: Lexicon, pieces: list[str], alphabet: Ints, *, by_likeness: bool
+    ) -> Self:
         """Link a lexicon's words to the table's own pieces if it has any, or else to these."""
         given = lexicon.table.pieces
         if given is not None:
@@ -89,50 +111,77 @@ class PieceGraph:
         else:
             vectors = group_means(lexicon, numbers[order], words[order], len(pieces))
         members, positions = words[order].astype(np.int32), positions[order].astype(np.int8)
-        return cls(lexicon, wordpieces, vectors, boundaries(counts), members, positions, alphabet)
+        starts, relatives = (
+            boundaries(counts),
+            RelativeIndex.build(lexicon) if by_likeness else None,
+        )
+        return cls(lexicon, wordpieces, vectors, starts, members, positions, alphabet, relatives)
 
     def draw(self, queries: Queries, n_related: int, rng: np.random.Generator | None) -> Graphs:
         """Without a generator, the related words follow from the target's spelling alone."""
-        spellings = queries.spellings
-        targets, pieces, piece_positions = _cut(self.wordpieces, spellings.words)
+        targets, pieces, piece_positions = _cut(self.wordpieces, queries.spellings.words)
         own_ids, sizes = queries.own_ids[targets], np.diff(self.starts)[pieces]
-        if rng is None:
-            seeds = spellings.hash(spellings.starts, spellings.stops)[targets] + pieces.astype(
-                np.uint64
-            )
+        texts = [self.wordpieces.pieces[p].removeprefix(CONTINUES) for p in pieces.tolist()]
+        if self.relatives:
+            links = likest_words(self.relatives, queries, targets, texts)
         else:
-            seeds = rng.integers(2**63, size=len(pieces))
-
-        # One spare word is drawn, in case the target itself is among them.
-        nodes, entries = _sample(sizes, n_related + 1, seeds)
-        entries = entries + self.starts[pieces[nodes]]
-        rows = self.lexicon.rows
-        is_other = rows[self.members[entries]] != np.where(own_ids >= 0, rows[own_ids], -1)[nodes]
-        nodes, entries = nodes[is_other], entries[is_other]
-        within_limit = expand(np.bincount(nodes))[1] < n_related
-        nodes, entries = nodes[within_limit], entries[within_limit]
+            links = self._random_words(queries, targets, pieces, n_related, rng)
+        links = Links._make(column[places(links.nodes) < n_related] for column in links)
         # A word that shares several pieces with the target is one node.
-        words, word_nodes = np.unique(
-            targets[nodes] << 32 | self.members[entries], return_inverse=True
+        words, first_links, word_nodes = np.unique(
+            targets[links.nodes] << 32 | links.words, return_index=True, return_inverse=True
         )
 
         n_targets, n_inner = len(queries), len(queries) + len(pieces)
         loops = np.arange(n_inner + len(words))
-        inner = np.r_[targets, n_targets + nodes]
+        inner = np.r_[targets, n_targets + links.nodes]
         outer = np.r_[n_targets:n_inner, n_inner + word_nodes]
-        positions = np.r_[piece_positions, self.positions[entries]]
+        positions = np.r_[piece_positions, FIRST_PIECE + links.places.clip(max=MAX_LENGTH - 1)]
         is_in_mean = (own_ids >= 0) & (not self.wordpieces.split_whole_words)
+        lengths = np.array(list(map(len, texts)), int)
+        piece_likeness = [
+            lengths / queries.spellings.lengths[targets],
+            np.log1p(lengths) - 1,
+            np.log1p((sizes - is_in_mean).clip(0)) / 3 - 1,
+            np.diff(targets, prepend=-1) > 0,
+            np.diff(targets, append=n_targets) > 0,
+        ]
         return Graphs(
-            characters=self._characters(spellings),
+            characters=self._characters(queries.spellings),
             pieces=pieces,
             piece_targets=targets,
             own_ids=own_ids,
             own_shares=is_in_mean / np.maximum(sizes, 1),
+            piece_likeness=np.column_stack(piece_likeness),
             related=words & 0xFFFFFFFF,
             related_targets=words >> 32,
+            related_likeness=links.likeness[first_links],
             edges=np.stack([np.r_[inner, outer, loops], np.r_[outer, inner, loops]]),
             positions=np.r_[positions, positions, np.full(len(loops), SELF_LOOP)],
         )
+
+    def _random_words(
+        self,
+        queries: Queries,
+        targets: Ints,
+        pieces: Ints,
+        count: int,
+        rng: np.random.Generator | None,
+    ) -> Links:
+        """Words that are cut into each piece, drawn uniformly."""
+        if rng is None:
+            hashes = queries.spellings.hash(queries.spellings.starts, queries.spellings.stops)
+            seeds = hashes[targets] + pieces.astype(np.uint64)
+        else:
+            seeds = rng.integers(2**63, size=len(pieces))
+        # One spare word is drawn, in case the target itself is among them.
+        nodes, entries = sample_members(np.diff(self.starts)[pieces], count + 1, seeds)
+        entries = entries + self.starts[pieces[nodes]]
+        rows, own_ids = self.lexicon.rows, queries.own_ids[targets[nodes]]
+        is_other = rows[self.members[entries]] != np.where(own_ids >= 0, rows[own_ids], -1)
+        nodes, entries = nodes[is_other], entries[is_other]
+        stands = self.positions[entries].astype(int) - FIRST_PIECE
+        return Links(nodes, self.members[entries], stands, np.empty((len(nodes), 0)))
 
     def _characters(self, spellings: Spellings) -> Ints:
         ids = np.zeros((len(spellings), spellings.lengths.max(initial=1)), int)
@@ -142,7 +191,9 @@ class PieceGraph:
     def to_arrays(self) -> Arrays:
         text = "\n".join(self.wordpieces.pieces).encode(errors="surrogatepass")
         names = _SAVED if self.trained is None else (*_SAVED, "trained")
-        return {name: getattr(self, name) for name in names} | {
+        return {
+            **{name: getattr(self, name) for name in names},
+            **with_prefix("relatives", self.relatives.to_arrays() if self.relatives else {}),
             "pieces": np.frombuffer(text, np.uint8),
             "split_whole_words": np.array([self.wordpieces.split_whole_words]),
         }
@@ -152,7 +203,9 @@ class PieceGraph:
         pieces = arrays["pieces"].tobytes().decode(errors="surrogatepass").split("\n")
         wordpieces = Wordpieces(pieces, split_whole_words=bool(arrays["split_whole_words"][0]))
         saved = {name: arrays[name] for name in _SAVED}
-        return cls(lexicon, wordpieces, **saved, trained=arrays.get("trained"))
+        indexed = under_prefix("relatives", arrays)
+        relatives = RelativeIndex.from_arrays(indexed, lexicon, thorough=True) if indexed else None
+        return cls(lexicon, wordpieces, **saved, relatives=relatives, trained=arrays.get("trained"))
 
 
 _SAVED = ("vectors", "starts", "members", "positions", "alphabet")
@@ -162,28 +215,6 @@ def _cut(wordpieces: Wordpieces, forms: Any) -> tuple[Ints, Ints, Ints]:
     """The word, the number and the edge position of every piece of these words."""
     split = list(map(wordpieces.split, forms))
     sizes = np.array([len(numbers) for numbers in split], int)
-    words, places = expand(sizes)
-    positions = np.where(sizes[words] == 1, ONLY_PIECE, FIRST_PIECE + places)
+    words, stands = expand(sizes)
+    positions = np.where(sizes[words] == 1, ONLY_PIECE, FIRST_PIECE + stands)
     return words, np.fromiter(chain.from_iterable(split), int, len(words)), positions
-
-
-def _sample(sizes: Ints, count: int, seeds: Ints) -> tuple[Ints, Ints]:
-    """Up to ``count`` distinct members of each group, by Floyd's algorithm across all groups.
-
-    :returns: Each drawn member's group, and its place there. A group's come in random order.
-    """
-    n_drawn = np.minimum(sizes, count)
-    chosen = np.empty((len(sizes), count), int)
-    for turn in range(count):
-        last = sizes - n_drawn + turn
-        draws = _random(seeds, turn) % (last + 1)
-        chosen[:, turn] = np.where((chosen[:, :turn] == draws[:, None]).any(1), last, draws)
-    groups, turns = expand(n_drawn)
-    rotation = _random(seeds, count)
-    return groups, chosen[groups, (turns + rotation[groups]) % n_drawn[groups]]
-
-
-def _random(seeds: Ints, turn: int) -> Ints:
-    """The ``turn``-th 32-bit number of each seed's own random stream."""
-    # Without the shift between them, the second scramble would undo the first.
-    return (scramble(scramble(seeds, turn) >> np.uint64(1)) >> np.uint64(32)).astype(int)

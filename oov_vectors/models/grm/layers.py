@@ -1,4 +1,4 @@
-"""GRM's layers, as its authors' code defines them."""
+"""GRM's layers as its authors' code defines them, and the fast preset's second readout."""
 
 import torch
 from torch import Tensor, nn
@@ -73,16 +73,16 @@ class GraphAttention(MessagePassing):  # type: ignore[misc]
 class Readout(nn.Module):
     """``Σⱼ W₂ W₁ PReLU(nⱼ) / √(degᵢ degⱼ) + b`` over a target's neighbours, itself masked out."""
 
-    def __init__(self, width: int, *, mask: bool) -> None:
+    def __init__(self, width: int, output_width: int, *, mask: bool) -> None:
         super().__init__()
         self.mask = mask
         self.activation = nn.PReLU()
         self.inner = nn.Linear(width, width, bias=False)
-        self.outer = nn.Linear(width, width)
+        self.outer = nn.Linear(width, output_width)
 
     def forward(self, states: Tensor, edges: Tensor, piece_targets: Tensor, n_nodes: int) -> Tensor:
         """:param states: Of the targets and then their pieces. Shape ``(n_inner, width)``.
-        :returns: Shape ``(n_targets, width)``.
+        :returns: Shape ``(n_targets, output_width)``.
         """
         n_targets = len(states) - len(piece_targets)
         norms = degree(edges[1], n_nodes, torch.float32)[: len(states), None].rsqrt()
@@ -92,3 +92,41 @@ class Readout(nn.Module):
             received = received + messages[:n_targets]
         output: Tensor = self.outer(received * norms[:n_targets])
         return output
+
+
+class RowReadout(nn.Module):
+    """A weighted mean of the pieces' and related words' own vectors, which no layer has changed.
+
+    They are weighed by their nodes' states, and then again by how well they agree with the others.
+    """
+
+    def __init__(self, width: int, *, hidden_width: int = 32) -> None:
+        super().__init__()
+        self.describe = nn.Linear(width, hidden_width)
+        self.first_score = nn.Linear(hidden_width, 1, bias=False)
+        self.second_score = nn.Sequential(
+            nn.Linear(hidden_width + 3, hidden_width),
+            nn.ReLU(),
+            nn.Linear(hidden_width, 1, bias=False),
+        )
+
+    def forward(
+        self, states: Tensor, rows: Tensor, targets: Tensor, n_targets: int
+    ) -> tuple[Tensor, Tensor]:
+        """:param states: Shape ``(n_outer, width)``: the nodes that are not targets.
+        :param rows: Their vectors. Shape ``(n_outer, table_width)``.
+        :returns: Means, of shape ``(n_targets, table_width)``, and each node's share in its own.
+        """
+
+        def weigh(scores: Tensor) -> tuple[Tensor, Tensor]:
+            shares = softmax(2 * scores.float(), targets, num_nodes=n_targets)
+            return scatter(shares * rows, targets, dim_size=n_targets), shares
+
+        states = self.describe(states).relu()
+        means, shares = weigh(self.first_score(states))
+        lengths = rows.norm(dim=1, keepdim=True) + 1e-3
+        overlaps = (means.index_select(0, targets) * rows).sum(1, keepdim=True)
+        agreement = overlaps / lengths - shares * lengths  # less what the node itself put there
+        evidence = torch.cat([states, 4 * agreement, 3 * shares, lengths], 1)
+        means, shares = weigh(self.second_score(evidence))
+        return means, shares[:, 0]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._util.arrays import Arrays, Floats, under_prefix, with_prefix
 from ...results import Weighted
+from ...retrieval.relatives import RelativeIndex
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from ..networks import infer, restored, weights_of
@@ -51,6 +52,9 @@ class Grm(Model[GrmSettings]):
                 words[word] += attention * piece.weight
         return Evidence([Weighted(*item) for item in words.items()], [p for p, _ in pieces])
 
+    def relative_index(self) -> RelativeIndex | None:
+        return self.graph.relatives
+
     def word_graph(self, word: str) -> dict[str, Any]:
         own_id = self.graph.lexicon.ids.get(fold(word), -1)
         pieces = [
@@ -60,13 +64,20 @@ class Grm(Model[GrmSettings]):
         return {"word": word, "pieces": pieces}
 
     def _weigh(self, query: Queries) -> list[tuple[Weighted, list[Weighted]]]:
-        """Each piece's share in the readout, and its attention to its words, over both layers."""
+        """Each piece's share in the answer, and each of its words' share in that."""
         graphs = self.graph.draw(query, self.settings.n_related, None)
-        attention = infer(self.network, graphs).attention.mean(0)
+        output, n_inner = infer(self.network, graphs), 1 + len(graphs.pieces)
         sources, destinations = graphs.edges
-        n_inner = 1 + len(graphs.pieces)
-        shares = np.bincount(destinations)[1:n_inner] ** -0.5
-        shares /= max(shares.sum(), 1e-12)
+        if len(output.shares):  # a piece stands for itself, and for its part of each of its words
+            own = np.r_[0, output.shares]
+            is_link = (sources >= n_inner) & (destinations < n_inner)
+            parts = is_link * own[sources] / np.bincount(sources, is_link).clip(1)[sources]
+            totals = own + np.bincount(destinations, parts)
+            shares, attention = totals[1:n_inner], parts / totals[destinations].clip(1e-12)
+        else:
+            attention = output.attention.mean(0)
+            shares = np.bincount(destinations)[1:n_inner] ** -0.5
+            shares /= max(shares.sum(), 1e-12)
         known, found = self.graph.lexicon.words, []
         for node, (piece, share) in enumerate(zip(graphs.pieces, shares.tolist(), strict=True), 1):
             edges = np.flatnonzero((sources >= n_inner) & (destinations == node))

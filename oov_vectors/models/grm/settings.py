@@ -15,6 +15,9 @@ class GrmSettings(Settings):
     :param piece_width: Of the skip-gram vectors, up to the table's; 0 for the table's.
     :param piece_epochs: Of the skip-gram run.
     :param n_related: The paper's δ: known words linked to each piece. 0 is its ablation.
+    :param by_likeness: Whether those are the words most like the target, which the readout then
+        weighs directly, and not a random draw.
+    :param state_width: Of a node's state in the attention layers; 0 for the table's.
     :param cosine_weight: Of a cosine loss beside NT-Xent, which alone ignores what words share.
     :param related_positives: With the next two, the odds of each kind of positive.
     :param readout: This and the switches after it are the paper's other ablations.
@@ -26,7 +29,8 @@ class GrmSettings(Settings):
         "piece_width": 0,
         "attention_dropout": 0.6,
         "dropout": 0.1,
-        "n_related": 10,
+        "by_likeness": False,
+        "state_width": 0,
         "cosine_weight": 0.0,
         "learning_rate": 0.001,
         "related_positives": 0.7,
@@ -38,10 +42,12 @@ class GrmSettings(Settings):
     }
 
     n_pieces: int = setting(40_000, low=1)
-    piece_vectors: Literal["means", "skipgram", "both"] = "both"
+    piece_vectors: Literal["means", "skipgram", "both"] = "means"
     piece_width: int = setting(100, high=1000)
     piece_epochs: int = setting(3, low=1)
-    n_related: int = setting(6, high=1000)
+    n_related: int = setting(10, high=1000)
+    by_likeness: bool = True
+    state_width: int = setting(96)
     attention_dropout: float = setting(0.0, high=0.99)
     dropout: float = setting(0.0, high=0.99)
     temperature: float = setting(0.07, low=1e-4)
@@ -52,7 +58,7 @@ class GrmSettings(Settings):
     epochs: int | None = setting(None, low=1)
     batch_size: int = setting(256, low=2)
     accumulate: int = setting(1, low=1)
-    learning_rate: float = setting(0.002)
+    learning_rate: float = setting(0.008)
     decay: Decay = "linear"
     readout: bool = True
     mask: bool = True

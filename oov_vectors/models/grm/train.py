@@ -30,7 +30,8 @@ _ALIGNMENT_WORDS = 12_000
 def fit(data: TrainingData, settings: GrmSettings, trainer: Trainer) -> Grm:
     lexicon, brings_pieces = data.lexicon, data.lexicon.table.pieces is not None
     with trainer.progress.stage("Linking words to their pieces"):
-        graph = PieceGraph.of(lexicon, [] if brings_pieces else choose_pieces(data, settings))
+        pieces = [] if brings_pieces else choose_pieces(data, settings)
+        graph = PieceGraph.of(lexicon, pieces, by_likeness=settings.by_likeness)
     if data.text and not brings_pieces:
         with trainer.progress.stage("Training the pieces' vectors"):
             vectors = train_piece_vectors(
@@ -55,7 +56,8 @@ def fit_network(
 
 
 def refit(model: Grm, lexicon: Lexicon) -> Grm:
-    graph = PieceGraph.link(lexicon, model.graph.wordpieces.pieces, model.graph.alphabet)
+    pieces, alphabet = model.graph.wordpieces.pieces, model.graph.alphabet
+    graph = PieceGraph.link(lexicon, pieces, alphabet, by_likeness=model.settings.by_likeness)
     graph = replace(graph, trained=model.graph.trained)
     network = restored(lambda: GrmNetwork(model.settings, graph), weights_of(model.network))
     return replace(model, graph=graph, network=network)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._util.arrays import Arrays, under_prefix, unit, with_prefix
 from ...results import Weighted
-from ...retrieval.ngrams import NgramVocabulary
+from ...retrieval.ngrams import Bags, NgramVocabulary
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
 from ..networks import infer, restored, weights_of
@@ -35,7 +35,7 @@ class SubAtt(Model[SubAttSettings]):
 
     def estimate(self, queries: Queries) -> Estimates:
         bags = self.vocabulary.bags(queries.spellings)
-        output = infer(self.network, Inputs.of(bags, queries.contexts, self.settings.reach))
+        output = infer(self.network, self._inputs(bags, queries))
         signals = np.column_stack([bags.coverage(queries.spellings), output.gates])
         vectors = output.vectors
         if damping := self.settings.frequency_damping:
@@ -51,13 +51,17 @@ class SubAtt(Model[SubAttSettings]):
 
     def explain(self, query: Queries) -> Evidence:
         bags = self.vocabulary.bags(query.spellings)
-        inputs = Inputs.of(bags, query.contexts, self.settings.reach)
+        inputs = self._inputs(bags, query)
         shares = infer(self.network, inputs, self.network.shares)
         texts = map(self.vocabulary.texts(query.spellings).__getitem__, bags.ngrams.tolist())
         return Evidence(
             pieces=list(map(Weighted, texts, shares.ngrams.tolist())),
             sentences=shares.sentences.tolist(),
         )
+
+    def _inputs(self, bags: Bags, queries: Queries) -> Inputs:
+        settings = self.settings
+        return Inputs.of(bags, queries.contexts, settings.reach, settings.counted_sentences)
 
     def to_arrays(self) -> Arrays:
         vectors = self.network.pretrained

@@ -27,6 +27,7 @@ class Inputs(NamedTuple):
     :param tokens: Lexicon ids. Shape ``(n_tokens,)``, like the next two.
     :param slots: Places in the sentence.
     :param offsets: Places in ``OFFSETS``, or one beyond if the word's own place is not known.
+    :param counts: Each word's n-grams and sentences. Shape ``(n_words, 2)``.
     """
 
     ngrams: Any
@@ -36,9 +37,10 @@ class Inputs(NamedTuple):
     offsets: Any
     tokens_in_sentences: Packing
     sentences_in_words: Packing
+    counts: Any
 
     @classmethod
-    def of(cls, bags: Bags, contexts: Contexts, reach: int) -> Self:
+    def of(cls, bags: Bags, contexts: Contexts, reach: int, max_count: int | None = None) -> Self:
         is_known = contexts.windows >= 0
         is_read = is_known & (np.abs(OFFSETS) <= reach)
         # Without a position, or with nothing known nearby, the sentence's first tokens stand in.
@@ -53,6 +55,7 @@ class Inputs(NamedTuple):
             np.where(unplaced[sentences], len(OFFSETS), offsets),
             Packing.of(is_read.sum(1)),
             Packing.of(contexts.counts),
+            np.column_stack([bags.sizes, contexts.counts.clip(0, max_count)]),
         )
 
 
@@ -101,9 +104,7 @@ class _Joint(nn.Module):
         """:param branches: Shape ``(n_words, 2 * width)``.
         :returns: What to add to the sentences' vector, and to the gate's score.
         """
-        counts = torch.stack([inputs.ngrams_in_words.sizes, inputs.sentences_in_words.sizes], 1)
-        # The inverse root levels off beyond the counts seen in training.
-        features = torch.cat([branches, 4 * (counts.float() + 1).rsqrt()], 1)
+        features = torch.cat([branches, 4 * (inputs.counts.float() + 1).rsqrt()], 1)
         changes = self.direct(features) + self.output(self.hidden(features).relu())
         return changes[:, 1:], changes[:, 0]
 

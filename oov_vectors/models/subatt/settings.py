@@ -24,6 +24,8 @@ class SubAttSettings(Settings):
     :param reach: Tokens read on either side of the word.
     :param max_contexts: The most sentences in one training example.
     :param favour_few_contexts: Whether their number is log-uniform, and not uniform.
+    :param counted_sentences: The most that the network is told of, though it reads them all. In
+        training only common words have more, so it would take a rare word for a common one.
     :param min_occurrences: How often a word must occur in the corpus to be trained on.
     """
 
@@ -73,6 +75,7 @@ class SubAttSettings(Settings):
     reach: int = setting(12, low=1, high=25)
     max_contexts: int = setting(16, low=1, high=1000)
     favour_few_contexts: bool = True
+    counted_sentences: int = setting(8, low=1)
     min_occurrences: int = setting(3, low=1)
     subword_dropout: float = setting(0.0, high=0.99)
     residual_dropout: float = setting(0.0, high=0.99)
