@@ -47,7 +47,7 @@ def fit(
     ] = None,
     epochs: Annotated[int | None, Option(metavar="N", min=1)] = None,
     seed: Annotated[int, Option(metavar="N", min=0)] = 0,
-    device: Annotated[str, Option(metavar="auto|cpu|cuda|mps")] = "auto",
+    device: Annotated[str, Option(metavar="auto|cpu|cuda[:N]|mps")] = "auto",
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted fit.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model at --out.")] = False,
     no_gensim: Annotated[bool, Option("--no-gensim", help="Do not write vectors.kv.")] = False,

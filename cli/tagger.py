@@ -71,6 +71,7 @@ def train(
     ] = None,
     lang: Annotated[str | None, Option(metavar="CODE", help="By default the config's, en.")] = None,
     seed: Annotated[int | None, Option(metavar="N", min=0, max=2**32 - 1)] = None,
+    device: Annotated[str, Option(metavar="cpu|cuda[:N]", help="CUDA needs CuPy.")] = "cpu",
     settings: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="Such as training.max_steps=500. Repeatable."),
@@ -102,6 +103,7 @@ def train(
     nlp = training.train(
         training.read_config(config, overrides),
         lambda at: warn(f"Step {at.step:,}, epoch {at.epoch + 1}: dev score {at.score:.2f}"),
+        device=device,
     )
     _require_replaceable(out, overwrite)  # again, since training takes minutes
     with staged(out) as draft:

@@ -78,7 +78,7 @@ def fit(
     recipe = recipe_for(model)
     changes = {**(settings or {}), **({} if epochs is None else {"epochs": epochs})}
     chosen = kind.settings_class.of(preset, changes)
-    torch_device = choose_device(device)
+    torch_device = choose_device(device, distributed=distributed)
     if corpus is not None and not isinstance(corpus, Corpus):
         corpus = Corpus(corpus)
     if corpus is None and kind.needs_corpus:

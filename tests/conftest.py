@@ -5,12 +5,18 @@ import functools
 import numpy as np
 import pytest
 import torch
-from gensim.models import KeyedVectors
 from toy import QUICK_SETTINGS, Toy
 
 import oov_vectors
 
 torch.set_num_threads(1)  # the networks are tiny, and threads only wait for each other
+
+
+def pytest_ignore_collect(collection_path, config):
+    """``-m gpu`` imports no other tests, since a GPU's machine may lack spaCy and gensim."""
+    if config.option.markexpr == "gpu" and collection_path.is_file():
+        return b"pytest.mark.gpu" not in collection_path.read_bytes()
+    return None
 
 
 def pytest_runtest_setup(item):
@@ -25,6 +31,8 @@ def toy():
 
 @pytest.fixture(scope="session")
 def keyed_vectors(toy):
+    from gensim.models import KeyedVectors
+
     vectors = KeyedVectors(toy.table.width)
     vectors.add_vectors(toy.table.keys, np.array(toy.table.vectors))
     return vectors

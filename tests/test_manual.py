@@ -18,7 +18,7 @@ PYTHON = sections(read_page("docs/python.md"))
 INTERNAL = {"require_new_folder", "write_transformer"}
 # Those of pip, gunicorn, torchrun, spaCy and the benchmarks.
 OTHERS_FLAGS = {"--no-deps", "--workers", "--bind", "--nproc-per-node", "--output", "--paths"}
-OTHERS_FLAGS |= {"--work"}
+OTHERS_FLAGS |= {"--work", "--gpu-id"}
 
 
 def names_in(cell):

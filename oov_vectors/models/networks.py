@@ -132,6 +132,8 @@ class QuantisedEmbedding(nn.Module):
 class Dropout(nn.Module):
     """Dropout that draws from ``rng``, which the training loop replaces at every step."""
 
+    rng: np.random.Generator | torch.Generator
+
     def __init__(self, probability: float) -> None:
         super().__init__()
         self.probability, self.rng = probability, np.random.default_rng(0)
@@ -140,13 +142,11 @@ class Dropout(nn.Module):
         if not (self.training and self.probability):
             return values
         gain, size = 1 / (1 - self.probability), values.numel()
-        if values.is_cpu:  # torch would draw each bit singly, at ten times the cost
+        if isinstance(self.rng, np.random.Generator):  # on a CPU, torch takes ten times as long
             draws = self.rng.bit_generator.random_raw(size // 4 + 1).view(np.uint16)[:size]
             mask = (draws >= round(self.probability * 2**16)) * np.float32(gain)
             return values * torch.from_numpy(mask).view(values.shape)
-        seed = int(self.rng.integers(2**63))
-        generator = None if values.is_meta else torch.Generator(values.device).manual_seed(seed)
-        kept = torch.empty_like(values).bernoulli_(1 - self.probability, generator=generator)
+        kept = torch.empty_like(values).bernoulli_(1 - self.probability, generator=self.rng)
         return values * kept.mul_(gain)
 
 

@@ -1,6 +1,7 @@
 """The one training loop."""
 
 import copy
+import logging
 import math
 import time
 import zlib
@@ -20,10 +21,12 @@ from .._util.progress import Progress
 from ..errors import TrainingError
 from ..models.networks import Dropout, Initialising, to_device
 from .checkpoints import Checkpoints
-from .devices import mixed_precision
+from .devices import Backend
 from .optimiser import Optimiser
 from .process_group import ProcessGroup, join_process_group
 from .stage import Stage
+
+logger = logging.getLogger(__name__)
 
 _BATCHES_AHEAD = 4
 _CURVE_POINTS = 50
@@ -31,8 +34,12 @@ _CURVE_POINTS = 50
 
 @dataclass
 class _Record:
-    """How far a stage has come. With the weights and the optimiser, it is all the state."""
+    """How far a stage has come. With the weights and the optimiser, it is all the state.
 
+    :param untrained: The validation score before the first step.
+    """
+
+    untrained: float
     step: int = 0
     losses: list[float] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)
@@ -44,11 +51,12 @@ class _Record:
 class Trainer:
     """Runs stages. Every step is seeded by its number, so a resumed run repeats an unbroken one.
 
-    :ivar history: Each stage's loss curve, validation scores by epoch, and speed.
+    :ivar history: Each stage's loss curve, validation scores before training and by epoch,
+        and speed.
     """
 
     seed: int = 0
-    device: torch.device = field(default_factory=lambda: torch.device("cpu"))
+    backend: Backend = field(default_factory=Backend)
     progress: Progress = field(default_factory=Progress)
     checkpoints: Checkpoints | None = None
     group: ProcessGroup = field(default_factory=ProcessGroup)
@@ -60,9 +68,17 @@ class Trainer:
             record = self._train(stage)
         except torch.OutOfMemoryError as error:
             raise TrainingError(
-                f"The {self.device.type} device ran out of memory. Lower batch_size, now "
+                f"The {self.backend.device.type} device ran out of memory. Lower batch_size, now "
                 f"{stage.schedule.batch_size}, in a --config file, or use --device cpu."
             ) from error
+        if max(record.scores) < record.untrained:
+            logger.warning(
+                "Training (%s) made the network worse: its validation score fell from %.3f to "
+                "%.3f. Lower learning_rate in a --config file, or compare with --device cpu.",
+                stage.name,
+                record.untrained,
+                max(record.scores),
+            )
         stage.network.cpu().eval().load_state_dict(record.best_weights)
 
     def initialising(self, name: str) -> Initialising:
@@ -71,7 +87,7 @@ class Trainer:
 
     def forecast(self, stage: Stage, n_trials: int = 2) -> float:
         """Seconds that the stage would take, from a few steps that change no weight."""
-        network = stage.network.to(self.device).train()
+        network = stage.network.to(self.backend.device).train()
         began = time.monotonic()
         for step, batch in zip(range(n_trials), self._batches(stage, 0), strict=False):
             self._backpropagate(stage, network, batch, step)
@@ -79,10 +95,10 @@ class Trainer:
         return (time.monotonic() - began) / n_trials * stage.n_steps
 
     def _train(self, stage: Stage) -> _Record:
-        network = stage.network.to(self.device).train()
+        network = stage.network.to(self.backend.device).train()
         optimiser = Optimiser(stage)
         record = self._restore(stage, optimiser)
-        shared = self.group.wrap(network, self.device)
+        shared = self.group.wrap(network, self.backend.device)
         first_step, began = record.step, time.monotonic()
         last_saved = began
         with self.progress.stage(f"Training ({stage.name})", stage.n_steps - first_step) as tick:
@@ -106,17 +122,20 @@ class Trainer:
         speed = round(n_seen / (time.monotonic() - began))
         parts = np.array_split(record.losses, min(record.step, _CURVE_POINTS))
         losses = [round(float(part.mean()), 4) for part in parts]
-        curves = {"losses": losses, "validation": [round(score, 4) for score in record.scores]}
+        untrained, *scores = (round(score, 4) for score in (record.untrained, *record.scores))
+        curves = {"losses": losses, "untrained": untrained, "validation": scores}
         self.history.append({"stage": stage.name, **curves, "words_per_second": speed})
         return record
 
     def _backpropagate(self, stage: Stage, network: nn.Module, batch: Any, step: int) -> float:
-        rng = self._rng(stage, 2, step, self.group.rank)
+        rng: Any = self._rng(stage, 2, step, self.group.rank)
+        if self.backend.is_accelerator:
+            rng = torch.Generator(self.backend.device).manual_seed(int(rng.integers(2**63)))
         for module in network.modules():
             if isinstance(module, Dropout):
                 module.rng = rng
-        inputs, targets = (to_device(part, self.device) for part in batch)
-        with mixed_precision(self.device):
+        inputs, targets = (to_device(part, self.backend.device) for part in batch)
+        with self.backend.autocast():
             outputs = network(inputs)
         loss = stage.loss(outputs, targets)
         loss.backward()
@@ -127,11 +146,15 @@ class Trainer:
             )
         return value
 
-    def _close_epoch(self, stage: Stage, record: _Record) -> None:
+    def _validate(self, stage: Stage) -> float:
         self.group.share_statistics(stage.network)
         stage.network.eval()
         score = self.group.leaders(stage.validate())
         stage.network.train()
+        return score
+
+    def _close_epoch(self, stage: Stage, record: _Record) -> None:
+        score = self._validate(stage)
         if not record.scores or score > max(record.scores):
             record.best_weights = copy.deepcopy(stage.network.state_dict())
         record.scores.append(score)
@@ -141,7 +164,7 @@ class Trainer:
 
     def _batches(self, stage: Stage, first_step: int) -> Iterator[Any]:
         jobs = self._batch_jobs(stage, first_step)
-        if self.device.type == "cpu":  # the cores are busy with the network already
+        if not self.backend.is_accelerator:  # the cores are busy with the network already
             yield from (job() for job in jobs)
             return
         with ThreadPoolExecutor(2) as pool:
@@ -175,7 +198,7 @@ class Trainer:
     def _restore(self, stage: Stage, optimiser: Optimiser) -> _Record:
         state = self.checkpoints and self.group.rank == 0 and self.checkpoints.load(stage.name)
         if not (state := self.group.leaders(state)):
-            return _Record()
+            return _Record(self._validate(stage))
         record = _Record(**state["record"])
         if not record.finished:
             stage.network.load_state_dict(state["weights"])
@@ -200,9 +223,11 @@ def training(
     with (
         torch.inference_mode(False),
         torch.autocast("cpu", enabled=False),
+        torch.autocast(device.type, enabled=False),
+        torch.cuda.device(device if device.type == "cuda" else -1),
         on_cpu,
         joining as group,
     ):
         if checkpoints and group.rank == 0:
             checkpoints.begin()
-        yield Trainer(seed, device, progress, checkpoints, group)
+        yield Trainer(seed, Backend.of(device), progress, checkpoints, group)

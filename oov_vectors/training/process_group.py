@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TypeVar
+from inspect import signature
+from typing import Any, TypeVar
 
 import torch
 import torch.distributed as dist
@@ -28,11 +29,17 @@ class ProcessGroup:
         """Average the network's gradients over the group."""
         if self.size == 1:
             return network
+        # The table is a buffer, and may be read-only: no process may write another's over it.
+        buffers: dict[str, Any] = {"broadcast_buffers": False}
+        if "forward_sync_buffers" in signature(DistributedDataParallel).parameters:  # torch 2.13
+            buffers = {"forward_sync_buffers": False, "init_sync": False}
+            for parameter in network.parameters():
+                dist.broadcast(parameter.data, 0)
         return DistributedDataParallel(
             network,
             device_ids=[device] if device.type == "cuda" else None,
-            broadcast_buffers=False,  # the table is a buffer
             find_unused_parameters=True,  # a batch may lack sentences or n-grams
+            **buffers,
         )
 
     def leaders(self, value: _T) -> _T:
@@ -65,8 +72,7 @@ def join_process_group(device: torch.device) -> Iterator[ProcessGroup]:
         backend = "nccl" if device.type == "cuda" else "gloo"
         dist.init_process_group(backend, timeout=timedelta(hours=2))
     try:
-        with torch.cuda.device(device if device.type == "cuda" else -1):
-            yield ProcessGroup(dist.get_rank(), dist.get_world_size())
+        yield ProcessGroup(dist.get_rank(), dist.get_world_size())
     finally:
         if is_ours:
             dist.destroy_process_group()

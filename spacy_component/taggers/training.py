@@ -14,12 +14,14 @@ from spacy.schemas import ConfigSchemaTraining
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
 from spacy.util import get_model_meta, load_config_from_str, registry, resolve_dot_names
-from thinc.api import Config, ConfigValidationError
+from thinc.api import Config, ConfigValidationError, require_gpu
 
+from oov_vectors._util.packages import is_installed
 from oov_vectors.errors import ModelError, OovVectorsError, SettingsError, TableError
 from oov_vectors.tables.spacy import find_pipeline
 from oov_vectors.text.files import read_lines
 from oov_vectors.text.tokens import blank_pipeline, tokeniser
+from oov_vectors.training.devices import choose_device
 
 SHIPPED = {file.stem: file for file in sorted(Path(__file__).parents[1].glob("configs/*.cfg"))}
 
@@ -57,10 +59,13 @@ def read_config(name: str, overrides: Mapping[str, Any]) -> Config:
     return config
 
 
-def train(config: Config, report: Callable[[Checkpoint], None] | None = None) -> Language:
+def train(
+    config: Config, report: Callable[[Checkpoint], None] | None = None, *, device: str = "cpu"
+) -> Language:
     """Train as ``spacy train`` does, and return the pipeline at its best evaluation.
 
     That command writes the whole table twice at each evaluation. This keeps the weights in memory.
+    Like it, this seeds the whole process and moves it to the GPU, so it is for the command alone.
     """
     lang = config.get("nlp", {}).get("lang") or ""
     if "tokenizer" not in config.get("nlp", {}):
@@ -69,8 +74,9 @@ def train(config: Config, report: Callable[[Checkpoint], None] | None = None) ->
         )
     tokeniser(lang)  # refuses a language that spaCy lacks
     _require_table(config.get("paths", {}), lang)
+    card = _require_device(device)
     with _config_errors():
-        nlp = init_nlp(config)
+        nlp = init_nlp(config, use_gpu=card)
     trained = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, TrainablePipe)]
     best_score, best_weights = float("-inf"), []
     for checkpoint in _checkpoints(nlp):
@@ -103,6 +109,22 @@ def load_pipeline(path: Path) -> Language:
 def is_pipeline(path: Path) -> bool:
     """Whether spaCy saved a pipeline in this folder."""
     return (path / "config.cfg").is_file() and (path / "meta.json").is_file()
+
+
+def _require_device(name: str) -> int:
+    """Have spaCy build its models there. Returns the card's number, or -1 for the CPU."""
+    device = choose_device(name)
+    if name == "mps":
+        raise SettingsError("Taggers do not train on MPS. Use --device cpu.")
+    if device.type != "cuda":
+        return -1
+    if not is_installed("cupy"):
+        raise SettingsError(
+            "spaCy needs CuPy to train on a GPU. Install the build for your CUDA, such as "
+            "`pip install cupy-cuda12x`, or use --device cpu."
+        )
+    require_gpu(device.index)
+    return device.index
 
 
 def _require_table(paths: Mapping[str, Any], lang: str) -> None:

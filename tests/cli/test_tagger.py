@@ -3,10 +3,12 @@ import shutil
 
 import pytest
 import spacy
+import torch
 from spacy.cli.train import train as spacy_train
 
 from oov_vectors.adapters.spacy import write_pipeline
 from oov_vectors_cli import main
+from oov_vectors_spacy.taggers import training
 from oov_vectors_spacy.taggers.training import SHIPPED, read_config, train
 
 QUICK = {
@@ -170,3 +172,17 @@ def test_a_chinese_classifier_reads_words_and_not_characters(tmp_path):
     paths = {"paths.train": "zh.tsv", "paths.imputer": "model"}
     nlp = train(read_config("cnn-classifier", paths | {"nlp.lang": "zh", "training.max_steps": 1}))
     assert [token.text for token in nlp.make_doc("喜欢熊猫")] == ["喜欢", "熊猫"]
+
+
+def test_a_gpu_is_handed_to_spacy_or_refused_with_the_remedy(tagger, monkeypatch):
+    command = f"train cnn-tagger tags.train --imputer model --out out {QUICK_OPTIONS} --device"
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.setattr(training, "is_installed", lambda package: False)
+    status, _, message = tagger(f"{command} cuda:1")
+    assert status == 1
+    assert "pip install cupy" in message
+    monkeypatch.setattr(training, "is_installed", lambda package: True)
+    monkeypatch.setattr(training, "require_gpu", (cards := []).append)
+    assert tagger(f"{command} cuda:1 --set training.max_steps=1")[0] == 0
+    assert cards == [1]

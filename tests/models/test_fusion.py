@@ -61,7 +61,7 @@ def test_the_array_functions_equal_the_networks(fitted, toy, known):
     context = restored(lambda: ContextNetwork(settings, lexicon), model.context)
     on_arrays = [
         *read(model.spelling, model.attend(features)),
-        *revise(model.context, scene, lexicon),
+        *revise(model.context, scene, lexicon, settings.counted_sentences),
     ]
     for ours, torchs in zip(
         on_arrays, [*infer(spelling, features), *infer(context, scene)], strict=True

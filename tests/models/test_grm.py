@@ -18,7 +18,7 @@ from oov_vectors.models.grm.layers import GraphAttention, Readout
 from oov_vectors.models.grm.network import GrmNetwork, nt_xent
 from oov_vectors.models.grm.positives import Positives
 from oov_vectors.models.grm.settings import GrmSettings
-from oov_vectors.models.networks import to_device
+from oov_vectors.models.networks import infer, to_device
 from oov_vectors.models.queries import Queries
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
@@ -269,3 +269,29 @@ def test_a_users_pieces_are_used_or_refused_with_the_cause(toy, tmp_path):
     path.write_text("\n".join(letters))
     with pytest.raises(oov_vectors.OovVectorsError, match="begins with ##"):
         oov_vectors.fit(toy.table, **options)
+
+
+def test_the_fast_preset_links_each_piece_to_the_likest_words_with_its_letters(toy, fitted):
+    model = fitted("grm").parts.model
+    for word in list(toy.unseen)[:20]:
+        pieces = model.word_graph(word)["pieces"]
+        for piece in pieces:
+            assert len(piece["words"]) <= model.settings.n_related
+            assert all(piece["text"].lstrip("#") in linked["text"] for linked in piece["words"])
+        assert word[:6] in [linked["text"] for linked in pieces[0]["words"]]
+
+
+def test_the_explanations_weights_are_those_of_the_readout(toy, fitted):
+    imputer, word = fitted("grm"), next(iter(toy.unseen))
+    model = imputer.parts.model
+    graphs = model.graph.draw(Queries.of([word]), model.settings.n_related, None)
+    shares = infer(model.network, graphs).shares[len(graphs.pieces) :]
+    related = [model.graph.lexicon.words[word] for word in graphs.related]
+    expected = dict(zip(related, shares.tolist(), strict=True))
+    assert dict(imputer.explain(word).words) == pytest.approx(expected, abs=1e-5)
+
+
+def test_related_words_earn_their_place(toy, fitted):
+    settings = QUICK_SETTINGS["grm"] | {"n_related": 0}
+    without = oov_vectors.fit(toy.table, model="grm", settings=settings, compare=False)
+    assert fitted("grm").report["cosine"]["grm"] > without.report["cosine"]["grm"] + 0.03

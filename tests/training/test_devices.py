@@ -1,15 +1,65 @@
+import functools
+import threading
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from toy import QUICK_SETTINGS
 
 import oov_vectors
+from benchmarks.devices import fits
 from oov_vectors.errors import SettingsError
-from oov_vectors.models.networks import to_device
-from oov_vectors.training.devices import choose_device
+from oov_vectors.models.networks import Dropout, to_device
+from oov_vectors.training.devices import Backend, choose_device
 from oov_vectors.training.loop import Trainer
+from oov_vectors.training.stage import Schedule, Stage
 
 TRAINED = ["fusion", "grm", "subatt"]
+SMALL = fits.Size(n_stems=70, width=20, n_frequent=70)
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    """The device check's figures for one fit: in float32, or with the CPU in a GPU's part."""
+
+    @functools.cache
+    def measure(name, preset, device):
+        return fits.measure(name, preset, SMALL, device, tmp_path_factory.mktemp(name))
+
+    return measure
+
+
+@pytest.mark.parametrize(
+    ("name", "preset"), [*((name, "fast") for name in TRAINED), ("grm", "paper")]
+)
+def test_a_gpus_way_of_training_scores_as_float32_does(measured, name, preset):
+    plain, mixed = (measured(name, preset, device) for device in (None, "cpu"))
+    assert fits.agree(preset, plain, mixed), (plain, mixed)
+
+
+def test_the_stand_in_trains_in_bfloat16_on_batches_from_threads():
+    seen, network = set(), torch.nn.Sequential(torch.nn.Linear(2, 1), Dropout(0.5))
+    network.register_forward_hook(lambda _, inputs, output: seen.add(output.dtype))
+
+    def make_batch(numbers, rng):
+        seen.add(threading.current_thread())
+        return rng.normal(size=(4, 2)), np.zeros((4, 1))
+
+    schedule = Schedule(epochs=1, batch_size=4, learning_rate=0.1)
+    parts = {"make_batch": make_batch, "loss": torch.dist, "validate": float, "schedule": schedule}
+    with fits.cpu_as_gpu():
+        trainer = Trainer(backend=Backend.of(torch.device("cpu")))
+    trainer.run(Stage(name="line", network=network, n_examples=40, **parts))
+    assert torch.bfloat16 in seen
+    assert not seen & {torch.float32, threading.current_thread()}
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_the_device_check_fails_on_stale_weights(measured, monkeypatch, tmp_path, name):
+    plain = measured(name, "fast", None)
+    monkeypatch.setattr(Backend, "autocast", lambda _: torch.autocast("cpu", torch.bfloat16))
+    assert not fits.agree("fast", plain, fits.measure(name, "fast", SMALL, "cpu", tmp_path))
 
 
 class OneDevice(torch.overrides.TorchFunctionMode):
@@ -36,6 +86,9 @@ def test_no_tensor_stays_behind_on_the_cpu(toy, monkeypatch, name):
     meta = torch.device("meta")
     for stage in stages:
         network = stage.network.to(meta).train()
+        for module in network.modules():
+            if isinstance(module, Dropout):
+                module.rng = torch.Generator()
         batch = stage.make_batch(np.arange(8), np.random.default_rng(0))
         inputs, targets = (to_device(part, meta) for part in batch)
         with OneDevice():
@@ -49,10 +102,51 @@ def test_mps_is_chosen_only_where_torch_has_all_its_operations(monkeypatch):
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     monkeypatch.setattr(torch, "__version__", torch.torch_version.TorchVersion("2.10.0"))
     assert choose_device("auto").type == "mps"
+    assert choose_device("auto", distributed=True).type == "cpu"
+    with pytest.raises(SettingsError, match="without torchrun"):
+        choose_device("mps", distributed=True)
     monkeypatch.setattr(torch, "__version__", torch.torch_version.TorchVersion("2.9.1"))
     assert choose_device("auto").type == "cpu"
     with pytest.raises(SettingsError, match=r"2\.10 or later"):
         choose_device("mps")
+
+
+@pytest.fixture
+def three_cards(monkeypatch):
+    state = SimpleNamespace(current=0)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: state.current)
+    return state
+
+
+@pytest.mark.parametrize(
+    ("name", "current", "rank", "card"),
+    [
+        ("auto", 0, 0, 0),
+        ("cuda:1", 2, 0, 1),
+        (torch.device("cuda", 0), 2, 7, 0),
+        ("cuda", 2, 0, 2),
+        ("auto", 2, 1, 2),
+        ("cuda", 0, 1, 1),
+    ],
+)
+def test_the_card_is_the_named_one_or_the_callers_or_the_ranks(
+    three_cards, monkeypatch, name, current, rank, card
+):
+    three_cards.current = current
+    monkeypatch.setenv("LOCAL_RANK", str(rank))
+    assert choose_device(name) == torch.device("cuda", card)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("cuda:3", "cuda:3.*finds 3"), ("auto", "LOCAL_RANK 4.*one process"), ("cpu:1", "no device")],
+)
+def test_a_card_that_is_not_there_is_refused(three_cards, monkeypatch, name, cause):
+    monkeypatch.setenv("LOCAL_RANK", "4")
+    with pytest.raises(SettingsError, match=cause):
+        choose_device(name)
 
 
 @pytest.mark.gpu

@@ -1,4 +1,5 @@
 import dataclasses
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -6,9 +7,9 @@ import torch
 from toy import QUICK_SETTINGS
 
 import oov_vectors
+from benchmarks.devices.fits import cpu_as_gpu
 from oov_vectors.errors import TrainingError
 from oov_vectors.models.networks import Dropout
-from oov_vectors.models.subatt import subwords
 from oov_vectors.training.checkpoints import Checkpoints
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.optimiser import Optimiser
@@ -87,35 +88,39 @@ def test_a_checkpoint_resumes_on_a_device_with_the_other_kind_of_adam(
         "min_occurrences": 12,
     }
     options = {"model": "subatt", "corpus": toy.corpus, "settings": settings, "compare": False}
-    build, save = subwords._MeanOfNgrams, Checkpoints.save
+    save = Checkpoints.save
+    first, second = (nullcontext, cpu_as_gpu) if was_sparse else (cpu_as_gpu, nullcontext)
 
     def save_then_interrupt(*arguments):
         save(*arguments)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(subwords, "_MeanOfNgrams", lambda *a, sparse: build(*a, sparse=was_sparse))
     monkeypatch.setattr(Checkpoints, "save", save_then_interrupt)
-    with pytest.raises(KeyboardInterrupt):
+    with first(), pytest.raises(KeyboardInterrupt):
         oov_vectors.fit(toy.table, checkpoints=tmp_path, **options)
-    monkeypatch.setattr(
-        subwords, "_MeanOfNgrams", lambda *a, sparse: build(*a, sparse=not was_sparse)
-    )
     monkeypatch.setattr(Checkpoints, "save", save)
-    resumed = oov_vectors.fit(toy.table, checkpoints=tmp_path, resume=True, **options)
+    with second():
+        resumed = oov_vectors.fit(toy.table, checkpoints=tmp_path, resume=True, **options)
     before, after = resumed.report["training"][0]["validation"]
     assert after > before
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():
-    stage, scores, weights = make_stage(epochs=9, patience=2), iter([1, 3, 2, 2]), []
+    stage, scores, weights = make_stage(epochs=9, patience=2), iter([0, 1, 3, 2, 2]), []
 
     def validate():
         weights.append(stage.network[2].weight.clone())
         return next(scores)
 
     Trainer().run(dataclasses.replace(stage, validate=validate))
-    assert len(weights) == 4
-    assert torch.equal(stage.network[2].weight, weights[1])
+    assert len(weights) == 5
+    assert torch.equal(stage.network[2].weight, weights[2])
+
+
+@pytest.mark.parametrize(("scores", "is_worse"), [([2, 1, 1.5], True), ([2, 3, 1], False)])
+def test_a_run_that_ends_below_its_start_says_so(caplog, scores, is_worse):
+    Trainer().run(dataclasses.replace(make_stage(epochs=2), validate=iter(scores).__next__))
+    assert ("worse: its validation score fell from 2.000 to 1.500" in caplog.text) == is_worse
 
 
 def test_the_rate_halves_on_a_plateau():

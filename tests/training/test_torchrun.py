@@ -47,6 +47,7 @@ def test_two_processes_split_the_work_agree_and_one_writes(
         timeout=200,
     )
     assert result.returncode == 0, result.stderr
+    assert "broadcast_buffers" not in result.stderr
     for stage in stages:
         first, second = (torch.load(tmp_path / f"{stage}-{rank}.pt") for rank in (0, 1))
         assert sorted(first["seen"] + second["seen"]) == list(range(first["of"]))

@@ -48,7 +48,7 @@ def add_tokens(
     :param corpus: Running text: paths, or an iterable of texts, token lists or spaCy documents.
     :param n_words: By default 1,000.
     :param method: ``distil``, or ``pieces`` for their mean or a decoder's last, without training.
-    :param device: ``auto``, ``cpu``, ``cuda`` or ``mps``; by default, where the model is.
+    :param device: ``auto``, ``cpu``, ``cuda``, ``cuda:N`` or ``mps``; by default, the model's.
     :param progress: Whether to show progress on stderr.
     """
     _check(model, tokenizer, method, n_words)

@@ -107,7 +107,9 @@ def by_cosine(
     lexicon = data.lexicon
     vocabulary, _ = learn_vocabulary(lexicon, settings)
     with trainer.initialising("subwords"):
-        network = _MeanOfNgrams(len(vocabulary), lexicon.width, sparse=trainer.device.type == "cpu")
+        network = _MeanOfNgrams(
+            len(vocabulary), lexicon.width, sparse=not trainer.backend.is_accelerator
+        )
 
     def bagged(bags: Bags) -> _Bagged:
         return _Bagged(bags.ngrams, boundaries(bags.sizes)[:-1])

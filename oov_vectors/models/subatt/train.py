@@ -37,7 +37,7 @@ _LONG_FIT = 3600
 
 def fit(data: TrainingData, settings: SubAttSettings, trainer: Trainer) -> SubAtt:
     targets = _targets(data, settings, np.random.default_rng(trainer.seed))
-    if trainer.device.type == "cpu":
+    if not trainer.backend.is_accelerator:
         _say_how_long(data, settings, targets, trainer)
     if settings.pretraining == "ridge":
         with trainer.progress.stage("Fitting n-grams"):

@@ -1,14 +1,11 @@
-"""Fit each network on a GPU and on the CPU, and compare: ``python -m benchmarks.devices``.
+"""Each network, fitted to a made-up language on a device and on the CPU."""
 
-It makes its own data, and needs neither spaCy nor gensim nor an installed copy of the package.
-"""
-
-import argparse
 import json
 import multiprocessing
 import shutil
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from string import ascii_lowercase
 from tempfile import TemporaryDirectory
@@ -21,9 +18,9 @@ import torch
 import oov_vectors
 from oov_vectors.tables.table import Table
 from oov_vectors.training.checkpoints import Checkpoints
-from oov_vectors.training.devices import choose_device
+from oov_vectors.training.devices import Backend, choose_device
 
-from .provenance import peak_gib, processor
+from ..provenance import peak_gib, processor
 
 # The paper presets keep their networks. Their schedules would learn nothing in so few steps.
 FITS: dict[tuple[str, str], dict[str, Any]] = {
@@ -35,7 +32,9 @@ FITS: dict[tuple[str, str], dict[str, Any]] = {
 }
 ENDINGS = ("", "s", "ed", "ing", "er", "ly", "ness", "ful")
 N_TOPICS = 8
-TOLERANCE = 0.05  # of held-out cosine: the devices differ in precision and in their dropout masks
+# Of held-out cosine. The paper presets differ by device in their dropout and their Adam.
+TOLERANCES = {"fast": 0.01, "paper": 0.05}
+EPOCHS = 4
 
 
 class Size(NamedTuple):
@@ -46,7 +45,12 @@ class Size(NamedTuple):
     n_frequent: int
 
 
-FULL, TINY = Size(400, 300, 80), Size(50, 10, 70)
+FULL = Size(400, 300, 80)
+
+
+def cpu_as_gpu() -> AbstractContextManager[Any]:
+    """Have the CPU take every branch that a GPU does."""
+    return mock.patch.object(Backend, "of", lambda device: Backend(device, True, True))
 
 
 def make_language(size: Size) -> tuple[Table, list[list[str]]]:
@@ -66,10 +70,14 @@ def make_language(size: Size) -> tuple[Table, list[list[str]]]:
     return Table.of(words.ravel().tolist(), rows.reshape(words.size, -1)), corpus
 
 
-def measure(model: str, preset: str, size: Size, device: str, folder: Path) -> dict[str, Any]:
+def measure(
+    model: str, preset: str, size: Size, device: str | None, folder: Path
+) -> dict[str, Any]:
     """One fit, which goes on from a checkpoint in ``folder`` if there is one.
 
     Its own first checkpoint is left in ``folder / "first"``.
+
+    :param device: None for the CPU in float32. On ``cpu`` it stands in for a GPU.
     """
     (table, corpus), save = make_language(size), Checkpoints.save
 
@@ -79,26 +87,32 @@ def measure(model: str, preset: str, size: Size, device: str, folder: Path) -> d
             shutil.copytree(folder, folder / "first")
 
     began = time.monotonic()
-    with mock.patch.object(Checkpoints, "save", save_and_keep_the_first):
+    standing_in = cpu_as_gpu() if device == "cpu" else nullcontext()
+    with mock.patch.object(Checkpoints, "save", save_and_keep_the_first), standing_in:
         report = oov_vectors.fit(
             table,
             model=model,
             preset=preset,
             corpus=None if model == "grm" else corpus,
             lang="xx",
-            epochs=2,
+            epochs=EPOCHS,
             settings=FITS[model, preset],
-            device=device,
+            device=device or "cpu",
             checkpoints=folder,
             resume=True,
             compare=False,
         ).report
+    card = choose_device(device or "cpu")
+    is_cuda = card.type == "cuda"
     return {
         "cosine": report["cosine"][model],
+        "best_epochs": [max(stage["validation"]) for stage in report["training"]],
         "seconds": round(time.monotonic() - began, 1),
         "words_per_second": {s["stage"]: s["words_per_second"] for s in report["training"]},
         "peak_gib": round(peak_gib(), 2),
-        "peak_gpu_gib": round(torch.cuda.max_memory_allocated() / 2**30, 2),
+        "peak_gpu_gib": round(torch.cuda.max_memory_allocated(card) / 2**30, 2)
+        if is_cuda
+        else None,
     }
 
 
@@ -108,7 +122,7 @@ def compare(model: str, preset: str, size: Size, device: str) -> dict[str, Any]:
     context.set_forkserver_preload(["torch_geometric.nn", "torch._dynamo"])
     with TemporaryDirectory() as scratch:
         plan = {
-            "cpu": ("cpu", "cpu"),
+            "cpu": (None, "cpu"),
             "device": (device, "device"),
             "resumed": (device, "device/first"),
             "resumed_from_cpu": (device, "cpu/first"),
@@ -119,35 +133,27 @@ def compare(model: str, preset: str, size: Size, device: str) -> dict[str, Any]:
                 runs[name] = process.submit(
                     measure, model, preset, size, where, Path(scratch, folder)
                 ).result()
-    scores = [run["cosine"] for run in runs.values()]
-    return runs | {"agree": max(scores) - min(scores) <= TOLERANCE}
+    return runs | {"agree": agree(preset, *runs.values())}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.devices", description=__doc__)
-    parser.add_argument("--out", type=Path, required=True, help="the JSON file to write")
-    parser.add_argument("--device", default="cuda", help="to compare with the CPU")
-    parser.add_argument("--tiny", action="store_true", help="only to see that it runs")
-    arguments = parser.parse_args()
-    try:
-        device = choose_device(arguments.device).type
-    except oov_vectors.OovVectorsError as error:
-        parser.error(str(error))
-    size, fits = TINY if arguments.tiny else FULL, {}
+def agree(preset: str, *runs: dict[str, Any]) -> bool:
+    """Each stage is compared too, since a later one or a fixed rule can hide its failure."""
+    scores = np.array([[run["cosine"], *run["best_epochs"]] for run in runs])
+    return bool(np.ptp(scores, axis=0).max() <= TOLERANCES[preset])
+
+
+def compare_all(name: str, out: Path) -> list[str]:
+    """Write each fit's figures, and return the fits that differ from the CPU's."""
+    device, fits = choose_device(name), {}
     about = {
         "torch": torch.__version__,
         "processor": processor(),
         "threads": torch.get_num_threads(),
-        "device": torch.cuda.get_device_name() if device == "cuda" else device,
-        "size": size._asdict(),
+        "device": torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,
+        "size": FULL._asdict(),
     }
     for model, preset in FITS:
-        fits[f"{model}/{preset}"] = found = compare(model, preset, size, device)
-        arguments.out.write_text(json.dumps(about | {"fits": fits}, indent=1) + "\n")
+        fits[f"{model}/{preset}"] = found = compare(model, preset, FULL, str(device))
+        out.write_text(json.dumps(about | {"fits": fits}, indent=1) + "\n")
         print(f"{model}/{preset}:", json.dumps(found), flush=True)
-    if differing := [name for name, found in fits.items() if not found["agree"]]:
-        raise SystemExit(f"The scores differ by over {TOLERANCE} for {', '.join(differing)}.")
-
-
-if __name__ == "__main__":
-    main()
+    return [name for name, found in fits.items() if not found["agree"]]
