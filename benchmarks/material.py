@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from oov_vectors.corpus.documents import Corpus
 from oov_vectors.evaluation.datasets import (
     RareWords,
     RatedPair,
@@ -15,8 +16,7 @@ from oov_vectors.evaluation.datasets import (
     read_pairs,
     read_rare_words,
 )
-from oov_vectors.text.corpus import Corpus
-from oov_vectors.text.files import read_lines
+from oov_vectors.io.files import read_lines
 
 from .workspace import Workspace
 

@@ -8,15 +8,15 @@ from typing import Any
 import torch
 
 from oov_vectors import Imputer
+from oov_vectors.corpus.sampling import ContextSample
 from oov_vectors.models import model_class
 from oov_vectors.models.calibration import Calibration
 from oov_vectors.models.protocol import Model
+from oov_vectors.models.recipes import recipe_for
 from oov_vectors.persistence.parts import Parts
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
-from oov_vectors.text.sampling import ContextSample
 from oov_vectors.training.loop import Trainer
-from oov_vectors.training.recipes import recipe_for
 from oov_vectors.training.splits import TrainingData, split
 
 from .baselines import BASELINES

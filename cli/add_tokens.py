@@ -52,9 +52,9 @@ def add_tokens(
     if words and n_words:
         raise SettingsError("--n-words chooses words from a corpus. Leave it out, or --words.")
 
+    from oov_vectors.corpus.documents import Corpus
+    from oov_vectors.io.wordlists import read_words
     from oov_vectors.tables.transformers import require_extra
-    from oov_vectors.text.corpus import Corpus
-    from oov_vectors.text.wordlists import read_words
 
     listed = read_words(words, encoding=encoding) if words else None
     text = None

@@ -60,9 +60,9 @@ def augment(
 
     import oov_vectors
     from oov_vectors.adapters.additions import corpus_additions
-    from oov_vectors.persistence.atomic import reserved
-    from oov_vectors.text.corpus import Corpus
-    from oov_vectors.text.wordlists import read_words
+    from oov_vectors.corpus.documents import Corpus
+    from oov_vectors.io.atomic import reserved
+    from oov_vectors.io.wordlists import read_words
 
     # The model's own export grows, so commands that add to it can take turns.
     with reserved(out, wait=is_own_export):

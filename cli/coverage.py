@@ -25,9 +25,9 @@ def coverage(
     as_json: options.Json = False,
 ) -> None:
     """Show how much of a text the table lacks, and how much of that is variants of its keys."""
+    from oov_vectors.corpus.documents import Corpus
     from oov_vectors.evaluation.coverage import measure_coverage
     from oov_vectors.tables.read import read_table
-    from oov_vectors.text.corpus import Corpus
 
     text = Corpus(
         corpus, tokenised=tokenised, text_field=text_field, encoding=text_encoding or encoding

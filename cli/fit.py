@@ -58,13 +58,13 @@ def fit(
     from oov_vectors.fitting import require_training
 
     require_training()
-    from oov_vectors.models.settings_files import read_settings
-    from oov_vectors.persistence.atomic import reserved
-    from oov_vectors.persistence.exports import export, require_exportable
+    from oov_vectors.corpus.documents import Corpus
+    from oov_vectors.exporting import export, require_exportable
+    from oov_vectors.io.atomic import reserved
+    from oov_vectors.io.wordlists import read_words
+    from oov_vectors.settings import read_settings
     from oov_vectors.tables.read import read_table
-    from oov_vectors.text.corpus import Corpus
     from oov_vectors.text.tokens import tokeniser
-    from oov_vectors.text.wordlists import read_words
     from oov_vectors.training.checkpoints import discard_checkpoints, has_checkpoints
 
     checkpoints = Path(f"{out.resolve()}.checkpoints")

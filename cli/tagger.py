@@ -43,7 +43,7 @@ def config(
     overwrite: _Overwrite = False,
 ) -> None:
     """Write out a config to edit, for `tagger train` or `spacy train`."""
-    from oov_vectors.persistence.atomic import staged
+    from oov_vectors.io.atomic import staged
     from oov_vectors_spacy.taggers.training import read_config_text
 
     text = read_config_text(name)
@@ -82,7 +82,7 @@ def train(
     overwrite: _Overwrite = False,
 ) -> None:
     """Train a pipeline, keeping the step that scores best on the development data."""
-    from oov_vectors.persistence.atomic import reserved, staged
+    from oov_vectors.io.atomic import reserved, staged
     from oov_vectors_spacy.taggers import training
 
     _require_replaceable(out, overwrite)

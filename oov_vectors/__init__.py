@@ -7,9 +7,9 @@ from ._version import __version__ as __version__
 from .errors import OovVectorsError
 
 if TYPE_CHECKING:
+    from .exporting import export
     from .fitting import fit
     from .imputer import Imputer, load
-    from .persistence.exports import export
     from .results import Explanation, Prediction, Source
 
 __all__ = [
@@ -29,7 +29,7 @@ _HOMES = {
     "Imputer": "imputer",
     "Prediction": "results",
     "Source": "results",
-    "export": "persistence.exports",
+    "export": "exporting",
     "fit": "fitting",
     "load": "imputer",
 }

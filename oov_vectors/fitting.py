@@ -14,18 +14,18 @@ from typing import Any
 from ._util.arrays import default_errstate
 from ._util.packages import is_installed, require_package
 from ._util.progress import Progress
+from .corpus.documents import Corpus, CorpusSource
 from .errors import InputError, SettingsError
 from .evaluation.report import build_report, unknown_words
 from .imputer import Imputer
 from .models import DEFAULT_MODEL, model_class
 from .models.calibration import Calibration
 from .models.neighbours.model import Neighbours, NeighboursSettings
-from .models.settings import Settings
 from .persistence.parts import Parts
+from .settings import Settings
 from .tables.lexicon import Lexicon
 from .tables.read import read_table
 from .tables.table import Table
-from .text.corpus import Corpus, CorpusSource
 from .text.tokens import tokeniser
 from .text.wordpieces import read_wordpieces
 from .training.splits import TrainingData, split
@@ -70,10 +70,10 @@ def fit(
     began = time.monotonic()
     kind = model_class(model)
     require_training()
+    from .models.recipes import recipe_for
     from .training.checkpoints import Checkpoints
     from .training.devices import choose_device
     from .training.loop import training
-    from .training.recipes import recipe_for
 
     recipe = recipe_for(model)
     changes = {**(settings or {}), **({} if epochs is None else {"epochs": epochs})}

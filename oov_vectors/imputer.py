@@ -12,8 +12,10 @@ import numpy as np
 
 from ._util.arrays import Floats, Ints, default_errstate
 from ._util.packages import require_package
+from .corpus.batches import token_batches
+from .corpus.contexts import Contexts, Sentence, WordContexts
 from .errors import InputError
-from .models.queries import Queries
+from .inputs import as_sentences, as_texts, as_words
 from .persistence.folder import (
     FOLDER,
     find_imputer,
@@ -23,13 +25,11 @@ from .persistence.folder import (
     write_imputer,
 )
 from .persistence.parts import Parts
+from .queries import Queries
 from .results import Explanation, Prediction, Source, Weighted
 from .retrieval.nearest import DEFAULT_SEARCH_LIMIT, neighbours_of
 from .tables.table import Table
 from .tables.variants import Variants
-from .text.arguments import as_sentences, as_words
-from .text.batches import as_texts, token_batches
-from .text.contexts import Contexts, Sentence, WordContexts
 from .text.forms import fold
 from .text.splitting import in_case_of
 

@@ -20,11 +20,11 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 import oov_vectors
-from oov_vectors.adapters.additions import require_confidence
 from oov_vectors.adapters.spacy import install_table
 from oov_vectors.errors import SettingsError
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.imputer import Imputer
+from oov_vectors.inputs import require_confidence
 from oov_vectors.results import Source
 from oov_vectors.tables.spacy import table_from_vocab
 

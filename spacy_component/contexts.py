@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from spacy.attrs import IS_SPACE, SENT_START
 from spacy.tokens import Doc, Token
 
-from oov_vectors.text.contexts import REACH, window_around
+from oov_vectors.corpus.contexts import REACH, window_around
 
 from .tokens import table_key
 

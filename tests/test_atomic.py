@@ -9,14 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from oov_vectors.errors import OutputError
-from oov_vectors.persistence.atomic import require_writable, reserved, staged
+from oov_vectors.io.atomic import require_writable, reserved, staged
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files and signals")
 
 FILL_DISK = """
 import resource, sys
 from pathlib import Path
-from oov_vectors.persistence.atomic import staged
+from oov_vectors.io.atomic import staged
 
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 with staged(Path(sys.argv[1])) as draft:

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from oov_vectors._util.arrays import Floats
+from oov_vectors.corpus.contexts import OFFSETS, Contexts
 from oov_vectors.models.protocol import Model
-from oov_vectors.models.queries import Estimates, Queries
-from oov_vectors.models.settings import Settings
+from oov_vectors.queries import Estimates, Queries
+from oov_vectors.settings import Settings
 from oov_vectors.tables.lexicon import Lexicon
-from oov_vectors.text.contexts import OFFSETS, Contexts
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.splits import TrainingData
 

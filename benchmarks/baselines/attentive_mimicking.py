@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from oov_vectors.models.networks import Rows
-from oov_vectors.models.queries import Queries
+from oov_vectors.layers.blocks import Rows
 from oov_vectors.models.subatt.encoder import Packing
+from oov_vectors.queries import Queries
 from oov_vectors.retrieval.ngrams import NgramVocabulary
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.text.spellings import Spellings

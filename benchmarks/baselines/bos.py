@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 from torch import nn
 
-from oov_vectors.models.queries import Queries
+from oov_vectors.queries import Queries
 from oov_vectors.retrieval.ngrams import NgramVocabulary
 from oov_vectors.text.spellings import Spellings
 

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from oov_vectors.models.networks import Dropout, cosine_loss
-from oov_vectors.models.queries import Queries
+from oov_vectors.layers.blocks import Dropout, cosine_loss
 from oov_vectors.models.subatt.network import Inputs, SubAttNetwork
 from oov_vectors.models.subatt.settings import SubAttSettings
+from oov_vectors.queries import Queries
 from oov_vectors.retrieval.ngrams import Bags
 from oov_vectors.tables.lexicon import Lexicon
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from oov_vectors._util.arrays import Ints
-from oov_vectors.models.queries import Queries
+from oov_vectors.queries import Queries
 from oov_vectors.retrieval.ngrams import NgramVocabulary
 from oov_vectors.text.spellings import Spellings, scramble
 

@@ -9,14 +9,14 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize, scaled_dot_product_attention
 
 from oov_vectors._util.arrays import Floats, Ints, expand
+from oov_vectors.layers.blocks import Dropout, sinusoids
+from oov_vectors.models.fusion.misspeller import Misspeller
 from oov_vectors.models.grm.network import nt_xent
-from oov_vectors.models.networks import Dropout, sinusoids
-from oov_vectors.models.queries import Queries
+from oov_vectors.models.grm.synonyms import synonym_sets
+from oov_vectors.queries import Queries
 from oov_vectors.text.forms import fold
 from oov_vectors.text.spellings import MAX_LENGTH
-from oov_vectors.text.synonyms import synonym_sets
 from oov_vectors.text.wordpieces import Wordpieces, learn_wordpieces
-from oov_vectors.training.typos import Misspeller
 
 from .characters import Alphabet
 from .trained import TrainedBaseline

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from oov_vectors._util.arrays import Ints
-from oov_vectors.models.queries import Queries
+from oov_vectors.queries import Queries
 
 from .characters import Alphabet
 from .trained import TrainedBaseline

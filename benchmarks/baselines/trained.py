@@ -9,15 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from oov_vectors._util.arrays import Ints
-from oov_vectors.models.networks import Rows, to_device
+from oov_vectors.layers.blocks import Rows
+from oov_vectors.layers.running import to_device
 from oov_vectors.models.protocol import Model, estimate_all
-from oov_vectors.models.queries import Estimates, HeldOut, Queries
-from oov_vectors.models.settings import Settings, setting
+from oov_vectors.queries import Estimates, HeldOut, Queries
+from oov_vectors.settings import Settings, setting
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.training.loop import Trainer
-from oov_vectors.training.scale import fitting_scale
 from oov_vectors.training.splits import TrainingData
-from oov_vectors.training.stage import Schedule, Stage
+from oov_vectors.training.stage import Schedule, Stage, fitting_scale
 
 from .untrained import plain_estimates
 

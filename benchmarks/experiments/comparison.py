@@ -9,7 +9,7 @@ import numpy as np
 
 from oov_vectors import Imputer
 from oov_vectors.models.grm.model import Grm
-from oov_vectors.models.queries import Estimates, Queries
+from oov_vectors.queries import Estimates, Queries
 
 from ..jobs import Figures, Job
 from ..suites import Suites

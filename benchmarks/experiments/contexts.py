@@ -3,10 +3,10 @@
 import pickle
 from functools import partial
 
-from oov_vectors.models.settings import Settings
+from oov_vectors.corpus.documents import Corpus
+from oov_vectors.settings import Settings
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
-from oov_vectors.text.corpus import Corpus
 
 from ..jobs import Figures, Job
 from ..material import Material

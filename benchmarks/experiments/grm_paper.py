@@ -14,15 +14,15 @@ from sklearn.decomposition import PCA
 import oov_vectors
 from oov_vectors import Imputer
 from oov_vectors._util.arrays import unit
+from oov_vectors.corpus.documents import Corpus
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.models.grm.graph import PieceGraph
 from oov_vectors.models.grm.model import Grm
 from oov_vectors.models.grm.pieces import choose_pieces, train_piece_vectors
 from oov_vectors.models.grm.settings import GrmSettings
+from oov_vectors.models.grm.synonyms import synonym_sets
 from oov_vectors.models.grm.train import fit_network
 from oov_vectors.tables.table import Table
-from oov_vectors.text.corpus import Corpus
-from oov_vectors.text.synonyms import synonym_sets
 from oov_vectors.text.wordpieces import Wordpieces
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.splits import TrainingData, split

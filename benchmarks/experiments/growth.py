@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 
 import oov_vectors
-from oov_vectors.models.settings import Settings
+from oov_vectors.corpus.documents import Corpus
+from oov_vectors.corpus.sampling import sample_contexts
+from oov_vectors.settings import Settings
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
 from oov_vectors.tables.table import Table
-from oov_vectors.text.corpus import Corpus
-from oov_vectors.text.sampling import sample_contexts
 
 from ..jobs import Figures, Job
 from ..provenance import peak_gib

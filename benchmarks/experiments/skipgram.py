@@ -6,8 +6,8 @@ from pathlib import Path
 
 from gensim.models import KeyedVectors, Word2Vec
 
+from oov_vectors.corpus.documents import Corpus
 from oov_vectors.tables.read import read_table
-from oov_vectors.text.corpus import Corpus
 
 from ..jobs import Figures, Job
 from ..material import Material

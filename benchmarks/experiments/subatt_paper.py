@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from oov_vectors import Imputer
+from oov_vectors.corpus.documents import Corpus
 from oov_vectors.models.subatt.settings import SubAttSettings
-from oov_vectors.text.corpus import Corpus
 
 from ..jobs import Figures, Job
 from ..suites import Suites

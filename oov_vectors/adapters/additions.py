@@ -10,13 +10,12 @@ import numpy as np
 from .._util.arrays import Floats, Ints
 from .._util.limits import DEFAULT_MIN_COUNT
 from .._util.wording import listed
-from ..errors import SettingsError
+from ..corpus.contexts import Contexts, Sentence, WordContexts
+from ..corpus.documents import Corpus
+from ..corpus.terms import may_be_split, sample_terms
+from ..inputs import as_sentences, as_words, require_confidence
 from ..persistence.parts import Parts
 from ..results import Prediction, Source
-from ..text.arguments import as_sentences, as_words
-from ..text.contexts import Contexts, Sentence, WordContexts
-from ..text.corpus import Corpus
-from ..text.terms import may_be_split, sample_terms
 
 logger = logging.getLogger(__name__)
 
@@ -112,11 +111,6 @@ def corpus_additions(
         sentences = sample_terms(corpus.sentences(parts.lang), terms, per_word)
         fill(np.array([terms[term] for term in sentences], int), list(sentences.values()))
     return _worth_adding(keys, found, min_confidence)
-
-
-def require_confidence(min_confidence: float) -> None:
-    if not 0 <= min_confidence <= 1:
-        raise SettingsError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
 
 
 def _worth_adding(words: list[str], found: Prediction, min_confidence: float) -> Additions:

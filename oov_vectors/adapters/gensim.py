@@ -7,10 +7,10 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from .._util.arrays import Floats, unit
+from ..corpus.contexts import WordContexts
 from ..tables.extend import extended
 from ..tables.gensim import fill_keyed_vectors
 from ..tables.table import Table
-from ..text.contexts import WordContexts
 from .additions import Predictor, additions
 
 Key: TypeAlias = str | int | np.integer[Any]

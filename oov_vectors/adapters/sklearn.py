@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from .._util.arrays import Floats
 from .._util.packages import require_package
+from ..corpus.contexts import Sentence
 from ..imputer import Imputer, load
-from ..text.contexts import Sentence
 
 require_package("sklearn", "TextVectorizer")
 

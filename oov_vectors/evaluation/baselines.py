@@ -9,14 +9,14 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from .._util.arrays import Floats, boundaries
-from ..models.networks import Rows
+from ..corpus.contexts import Contexts
+from ..corpus.sampling import ContextSample
+from ..layers.blocks import Rows
 from ..models.ngram.settings import NgramSettings
 from ..models.ngram.train import solve
 from ..models.protocol import estimate_all
-from ..models.queries import Queries
+from ..queries import Queries
 from ..tables.lexicon import Lexicon
-from ..text.contexts import Contexts
-from ..text.sampling import ContextSample
 
 Method: TypeAlias = Callable[[Queries], Floats]
 

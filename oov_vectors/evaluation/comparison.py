@@ -6,7 +6,7 @@ import numpy as np
 
 from .._util.arrays import Floats, cosines
 from ..models.protocol import Model
-from ..models.queries import HeldOut
+from ..queries import HeldOut
 from ..tables.lexicon import Lexicon
 from ..training.splits import Split
 from . import baselines

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from .._util.wording import quoted
 from ..errors import InputError
-from ..text.compression import open_each
-from ..text.delimited import as_number, is_word_heading, read_rows, report_header
-from ..text.files import read_lines
-from ..text.folders import is_clutter
+from ..io.compression import open_each
+from ..io.delimited import as_number, is_word_heading, read_rows, report_header
+from ..io.files import read_lines
+from ..io.folders import is_clutter
 
 
 class RatedPair(NamedTuple):

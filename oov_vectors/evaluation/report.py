@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from .._util.arrays import Floats, cosines
+from ..corpus.sampling import ContextSample
 from ..imputer import Imputer
 from ..models.calibration import Calibration
 from ..models.protocol import Model, estimate_all
-from ..models.queries import HeldOut
+from ..queries import HeldOut
 from ..retrieval.nearest import DEFAULT_SEARCH_LIMIT, nearest_words, neighbours_of
 from ..tables.lexicon import Lexicon
-from ..text.sampling import ContextSample
 from ..training.splits import Split
 
 _N_EXAMPLES = 8

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from .._util.arrays import Arrays, Floats, cosines, norms, under_prefix, with_prefix
+from ..queries import Estimates, HeldOut, Queries
 from .protocol import Model, estimate_all
-from .queries import Estimates, HeldOut, Queries
 
 _MIN_WORDS = 30
 _WORDS_PER_KNOT = 150

@@ -5,10 +5,10 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar
 import numpy as np
 
 from .._util.arrays import Arrays, Ints
+from ..queries import Estimates, Evidence, Queries
 from ..retrieval.relatives import RelativeIndex
+from ..settings import Settings
 from ..tables.lexicon import Lexicon
-from .queries import Estimates, Evidence, Queries
-from .settings import Settings
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 

@@ -1,1 +1,1 @@
-"""What is written to disk: the imputer in its formats, and the exports beside it."""
+"""A saved imputer: its folder, its formats and their migrations."""

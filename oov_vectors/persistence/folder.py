@@ -12,10 +12,10 @@ import numpy as np
 from .._util.arrays import Arrays, Floats, Ints
 from .._version import __version__
 from ..errors import ModelError, OovVectorsError, OutputError
+from ..io.atomic import staged
+from ..io.contents import files_in, require_only
 from ..tables.table import Table
 from .arrays import map_arrays, sample_checksum, write_arrays
-from .atomic import staged
-from .contents import files_in, require_only
 from .formats import format_of, require_readable
 from .parts import Parts
 

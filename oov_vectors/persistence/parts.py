@@ -8,7 +8,7 @@ from .._util.arrays import Arrays, under_prefix, with_prefix
 from ..models import model_class
 from ..models.calibration import Calibration
 from ..models.protocol import Model
-from ..models.speller import Speller
+from ..models.rules.speller import Speller
 from ..tables.lexicon import Lexicon
 from ..tables.table import Table
 from .formats import FORMAT, migrated, require_readable

@@ -17,10 +17,9 @@ from ..tables.lexicon import Lexicon
 from ..text.forms import shape
 from ..text.spellings import clip
 from .keys import Kind, keys_of
-from .means import group_means
 from .ngrams import number_hashes
 from .piece_search import PieceSearch
-from .quantised import QuantisedVectors
+from .quantised import QuantisedVectors, group_means
 
 _MIN_COUNT = 3
 

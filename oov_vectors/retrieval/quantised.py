@@ -1,4 +1,4 @@
-"""Large tables of learnt vectors, at a quarter of their size."""
+"""Large tables of derived vectors: the means of groups of words, and bytes to keep them in."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from .._util.arrays import Arrays, Floats, Ints
+from ..tables.lexicon import Lexicon
 
 _BLOCK = 16_384
 
@@ -42,3 +43,18 @@ class QuantisedVectors:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         return cls(arrays["codes"], arrays["scales"])
+
+
+def group_means(lexicon: Lexicon, groups: Ints, words: Ints, n_groups: int) -> Floats:
+    """Centred means, of shape ``(n_groups, width)``; zeros for an empty group.
+
+    :param groups: With ``words``, the distinct pairs of a group and a member.
+    """
+    from scipy.sparse import csr_array  # only a fit comes here
+
+    shares = (1 / np.bincount(groups)[groups]).astype(np.float32)
+    averaging = csr_array((shares, (groups, words)), (n_groups, len(lexicon)))
+    means = np.empty((n_groups, lexicon.width), np.float32)
+    for block, columns in lexicon.centred_columns():
+        means[:, block] = averaging @ columns
+    return means

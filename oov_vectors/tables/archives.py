@@ -3,7 +3,7 @@
 import logging
 from pathlib import Path
 
-from ..text.folders import is_clutter, is_note, main_file
+from ..io.folders import is_clutter, is_note, main_file
 from .vocabulary import is_vocabulary
 
 logger = logging.getLogger(__name__)

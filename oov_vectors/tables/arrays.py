@@ -8,7 +8,7 @@ import numpy as np
 
 from .._util.wording import listed
 from ..errors import TableError
-from ..text.compression import open_bytes, open_each
+from ..io.compression import open_bytes, open_each
 
 
 def read_npy(path: Path) -> Any:

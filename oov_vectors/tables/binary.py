@@ -12,7 +12,7 @@ import numpy as np
 from .._util.limits import MAX_KEY_LENGTH
 from .._util.wording import counted
 from ..errors import TableError
-from ..text.compression import open_bytes
+from ..io.compression import open_bytes
 from .rows import FLOAT, RowCollector, decode_key, require_shape
 from .table import Table
 

@@ -15,8 +15,8 @@ from .._util.arrays import Floats
 from .._util.limits import MAX_KEY_LENGTH
 from .._util.wording import quoted
 from ..errors import TableError
-from ..text import delimited
-from ..text.delimited import BLANKS, Line, Row
+from ..io import delimited
+from ..io.delimited import BLANKS, Line, Row
 from .rows import require_shape
 
 logger = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ import numpy as np
 from .._util.arrays import Floats
 from .._util.packages import require_package
 from ..errors import TableError
-from ..text.compression import open_bytes
+from ..io.compression import open_bytes
 from .binary import ByteReader
 from .rows import FLOAT, decode_key, require_shape
 from .table import Table

@@ -8,8 +8,8 @@ from typing import Self
 from numpy.lib.format import MAGIC_PREFIX
 
 from ..errors import SettingsError, TableError
-from ..text.compression import open_bytes
-from ..text.files import is_text
+from ..io.compression import open_bytes
+from ..io.files import is_text
 from .fasttext import is_fasttext
 
 HUB_PREFIX = "hf:"

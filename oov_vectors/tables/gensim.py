@@ -15,8 +15,8 @@ import numpy as np
 from .._util.arrays import Floats, Ints
 from .._util.packages import require_package
 from ..errors import TableError
-from ..persistence.atomic import reserved, staged
-from ..text.compression import COMPRESSORS, files_beside, open_bytes
+from ..io.atomic import reserved, staged
+from ..io.compression import COMPRESSORS, files_beside, open_bytes
 from .table import Table
 
 _SAVED_BY = ("gensim.", "oov_vectors.adapters.gensim")

@@ -10,9 +10,9 @@ import numpy as np
 from .._util.arrays import Floats
 from .._util.wording import counted, listed
 from ..errors import InputError, SettingsError, TableError
-from ..text.affixes import key_convention
-from ..text.compression import archive_holding, archived_files
-from ..text.files import require_encoding
+from ..io.compression import archive_holding, archived_files
+from ..io.files import require_encoding
+from .affixes import key_convention
 from .archives import table_in
 from .arrays import is_npz, read_npy, read_npz
 from .binary import read_binary

@@ -11,7 +11,7 @@ import numpy as np
 from .._util.packages import require_package
 from .._util.wording import counted
 from ..errors import TableError
-from ..persistence.contents import PIPELINE_FILES, files_in
+from ..io.contents import PIPELINE_FILES, files_in
 from ..text.tokens import blank_pipeline
 from .table import Table
 

@@ -16,8 +16,8 @@ from .._util.arrays import Floats
 from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
 from .._util.wording import counted, listed, quoted
 from ..errors import TableError
-from ..text.delimited import BLANKS, Line, numbered
-from ..text.files import read_lines, require_decoded
+from ..io.delimited import BLANKS, Line, numbered
+from ..io.files import read_lines, require_decoded
 from ..text.forms import is_encodable
 from .columns import NUMBER, Columns
 from .rows import RowCollector, is_cut_short, require_shape

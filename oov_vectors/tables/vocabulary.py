@@ -8,11 +8,11 @@ from typing import Any
 from .._util.arrays import Floats
 from .._util.wording import listed
 from ..errors import TableError
-from ..text.compression import files_beside
-from ..text.delimited import Row, is_word_heading, numbered, report_header
-from ..text.files import read_json, read_lines
-from ..text.folders import is_clutter
-from ..text.wordlists import read_entries, without_counts
+from ..io.compression import files_beside
+from ..io.delimited import Row, is_word_heading, numbered, report_header
+from ..io.files import read_json, read_lines
+from ..io.folders import is_clutter
+from ..io.wordlists import read_entries, without_counts
 from .arrays import read_npy
 from .objects import table_from_array
 from .table import Table

@@ -12,8 +12,8 @@ from .._util.arrays import Floats
 from .._util.limits import MAX_KEY_LENGTH
 from .._util.wording import counted, listed
 from ..errors import OutputError, SettingsError
-from ..persistence.atomic import require_writable, staged
-from ..text.compression import COMPRESSORS
+from ..io.atomic import require_writable, staged
+from ..io.compression import COMPRESSORS
 from ..text.forms import is_encodable
 from .binary import write_binary
 from .extend import extended

@@ -1,1 +1,1 @@
-"""Spellings, tokens, corpora and contexts."""
+"""Strings alone: forms, spellings, splitting, tokens and wordpieces."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import InputError
-from .files import read_lines
+from ..io.files import read_lines
 from .forms import fold
 
 CONTINUES = "##"

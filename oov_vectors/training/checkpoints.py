@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from ..errors import OutputError, TrainingError
-from ..persistence.atomic import staged
+from ..io.atomic import staged
 
 _SUFFIX = ".checkpoint"
 

@@ -19,7 +19,8 @@ from torch import Tensor, nn
 
 from .._util.progress import Progress
 from ..errors import TrainingError
-from ..models.networks import Dropout, Initialising, to_device
+from ..layers.blocks import Dropout
+from ..layers.running import Initialising, to_device
 from .checkpoints import Checkpoints
 from .devices import Backend
 from .optimiser import Optimiser

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .._util.arrays import Ints
-from ..models.queries import HeldOut, Queries
+from ..corpus.sampling import ContextSample
+from ..queries import HeldOut, Queries
 from ..tables.lexicon import Lexicon
-from ..text.sampling import ContextSample
 
 _HELD_OUT_SHARE = 0.07
 _MAX_HELD_OUT = 3000

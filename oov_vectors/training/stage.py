@@ -1,4 +1,4 @@
-"""What a model hands to the training loop."""
+"""What a model hands to the training loop, and the arithmetic of its schedule and scale."""
 
 import math
 from collections.abc import Callable
@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from .._util.arrays import Ints
-from ..models.settings import Decay
+from .._util.arrays import Floats, Ints
+from ..settings import Decay
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,3 +67,13 @@ class Stage:
 def epochs_for(n_examples: int, *, budget: int, at_most: int) -> int:
     """Enough epochs to see about ``budget`` examples, so that a small table gets more passes."""
     return min(max(round(budget / n_examples), 1), at_most)
+
+
+def fitting_scale(outputs: Floats, targets: Floats) -> float:
+    """Midway between the scale with the least error and that of a typical centred row.
+
+    At the former, estimates lie so near the table's mean that they all have the same neighbours.
+    """
+    power = max(float((outputs**2).sum(1).mean()), 1e-12)
+    least_squares = max(float((outputs * targets).sum(1).mean()) / power, 0)
+    return math.sqrt(least_squares / math.sqrt(power))

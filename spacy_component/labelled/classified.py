@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from oov_vectors._util.wording import listed, quoted
 from oov_vectors.errors import InputError
-from oov_vectors.text import delimited
-from oov_vectors.text.files import is_text_file
-from oov_vectors.text.folders import is_clutter, is_note, report_skipped
+from oov_vectors.io import delimited
+from oov_vectors.io.files import is_text_file
+from oov_vectors.io.folders import is_clutter, is_note, report_skipped
 
 from .rows import Layout, has_pandas_index, is_header, named_columns, numbered_lines, require_width
 

@@ -11,9 +11,9 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from oov_vectors._util.wording import counted
+from oov_vectors.corpus.files import read_doc_bin
 from oov_vectors.errors import InputError, SettingsError
-from oov_vectors.text.doc_bins import read_doc_bin
-from oov_vectors.text.folders import is_clutter, report_skipped
+from oov_vectors.io.folders import is_clutter, report_skipped
 
 from .classified import read_classified
 from .rows import Layout

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oov_vectors.errors import SettingsError
-from oov_vectors.text import delimited
-from oov_vectors.text.delimited import Line, Row
-from oov_vectors.text.files import read_lines
+from oov_vectors.io import delimited
+from oov_vectors.io.delimited import Line, Row
+from oov_vectors.io.files import read_lines
 
 TEXT_HEADINGS = ("token", "word", "form", "text", "review", "tweet", "sentence")
 LABEL_HEADINGS = ("label", "tag", "class", "category", "sentiment", "target")

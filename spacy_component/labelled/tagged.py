@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from oov_vectors._util.wording import quoted
 from oov_vectors.errors import InputError
-from oov_vectors.text import delimited
-from oov_vectors.text.delimited import BLANKS, Line, Row
+from oov_vectors.io import delimited
+from oov_vectors.io.delimited import BLANKS, Line, Row
 
 from .rows import Layout, is_header, named_columns, numbered_lines, require_width
 

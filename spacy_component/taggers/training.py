@@ -18,8 +18,8 @@ from thinc.api import Config, ConfigValidationError, require_gpu
 
 from oov_vectors._util.packages import is_installed
 from oov_vectors.errors import ModelError, OovVectorsError, SettingsError, TableError
+from oov_vectors.io.files import read_lines
 from oov_vectors.tables.spacy import find_pipeline
-from oov_vectors.text.files import read_lines
 from oov_vectors.text.tokens import blank_pipeline, tokeniser
 from oov_vectors.training.devices import choose_device
 

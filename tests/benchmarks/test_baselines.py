@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks.baselines import BASELINES
 from benchmarks.systems import train
+from oov_vectors.corpus.documents import Corpus
 from oov_vectors.tables.lexicon import Lexicon
-from oov_vectors.text.corpus import Corpus
 
 QUICK = {"epochs": 12, "batch_size": 32, "learning_rate": 0.01}
 SPELLERS = ["mimick", "bos", "kvq-fh", "love", "attentive-mimicking", "hice"]

@@ -10,7 +10,7 @@ import spacy
 
 import oov_vectors
 from oov_vectors.errors import OutputError
-from oov_vectors.persistence.atomic import reserved
+from oov_vectors.io.atomic import reserved
 from oov_vectors.tables.read import read_table
 from oov_vectors.tables.write import write_table
 from oov_vectors_cli import main

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from oov_vectors._util.limits import MAX_CONTEXTS_PER_WORD
+from oov_vectors.corpus.documents import Corpus
 from oov_vectors.errors import InputError
-from oov_vectors.text.corpus import Corpus
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import spacy
 
+from oov_vectors.corpus.contexts import OFFSETS, Contexts
 from oov_vectors.errors import SettingsError
-from oov_vectors.text.contexts import OFFSETS, Contexts
 from oov_vectors.text.tokens import tokeniser
 
 IDS = {"the": 0, "drug": 1, "works": 2, "well": 3, "covid": 4}

@@ -9,11 +9,11 @@ import spacy
 from spacy.tokens import DocBin
 
 from oov_vectors.adapters.additions import corpus_additions
+from oov_vectors.corpus import sampling
+from oov_vectors.corpus.contexts import Contexts
+from oov_vectors.corpus.documents import Corpus
 from oov_vectors.errors import InputError
 from oov_vectors.tables.lexicon import Lexicon
-from oov_vectors.text import sampling
-from oov_vectors.text.contexts import Contexts
-from oov_vectors.text.corpus import Corpus
 
 TEXT = "It works, mostly. Try it!"
 SENTENCES = [["It", "works", ",", "mostly", "."], ["Try", "it", "!"]]

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
+from oov_vectors.models.fusion.misspeller import Misspeller
 from oov_vectors.text.spellings import Spellings
 from oov_vectors.text.wordpieces import Wordpieces, learn_wordpieces
-from oov_vectors.training.typos import Misspeller
 
 quick = settings(max_examples=50, derandomize=True, deadline=None)
 word_lists = st.lists(st.text("abé漢\0", max_size=7), min_size=1, max_size=5)

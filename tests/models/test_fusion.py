@@ -3,17 +3,17 @@ import pytest
 from toy import QUICK_SETTINGS
 
 import oov_vectors
+from oov_vectors.corpus.contexts import Contexts
+from oov_vectors.layers.running import infer, restored
 from oov_vectors.models.fusion.context import Scene, revise
 from oov_vectors.models.fusion.context_network import ContextNetwork
 from oov_vectors.models.fusion.guesses import Verdict, guess
 from oov_vectors.models.fusion.network import SpellingNetwork
 from oov_vectors.models.fusion.spelling import read
-from oov_vectors.models.networks import infer, restored
-from oov_vectors.models.queries import Queries
+from oov_vectors.queries import Queries
 from oov_vectors.retrieval.relative_search import SOURCES
 from oov_vectors.retrieval.relatives import RelativeIndex
 from oov_vectors.tables.lexicon import Lexicon
-from oov_vectors.text.contexts import Contexts
 
 
 @pytest.mark.parametrize(

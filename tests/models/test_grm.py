@@ -13,16 +13,16 @@ from toy import QUICK_SETTINGS
 
 import oov_vectors
 from oov_vectors.evaluation.page import render_graph, render_report
+from oov_vectors.layers.running import infer, to_device
 from oov_vectors.models.grm.graph import PieceGraph
 from oov_vectors.models.grm.layers import GraphAttention, Readout
 from oov_vectors.models.grm.network import GrmNetwork, nt_xent
 from oov_vectors.models.grm.positives import Positives
 from oov_vectors.models.grm.settings import GrmSettings
-from oov_vectors.models.networks import infer, to_device
-from oov_vectors.models.queries import Queries
+from oov_vectors.models.grm.synonyms import synonym_sets
+from oov_vectors.queries import Queries
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
-from oov_vectors.text.synonyms import synonym_sets
 from oov_vectors.text.wordpieces import learn_wordpieces
 
 PAPER = GrmSettings.of("paper", {})

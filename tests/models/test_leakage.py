@@ -5,8 +5,8 @@ import dataclasses
 import numpy as np
 import pytest
 
-from oov_vectors.models.queries import Queries
-from oov_vectors.training.recipes import recipe_for
+from oov_vectors.models.recipes import recipe_for
+from oov_vectors.queries import Queries
 
 
 @pytest.mark.parametrize("name", ["fusion", "grm", "neighbours"])

@@ -4,7 +4,7 @@ import pytest
 from oov_vectors.errors import SettingsError
 from oov_vectors.models.ngram.settings import NgramSettings
 from oov_vectors.models.ngram.train import solve
-from oov_vectors.models.queries import Queries
+from oov_vectors.queries import Queries
 from oov_vectors.tables.lexicon import Lexicon
 
 

@@ -6,13 +6,14 @@ import torch
 from toy import QUICK_SETTINGS
 
 import oov_vectors
+from oov_vectors.corpus.contexts import Contexts
 from oov_vectors.errors import InputError
-from oov_vectors.models.networks import Dropout, to_device
+from oov_vectors.layers.blocks import Dropout
+from oov_vectors.layers.running import to_device
 from oov_vectors.models.subatt.encoder import Encoder, EncoderLayer, Packing, count_heads
 from oov_vectors.models.subatt.network import Inputs, SubAttNetwork
 from oov_vectors.models.subatt.settings import SubAttSettings
 from oov_vectors.models.subatt.subwords import Folds
-from oov_vectors.text.contexts import Contexts
 from oov_vectors.text.spellings import Spellings
 
 CPU = torch.device("cpu")

@@ -11,8 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from spacy.tokens import Doc, Span
 from spacy.vectors import Vectors
 
+from oov_vectors.corpus.contexts import REACH
 from oov_vectors.errors import ModelError, SettingsError, TableError
-from oov_vectors.text.contexts import REACH
 
 NAME = "qxwjhy"  # spelt like no known word, so that its sentence decides
 

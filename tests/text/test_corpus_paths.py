@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from oov_vectors.corpus.documents import Corpus
 from oov_vectors.errors import InputError
-from oov_vectors.text.corpus import Corpus
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ import pytest
 
 from oov_vectors._util.limits import MAX_LINE_LENGTH
 from oov_vectors.errors import InputError, SettingsError
-from oov_vectors.text.files import read_lines
+from oov_vectors.io.files import read_lines
 
 LINES = ["café au lait", "", "слово 中文 😀", "  indented\t"]
 TEXT = "".join(f"{line}\n" for line in LINES)

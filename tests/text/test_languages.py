@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 import spacy
 
+from oov_vectors.corpus.documents import Corpus
 from oov_vectors.errors import InputError, SettingsError
 from oov_vectors.evaluation.coverage import measure_coverage
+from oov_vectors.models.grm.synonyms import synonym_sets
+from oov_vectors.tables.affixes import key_convention
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
 from oov_vectors.tables.table import Table
 from oov_vectors.tables.write import write_table
-from oov_vectors.text.affixes import key_convention
-from oov_vectors.text.corpus import Corpus
-from oov_vectors.text.synonyms import synonym_sets
 from oov_vectors.text.tokens import Tokeniser, blank_pipeline
 
 WORDS = ["我们", "喜欢", "熊猫", "。"]

@@ -9,11 +9,10 @@ import pytest
 
 from oov_vectors.evaluation.datasets import read_analogies, read_pairs
 from oov_vectors.evaluation.kinds import Kinds
-from oov_vectors.models.settings import Settings
-from oov_vectors.models.settings_files import read_settings
+from oov_vectors.models.grm.synonyms import synonym_sets
+from oov_vectors.settings import Settings, read_settings
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
-from oov_vectors.text.synonyms import synonym_sets
 
 PAIRS = [("tiger", "cat", 7.35), ("New York", "city", 6.5), ("a,b", "1999", 1.0)]
 SETS = [["big", "large", "huge", "vast"], ["New York", "Gotham", "NYC", "Big Apple"]]

@@ -2,7 +2,7 @@ import pytest
 
 from oov_vectors._util.limits import MAX_KEY_LENGTH
 from oov_vectors.errors import InputError
-from oov_vectors.text.wordlists import read_words
+from oov_vectors.io.wordlists import read_words
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from benchmarks.devices import fits
 from oov_vectors.errors import SettingsError
-from oov_vectors.models.networks import Dropout, to_device
+from oov_vectors.layers.blocks import Dropout
+from oov_vectors.layers.running import to_device
 from oov_vectors.training.devices import Backend, choose_device
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.stage import Schedule, Stage

@@ -9,7 +9,7 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from benchmarks.devices.fits import cpu_as_gpu
 from oov_vectors.errors import TrainingError
-from oov_vectors.models.networks import Dropout
+from oov_vectors.layers.blocks import Dropout
 from oov_vectors.training.checkpoints import Checkpoints
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.optimiser import Optimiser

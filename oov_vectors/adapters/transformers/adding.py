@@ -8,11 +8,11 @@ import torch
 from torch import Tensor
 
 from ..._util.progress import Progress
+from ...corpus.contexts import Sentence
+from ...corpus.documents import Corpus, CorpusSource
 from ...errors import InputError, SettingsError, TableError, TrainingError
+from ...inputs import as_sentences, as_words
 from ...tables.transformers import token_ids
-from ...text.arguments import as_sentences, as_words
-from ...text.contexts import Sentence
-from ...text.corpus import Corpus, CorpusSource
 from ...training.devices import choose_device
 from .distillation import distilled_rows
 from .embeddings import append_tokens, mean_of_pieces

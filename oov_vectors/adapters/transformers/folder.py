@@ -10,7 +10,7 @@ from typing import Any
 from safetensors import SafetensorError
 
 from ...errors import OutputError
-from ...persistence.atomic import require_writable, staged
+from ...io.atomic import require_writable, staged
 from ...tables.transformers import load_transformer, loading, quietly
 
 _MODULE_LIST = "modules.json"

@@ -16,8 +16,8 @@ from .folder import edited_copy
 from .vocabulary import name_refused, screen
 
 if TYPE_CHECKING:
+    from ...corpus.contexts import WordContexts
     from ...imputer import Imputer
-    from ...text.contexts import WordContexts
 
 
 def add_words(

@@ -1,8 +1,8 @@
 from ..._util.arrays import Floats
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
-from ..weights import Weights
 from .features import Features
+from .weights import Weights
 
 class Attention:
     def __init__(self, weights: Weights, lexicon: Lexicon, means: QuantisedVectors) -> None: ...

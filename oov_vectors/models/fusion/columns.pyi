@@ -1,7 +1,7 @@
 from ..._util.arrays import Floats, Ints
+from ...queries import Queries
 from ...retrieval.relatives import Relatives
 from ...tables.lexicon import Lexicon
-from ..queries import Queries
 
 N_RELATIVE_FEATURES: int
 N_SPLIT_FEATURES: int

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..._util.arrays import Floats, Ints, boundaries, expand, norms, unit
 from ..._util.rows import group_sums
+from ...corpus.contexts import OFFSETS, Contexts
 from ...tables.lexicon import Lexicon
-from ...text.contexts import OFFSETS, Contexts
-from ..weights import Weights, cat, relu, sigmoid
 from .guesses import Guesses
 from .verdicts import N_CANDIDATES
+from .weights import Weights, cat, relu, sigmoid
 
 _BLOCK = 16
 _N_COMMON = 60

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize, relu
 
+from ...corpus.contexts import OFFSETS
+from ...layers.blocks import Dropout, Rows
 from ...tables.lexicon import Lexicon
-from ...text.contexts import OFFSETS
-from ..networks import Dropout, Rows
 from .context import Revision, Scene
 from .guesses import Guesses
 from .network import mlp

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..._util.arrays import Arrays, under_prefix, with_prefix
+from ...queries import Queries
 from ...retrieval.pieces import PieceIndex, Pieces
 from ...retrieval.relatives import RelativeIndex
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from ...text.splitting import is_repetitive
-from ..queries import Queries
 from .columns import Columns
 from .settings import FusionSettings
 

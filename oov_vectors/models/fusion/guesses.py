@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..._util.arrays import Floats, Ints, unit
+from ...queries import Queries
 from ...tables.lexicon import Lexicon
-from ..queries import Queries
-from ..spelling_settings import name_priors
+from ..rules.settings import name_priors
 from .features import Features
 from .settings import FusionSettings
 from .spelling import Reading

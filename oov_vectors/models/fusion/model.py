@@ -7,19 +7,18 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from ..._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
+from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
 from ...retrieval.piece_search import PIECE_FEATURES
 from ...retrieval.relatives import RelativeIndex
+from ...settings import Settings
 from ...tables.lexicon import Lexicon
 from ...text.forms import shape
 from ...text.splitting import is_capitalised
-from ..composition import compose, described
-from ..phrases import Phrase, find_phrases
 from ..protocol import Model
-from ..queries import Estimates, Evidence, Queries
-from ..sentences import lean_on_sentences, topics
-from ..settings import Settings
-from ..weights import Weights
+from ..rules.composition import compose, described
+from ..rules.phrases import Phrase, find_phrases
+from ..rules.sentences import lean_on_sentences, topics
 from .attention import Attention
 from .context import Scene, revise
 from .features import FeatureIndex, Features
@@ -27,6 +26,7 @@ from .guesses import Guesses, Verdict, favour_topics, guess, judge
 from .settings import FusionSettings
 from .spelling import Attended, read
 from .tempering import temper
+from .weights import Weights
 
 _LIKELY_TYPO = 0.007
 

@@ -4,10 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, pad, relu
 
+from ...layers.blocks import QuantisedEmbedding, Rows
 from ...retrieval.piece_search import PIECE_FEATURES
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
-from ..networks import QuantisedEmbedding, Rows
 from .columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES, N_TAGS
 from .features import Features
 from .settings import FusionSettings

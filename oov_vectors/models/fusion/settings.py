@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..settings import setting
-from ..spelling_settings import SpellingSettings
+from ...settings import setting
+from ..rules.settings import SpellingSettings
 
 
 @dataclass(frozen=True, kw_only=True)

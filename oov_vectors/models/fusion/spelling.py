@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ..._util.arrays import Floats, norms
-from ..weights import Weights, cat, relu
+from .weights import Weights, cat, relu
 
 MASKED = -1e4
 NO_TYPO_LOGIT = 3.0

@@ -10,23 +10,23 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ..._util.arrays import Floats, Ints, unit
+from ...corpus.sampling import ContextSample
+from ...layers.running import weights_of
+from ...queries import HeldOut, Queries
 from ...tables.lexicon import Lexicon
-from ...text.sampling import ContextSample
-from ...training.examples import Examples
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage, epochs_for
-from ..networks import weights_of
-from ..queries import HeldOut, Queries
-from ..weights import Weights
 from .context import Revision, Scene
 from .context_network import ContextNetwork
+from .examples import Examples
 from .features import FeatureIndex, Features
 from .guesses import Guesses
 from .model import Fusion
 from .network import SpellingNetwork
 from .settings import FusionSettings
 from .spelling import Reading
+from .weights import Weights
 
 logger = logging.getLogger(__name__)
 

@@ -18,13 +18,13 @@ from ..._util.arrays import (
     under_prefix,
     with_prefix,
 )
-from ...retrieval.means import group_means
+from ...queries import Queries
+from ...retrieval.quantised import group_means
 from ...retrieval.relatives import RelativeIndex
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from ...text.spellings import MAX_LENGTH, Spellings, clip
 from ...text.wordpieces import CONTINUES, Wordpieces
-from ..queries import Queries
 from .related import Links, likest_words, sample_members
 
 SELF_LOOP, ONLY_PIECE, FIRST_PIECE = 3, 4, 5

@@ -6,7 +6,7 @@ from torch.nn.functional import elu, leaky_relu, normalize
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import degree, scatter, softmax
 
-from ..networks import Dropout, sinusoids
+from ...layers.blocks import Dropout, sinusoids
 from .graph import N_CHARACTERS, N_POSITIONS
 
 

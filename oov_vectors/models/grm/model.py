@@ -7,14 +7,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..._util.arrays import Arrays, Floats, under_prefix, with_prefix
+from ...layers.running import infer, restored, weights_of
+from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
 from ...retrieval.relatives import RelativeIndex
+from ...settings import Settings
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
-from ..networks import infer, restored, weights_of
 from ..protocol import Model
-from ..queries import Estimates, Evidence, Queries
-from ..settings import Settings
 from .graph import PieceGraph
 from .network import GrmNetwork
 from .settings import GrmSettings

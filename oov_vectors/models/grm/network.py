@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize, pad
 
-from ..networks import Dropout, Rows, shared_tensor
+from ...layers.blocks import Dropout, Rows
+from ...layers.running import shared_tensor
 from .graph import N_PIECE_FEATURES, Graphs, PieceGraph
 from .layers import CharacterAttention, GraphAttention, Readout, RowReadout
 from .related import N_WORD_FEATURES

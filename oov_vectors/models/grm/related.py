@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._util.arrays import Floats, Ints, expand
+from ...queries import Queries
 from ...retrieval.likeness import compare
 from ...retrieval.relative_search import SOURCES
 from ...retrieval.relatives import RelativeIndex
 from ...text.spellings import scramble
-from ..queries import Queries
 
 N_WORD_FEATURES = 11 + len(SOURCES)
 _N_CANDIDATES = 32

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from ..settings import Decay, Settings, setting
+from ...settings import Decay, Settings, setting
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,21 +7,21 @@ import numpy as np
 from torch import Tensor
 
 from ..._util.arrays import Floats, Ints
+from ...layers.blocks import cosine_loss
+from ...layers.running import restored, weights_of
+from ...queries import Queries
 from ...tables.lexicon import Lexicon
-from ...text.synonyms import synonym_sets
 from ...training.loop import Trainer
-from ...training.scale import fitting_scale
 from ...training.splits import TrainingData
-from ...training.stage import Schedule, Stage, epochs_for
-from ..networks import cosine_loss, restored, weights_of
+from ...training.stage import Schedule, Stage, epochs_for, fitting_scale
 from ..protocol import estimate_all
-from ..queries import Queries
 from .graph import Graphs, PieceGraph
 from .model import Grm
 from .network import GrmNetwork, Output, nt_xent
 from .pieces import choose_pieces, train_piece_vectors
 from .positives import Positives
 from .settings import GrmSettings
+from .synonyms import synonym_sets
 
 _BUDGET = 400_000
 _ALIGNMENT_WORDS = 12_000

@@ -6,18 +6,18 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ..._util.arrays import Arrays, Bools, Floats, Ints
+from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
 from ...retrieval.likeness import compare
 from ...retrieval.relative_search import SOURCES
 from ...retrieval.relatives import RelativeIndex, Relatives
+from ...settings import Settings, setting
 from ...tables.lexicon import Lexicon
-from ..composition import compose, described
-from ..phrases import Phrase, find_phrases
 from ..protocol import Model
-from ..queries import Estimates, Evidence, Queries
-from ..sentences import lean_on_sentences
-from ..settings import Settings, setting
-from ..spelling_settings import SpellingSettings, name_priors
+from ..rules.composition import compose, described
+from ..rules.phrases import Phrase, find_phrases
+from ..rules.sentences import lean_on_sentences
+from ..rules.settings import SpellingSettings, name_priors
 
 
 @dataclass(frozen=True, kw_only=True)

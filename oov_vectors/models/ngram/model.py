@@ -7,13 +7,13 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ..._util.arrays import Arrays, boundaries
+from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
 from ...retrieval.ngrams import NgramVocabulary
 from ...retrieval.quantised import QuantisedVectors
+from ...settings import Settings
 from ...tables.lexicon import Lexicon
 from ..protocol import Model
-from ..queries import Estimates, Evidence, Queries
-from ..settings import Settings
 from .settings import NgramSettings
 
 

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from ..._util.arrays import Ints, boundaries, expand
-from ..networks import Dropout, to_device
+from ...layers.blocks import Dropout
+from ...layers.running import to_device
 
 _ANCHOR = 1.0
 _MIN_ANCHORED_WIDTH = 16

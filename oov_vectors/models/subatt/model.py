@@ -6,14 +6,14 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ..._util.arrays import Arrays, under_prefix, unit, with_prefix
+from ...layers.running import infer, restored, weights_of
+from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
 from ...retrieval.ngrams import Bags, NgramVocabulary
 from ...retrieval.quantised import QuantisedVectors
+from ...settings import Settings
 from ...tables.lexicon import Lexicon
-from ..networks import infer, restored, weights_of
 from ..protocol import Model
-from ..queries import Estimates, Evidence, Queries
-from ..settings import Settings
 from .network import Inputs, SubAttNetwork
 from .settings import SubAttSettings
 

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from ..._util.arrays import places
+from ...corpus.contexts import OFFSETS, Contexts
+from ...layers.blocks import Dropout, QuantisedEmbedding, Rows, sinusoids
 from ...retrieval.ngrams import Bags
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
-from ...text.contexts import OFFSETS, Contexts
-from ..networks import Dropout, QuantisedEmbedding, Rows, sinusoids
 from .encoder import Encoder, Packing, count_heads
 from .settings import SubAttSettings
 

@@ -7,6 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from ..._util.arrays import Floats, Ints, boundaries
+from ...layers.blocks import cosine_loss
+from ...layers.running import to_device
+from ...queries import Estimates, Queries
 from ...retrieval.ngrams import Bags, NgramVocabulary
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
@@ -15,9 +18,7 @@ from ...training.loop import Trainer
 from ...training.ridge import solve_ridge
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage
-from ..networks import cosine_loss, to_device
 from ..ngram.settings import NgramSettings
-from ..queries import Estimates, Queries
 from .settings import SubAttSettings
 
 N_FOLDS = 4

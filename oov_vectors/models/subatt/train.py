@@ -8,15 +8,15 @@ import numpy as np
 from ..._util.arrays import Floats, Ints
 from ..._util.progress import duration
 from ...errors import InputError
+from ...layers.blocks import cosine_loss
+from ...layers.running import restored, weights_of
+from ...queries import HeldOut
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
 from ...training.loop import Trainer
-from ...training.scale import fitting_scale
 from ...training.splits import TrainingData
-from ...training.stage import Schedule, Stage, epochs_for
-from ..networks import cosine_loss, restored, weights_of
+from ...training.stage import Schedule, Stage, epochs_for, fitting_scale
 from ..protocol import estimate_all
-from ..queries import HeldOut
 from . import subwords
 from .model import SubAtt
 from .network import Inputs, SubAttNetwork

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._util.arrays import Bools, Ints
-from ..models.queries import Queries
-from ..tables.lexicon import Lexicon
-from ..text.forms import fold
-from .typos import Misspeller
+from ..._util.arrays import Bools, Ints
+from ...queries import Queries
+from ...tables.lexicon import Lexicon
+from ...text.forms import fold
+from .misspeller import Misspeller
 
 _MAX_WORDS = 350_000  # more add little, and all of them still serve as relatives
 _MISSPELT_WORDS = 40_000

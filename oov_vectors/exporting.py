@@ -5,17 +5,17 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from .._util.limits import DEFAULT_MIN_COUNT
-from .._util.packages import require_package
-from ..adapters.additions import corpus_additions
-from ..errors import OutputError
-from ..evaluation.page import render_report
-from ..imputer import Imputer
-from ..tables.write import write_table
-from ..text.corpus import Corpus, CorpusSource
-from .atomic import require_writable, staged
-from .contents import PIPELINE_FILES, files_in, require_only
-from .folder import FOLDER, IMPUTER_FILES, is_imputer_folder, write_imputer
+from ._util.limits import DEFAULT_MIN_COUNT
+from ._util.packages import require_package
+from .adapters.additions import corpus_additions
+from .corpus.documents import Corpus, CorpusSource
+from .errors import OutputError
+from .evaluation.page import render_report
+from .imputer import Imputer
+from .io.atomic import require_writable, staged
+from .io.contents import PIPELINE_FILES, files_in, require_only
+from .persistence.folder import FOLDER, IMPUTER_FILES, is_imputer_folder, write_imputer
+from .tables.write import write_table
 
 _COMPONENT = "oov_imputer"
 _OURS = (
@@ -81,7 +81,7 @@ def export(
                 new_confidences=new.confidences,
             )
         if spacy:
-            from ..adapters.spacy import write_pipeline
+            from .adapters.spacy import write_pipeline
 
             write_pipeline(imputer, draft / "pipeline")
         _require_replaceable(folder, overwrite=overwrite)  # minutes may have passed

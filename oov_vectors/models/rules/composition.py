@@ -7,13 +7,13 @@ from itertools import compress
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, expand, unit
-from .._util.rows import group_sums
-from ..results import Weighted
-from ..tables.lexicon import Lexicon
-from ..text.forms import fold
+from ..._util.arrays import Floats, Ints, expand, unit
+from ..._util.rows import group_sums
+from ...queries import Estimates, Evidence, Queries
+from ...results import Weighted
+from ...tables.lexicon import Lexicon
+from ...text.forms import fold
 from .phrases import Phrase
-from .queries import Estimates, Evidence, Queries
 
 # Beside the words' 1. It holds what only the whole says, as a name's case does.
 _WHOLE_WEIGHT = 0.45

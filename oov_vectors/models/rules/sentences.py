@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .._util.arrays import Floats, unit
-from .._util.rows import group_sums
-from ..tables.lexicon import Lexicon
-from ..text.contexts import OFFSETS, Contexts
+from ..._util.arrays import Floats, unit
+from ..._util.rows import group_sums
+from ...corpus.contexts import OFFSETS, Contexts
+from ...tables.lexicon import Lexicon
 
 _NEAR = 10
 _COMMON = 0.005

@@ -1,12 +1,16 @@
-"""What every model's settings share: presets and ranges."""
+"""What every model's settings share: presets, ranges, and the files that change them."""
 
+import json
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
 
-from ..errors import SettingsError
+from .errors import InputError, SettingsError
+from .io.files import read_lines
 
 _T = TypeVar("_T")
 Decay: TypeAlias = Literal["constant", "linear", "plateau"]
@@ -71,3 +75,17 @@ class Settings:
             )
         values: dict[str, Any] = {**((cls.paper or {}) if preset == "paper" else {}), **changes}
         return cls(**values)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """The settings in a TOML or JSON file."""
+    try:
+        text = "\n".join(read_lines(path, option=None))
+        settings: dict[str, Any] = (json if text.lstrip().startswith("{") else tomllib).loads(text)
+    except InputError as error:
+        raise SettingsError(str(error)) from error
+    except ValueError as error:
+        raise SettingsError(
+            f"Cannot read settings from {path}: {error}. Give a TOML file of `name = value` lines."
+        ) from error
+    return settings

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .compression import archive_holding
-from .files import is_text_file
-from .folders import is_clutter, report_skipped
+from ..io.compression import archive_holding
+from ..io.files import is_text_file
+from ..io.folders import is_clutter, report_skipped
 
 _MAX_PATH = 1000
 _LIKE_A_PATH = re.compile(

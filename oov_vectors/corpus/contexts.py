@@ -7,8 +7,8 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from .._util.arrays import Bools, Ints, boundaries, expand
-from .forms import fold
-from .tokens import tokeniser
+from ..text.forms import fold
+from ..text.tokens import tokeniser
 
 Sentence: TypeAlias = str | Sequence[str]
 WordContexts: TypeAlias = Iterable[Iterable[Sentence]] | None

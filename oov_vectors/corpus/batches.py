@@ -7,9 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from .._util.arrays import Floats
-from ..errors import InputError
+from ..text.tokens import tokeniser
 from .contexts import Sentence, window_around
-from .tokens import tokeniser
 
 _TOKENS_AT_A_TIME = 20_000
 
@@ -45,22 +44,3 @@ def token_batches(texts: Iterable[Sentence], lang: str) -> Iterator[TokenBatch]:
             batch = TokenBatch()
     if batch.edges[1:]:
         yield batch
-
-
-def as_texts(texts: Iterable[Sentence]) -> Iterator[Sentence]:
-    if (
-        isinstance(texts, str | bytes)
-        or not isinstance(texts, Iterable)
-        or hasattr(texts, "columns")
-    ):
-        raise InputError(
-            f"texts cannot be a {type(texts).__name__}. Pass a list of strings, or one column."
-        )
-    for text in texts:
-        is_tokens = isinstance(text, list | tuple) and all(isinstance(t, str) for t in text)
-        if not (is_tokens or isinstance(text, str)):
-            raise InputError(
-                f"Each text must be a string or a list of strings, but one is {text!r:.40}. "
-                "Convert it first, or give '' for a missing one."
-            )
-        yield text

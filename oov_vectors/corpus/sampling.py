@@ -10,9 +10,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from .._util.arrays import Bools, Ints, boundaries, expand, places
 from ..errors import InputError
-from .affixes import key_convention
+from ..tables.affixes import key_convention
+from ..text.forms import fold
 from .contexts import OFFSETS, REACH, Contexts
-from .forms import fold
 
 _CHUNK = 100_000  # tokens handled at a time
 _MAX_SPELLINGS = 600_000  # beyond this many, the rarer half is forgotten

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .._util.arrays import Floats
-from ..retrieval.segmentation import cut_at_function_word, segment
-from ..tables.lexicon import Lexicon
-from ..text.forms import fold
-from ..text.spellings import MAX_LENGTH
-from ..text.splitting import (
+from ..._util.arrays import Floats
+from ...queries import Queries
+from ...retrieval.segmentation import cut_at_function_word, segment
+from ...tables.lexicon import Lexicon
+from ...text.forms import fold
+from ...text.spellings import MAX_LENGTH
+from ...text.splitting import (
     MAX_PHRASE_LENGTH,
     UNSPACED,
     emoji_words,
@@ -19,7 +20,6 @@ from ..text.splitting import (
     split_at_changes,
     unstretched,
 )
-from .queries import Queries
 
 _SEPARATOR = re.compile(r"[\s_]+")
 _URL = re.compile(r"(?:(https?)://(?:www\.)?|(www)\.)([^/\s]*)\S*", re.IGNORECASE)

@@ -3,16 +3,17 @@
 import json
 import logging
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from .._util.packages import require_package
 from .._util.wording import counted, listed
 from ..errors import InputError
-from .delimited import Line, find_separator, numbered, quoted_rows, split_rows
-from .doc_bins import read_doc_bin
-from .files import read_json, read_lines
+from ..io.delimited import Line, find_separator, numbered, quoted_rows, split_rows
+from ..io.files import read_json, read_lines
 
 logger = logging.getLogger(__name__)
 
@@ -98,3 +99,24 @@ def _parsed(text: str) -> Any:
         return json.loads(text.removeprefix("\ufeff"), parse_constant=lambda _: None)
     except (ValueError, RecursionError):
         return _NOT_JSON
+
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
+
+
+def read_doc_bin(path: Path, vocab: "Vocab | None" = None) -> Iterator["Doc"]:
+    """The file's documents, in the given vocab or a new one."""
+    require_package("spacy", f"Reading {path}")
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    try:
+        yield from DocBin().from_disk(path).get_docs(Vocab() if vocab is None else vocab)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (ValueError, KeyError, TypeError, zlib.error) as error:
+        raise InputError(
+            f"{path} is damaged, or is not a spaCy DocBin. Write it with DocBin.to_disk."
+        ) from error

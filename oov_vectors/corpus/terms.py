@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from ..text.forms import fold
+from ..text.splitting import UNSPACED
 from .contexts import REACH
-from .forms import fold
-from .splitting import UNSPACED
 
 _GAPS = re.compile(r"[\s_]+")
 

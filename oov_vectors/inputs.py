@@ -1,13 +1,13 @@
 """Checks on the words and sentences that callers pass, so that none is read letter by letter."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import repeat
 from typing import Any
 
-from .._util.limits import MAX_CONTEXTS_PER_WORD
-from ..errors import InputError
-from .contexts import Sentence
-from .forms import fold
+from ._util.limits import MAX_CONTEXTS_PER_WORD
+from .corpus.contexts import Sentence
+from .errors import InputError, SettingsError
+from .text.forms import fold
 
 
 def as_words(words: Iterable[str]) -> list[str]:
@@ -76,3 +76,27 @@ def _as_list(items: Any, rule: str) -> list[Any]:
         raise InputError(f"{rule}, not {type(items).__name__}.")
     refuse_data_frame(items, rule)
     return list(items)
+
+
+def as_texts(texts: Iterable[Sentence]) -> Iterator[Sentence]:
+    if (
+        isinstance(texts, str | bytes)
+        or not isinstance(texts, Iterable)
+        or hasattr(texts, "columns")
+    ):
+        raise InputError(
+            f"texts cannot be a {type(texts).__name__}. Pass a list of strings, or one column."
+        )
+    for text in texts:
+        is_tokens = isinstance(text, list | tuple) and all(isinstance(t, str) for t in text)
+        if not (is_tokens or isinstance(text, str)):
+            raise InputError(
+                f"Each text must be a string or a list of strings, but one is {text!r:.40}. "
+                "Convert it first, or give '' for a missing one."
+            )
+        yield text
+
+
+def require_confidence(min_confidence: float) -> None:
+    if not 0 <= min_confidence <= 1:
+        raise SettingsError(f"min_confidence must be from 0 to 1, not {min_confidence}.")

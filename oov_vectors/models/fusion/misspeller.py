@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..text.forms import VOWELS
+from ...text.forms import VOWELS
 
 _EDITS = {
     "drop": 0.22,

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, cosines, run_starts
-from ..retrieval.likeness import compare
-from ..retrieval.relatives import RelativeIndex
-from ..tables.lexicon import Lexicon
-from ..text.forms import fold
-from ..text.spellings import MAX_LENGTH
-from ..text.splitting import UNSPACED, is_capitalised
+from ..._util.arrays import Floats, Ints, cosines, run_starts
+from ...queries import Queries
+from ...retrieval.likeness import compare
+from ...retrieval.relatives import RelativeIndex
+from ...tables.lexicon import Lexicon
+from ...text.forms import fold
+from ...text.spellings import MAX_LENGTH
+from ...text.splitting import UNSPACED, is_capitalised
+from ..protocol import Model
 from .phrases import stretched_word
-from .protocol import Model
-from .queries import Queries
 
 _INDEXED_WORDS = 100_000
 _MAX_EDITS = 2

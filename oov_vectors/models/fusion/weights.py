@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._util.arrays import Floats
+from ..._util.arrays import Floats
 
 
 class Weights(dict[str, Floats]):

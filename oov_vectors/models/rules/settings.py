@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._util.arrays import Floats
-from ..text.splitting import is_capitalised
-from .settings import Settings, setting
+from ..._util.arrays import Floats
+from ...settings import Settings, setting
+from ...text.splitting import is_capitalised
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from .delimited import (
+from ...io.delimited import (
     Row,
     find_separator,
     is_word_heading,
@@ -13,7 +13,7 @@ from .delimited import (
     split_rows,
     without_index,
 )
-from .files import read_lines
+from ...io.files import read_lines
 
 logger = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Bools, Floats, Ints, cosines
-from ..results import Weighted
-from ..text.contexts import Contexts
-from ..text.forms import fold
-from ..text.spellings import Spellings
+from ._util.arrays import Bools, Floats, Ints, cosines
+from .corpus.contexts import Contexts
+from .results import Weighted
+from .text.forms import fold
+from .text.spellings import Spellings
 
 _MAX_WORDS = 512
 _MAX_SENTENCES = 1024

@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import Any, Protocol, cast
 
-from ..models.protocol import Model
 from ..tables.lexicon import Lexicon
-from .loop import Trainer
-from .splits import TrainingData
+from ..training.loop import Trainer
+from ..training.splits import TrainingData
+from .protocol import Model
 
 
 class Recipe(Protocol):
@@ -18,4 +18,4 @@ class Recipe(Protocol):
 
 
 def recipe_for(name: str) -> Recipe:
-    return cast(Recipe, import_module(f"..models.{name}.train", __package__))
+    return cast(Recipe, import_module(f".{name}.train", __package__))

@@ -1,0 +1,1 @@
+"""Bytes to lines and records, and writes that finish or leave nothing."""

@@ -1,0 +1,1 @@
+"""Fixed rules for how a spelling and its sentences are read."""
