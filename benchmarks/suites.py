@@ -30,7 +30,7 @@ class Suites:
 
     def __init__(self, imputer: Imputer, workspace: Workspace, full: str = "full") -> None:
         self._imputer, self._material = imputer, Material(workspace)
-        self._full, self._mean = read_table(workspace.table(full)), imputer.parts.lexicon.mean
+        self._full, self._mean = read_table(workspace.table(full)), imputer.lexicon.mean
 
     @cached_property
     def _words(self) -> list[str]:
@@ -62,7 +62,7 @@ class Suites:
     def typos(self) -> Figures:
         imputer, corrections = self._imputer, self._material.corrections
         typos = {t: w for t, w in corrections.items() if t not in self._full and w in imputer}
-        nearest = nearest_words(imputer.parts.lexicon, imputer.impute(typos), 1)
+        nearest = nearest_words(imputer.lexicon, imputer.impute(typos), 1)
         hits = [best.text == word for [best], word in zip(nearest, typos.values(), strict=True)]
         return {"words": len(typos), "top1": fmean(hits)}
 

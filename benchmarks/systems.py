@@ -9,11 +9,9 @@ import torch
 
 from oov_vectors import Imputer
 from oov_vectors.corpus.sampling import ContextSample
-from oov_vectors.models import model_class
+from oov_vectors.models import model_class, recipe_for
 from oov_vectors.models.calibration import Calibration
 from oov_vectors.models.protocol import Model
-from oov_vectors.models.recipes import recipe_for
-from oov_vectors.persistence.parts import Parts
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
 from oov_vectors.training.loop import Trainer
@@ -64,4 +62,4 @@ def train(
         "validation": {stage["stage"]: stage["validation"] for stage in trainer.history},
     }
     calibration = Calibration.fit(model, words.validation)
-    return Imputer(Parts(lexicon, recipe.refit(model, lexicon), calibration, "en")), figures
+    return Imputer(lexicon, recipe.refit(model, lexicon), calibration, "en"), figures

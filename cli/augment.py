@@ -1,7 +1,7 @@
 """``oov-vectors augment``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -11,10 +11,6 @@ from oov_vectors.errors import OutputError, SettingsError
 
 from . import options
 from .output import say
-
-if TYPE_CHECKING:
-    from oov_vectors.adapters.additions import Additions
-    from oov_vectors.tables.table import Table
 
 
 def augment(
@@ -63,6 +59,9 @@ def augment(
     from oov_vectors.corpus.documents import Corpus
     from oov_vectors.io.atomic import reserved
     from oov_vectors.io.wordlists import read_words
+    from oov_vectors.tables.read import read_table
+    from oov_vectors.tables.space import in_same_space
+    from oov_vectors.tables.write import write_table
 
     # The model's own export grows, so commands that add to it can take turns.
     with reserved(out, wait=is_own_export):
@@ -72,24 +71,20 @@ def augment(
         if corpus:
             text = Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=encoding)
         imputer = oov_vectors.load(folder)
-        new = corpus_additions(
-            imputer,
-            listed,
-            text,
-            min_count,
-            correct_typos=correct_typos,
-            min_confidence=min_confidence,
-        )
+        new = corpus_additions(imputer, listed, text, min_count, correct_typos, min_confidence)
         if transformer:
-            from oov_vectors.adapters.transformers import write_transformer
+            from oov_vectors.adapters.transformers.imputed import write_transformer
 
             added = write_transformer(imputer.table, transformer, out, new)
             say(f"Wrote {out}, with {counted(len(added), 'new token')}.")
-        else:
-            table = (
-                _exported(imputer.table, out) if is_own_export and out.exists() else imputer.table
-            )
-            _write(table, out, table_format, new)
+            return
+        # The rows that were added to it earlier keep their places.
+        table = read_table(out) if is_own_export and out.exists() else imputer.table
+        if table is not imputer.table and not in_same_space(imputer.table, table):
+            raise OutputError(f"{out} is not this model's table. Move it, or choose another path.")
+        written = write_table(table.extended(new), out, table_format=table_format)
+    n_new = sum(key not in table for key in written)
+    say(f"Wrote {out}, with {counted(len(written) - n_new, 'old word')} and {n_new:,} new.")
 
 
 def _check_output(
@@ -104,7 +99,7 @@ def _check_output(
         if table_format not in (None, TableFormat.TRANSFORMERS):
             raise SettingsError("--transformer writes a model's folder. Leave out --format.")
         require_extra(transformer)
-        from oov_vectors.adapters.transformers import require_new_folder
+        from oov_vectors.adapters.transformers.folder import require_new_folder
 
         require_new_folder(out)
         return
@@ -113,29 +108,3 @@ def _check_output(
     output_format(out, table_format)
     if not may_replace and (out.is_file() or any(out.glob("*"))):
         raise OutputError(f"{out} exists. Add --overwrite, or choose another path.")
-
-
-def _exported(table: "Table", path: Path) -> "Table":
-    """The model's own export, so that the rows added to it earlier keep their places."""
-    from oov_vectors.tables.read import read_table
-    from oov_vectors.tables.space import in_same_space
-
-    exported = read_table(path)
-    if not in_same_space(table, exported):
-        raise OutputError(f"{path} is not this model's table. Move it, or choose another path.")
-    return exported
-
-
-def _write(table: "Table", out: Path, table_format: str | None, new: "Additions") -> None:
-    from oov_vectors.tables.write import write_table
-
-    written = write_table(
-        table,
-        out,
-        table_format=table_format,
-        new_keys=new.keys,
-        new_vectors=new.vectors,
-        new_confidences=new.confidences,
-    )
-    n_new = sum(key not in table for key in written)
-    say(f"Wrote {out}, with {counted(len(written) - n_new, 'old word')} and {n_new:,} new.")

@@ -35,11 +35,11 @@ def impute(
 
     imputer = oov_vectors.load(folder)
     if context and not imputer.reads_context:
-        warn(f"Note: {imputer.parts.model.name} reads spelling only, so --context has no effect.")
+        warn(f"Note: {imputer.model.name} reads spelling only, so --context has no effect.")
     contexts = [[s for s in context or [] if word in _words_in(s, words)] for word in words]
     reading = {"ignore_known": ignore_known, "correct_typos": correct_typos}
     prediction = imputer.predict(words, contexts, **reading)
-    nearest = neighbours_of(imputer.parts.lexicon, words, prediction.vectors, topn=top, limit=None)
+    nearest = neighbours_of(imputer.lexicon, words, prediction.vectors, topn=top, limit=None)
     answers = []
     for number, word in enumerate(words):
         answer: dict[str, Any] = {

@@ -145,17 +145,14 @@ def _require_free(out: Path, overwrite: bool) -> None:
 
 def _require_replaceable(out: Path, overwrite: bool) -> None:
     """Refuse a place whose replacement would lose anything but a pipeline."""
+    from oov_vectors.tables.spacy import pipeline_meta
+
     _require_free(out, overwrite)
     if not out.exists():
         return
-    try:
-        components = json.loads((out / "meta.json").read_bytes())["components"]
-        others = {path.name for path in out.iterdir()} - {*_PIPELINE_FILES, *components}
-    except (OSError, ValueError, LookupError, TypeError):
-        raise OutputError(
-            f"{out} is not a spaCy pipeline, so it is kept. Choose another --out."
-        ) from None
-    if others:
+    if (components := pipeline_meta(out).get("components")) is None:
+        raise OutputError(f"{out} is not a spaCy pipeline, so it is kept. Choose another --out.")
+    if others := {path.name for path in out.iterdir()} - {*_PIPELINE_FILES, *components}:
         raise OutputError(
             f"{out} holds {min(others)!r}, which --overwrite would delete. "
             "Move it, or choose another --out."

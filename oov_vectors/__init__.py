@@ -23,6 +23,8 @@ __all__ = [
     "load",
 ]
 
+import_module(".persistence.pickles", __name__)
+
 # Imported on first use, because spaCy imports this package in every program that it runs in.
 _HOMES = {
     "Explanation": "results",

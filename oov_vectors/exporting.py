@@ -4,18 +4,21 @@ import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from ._util.limits import DEFAULT_MIN_COUNT
 from ._util.packages import require_package
 from .adapters.additions import corpus_additions
-from .corpus.documents import Corpus, CorpusSource
+from .corpus.documents import Corpus, CorpusSource, as_corpus
 from .errors import OutputError
 from .evaluation.page import render_report
 from .imputer import Imputer
 from .io.atomic import require_writable, staged
-from .io.contents import PIPELINE_FILES, files_in, require_only
+from .io.folders import files_in, require_only
 from .persistence.folder import FOLDER, IMPUTER_FILES, is_imputer_folder, write_imputer
+from .tables.spacy import PIPELINE_FILES, install_table, pipeline_meta
 from .tables.write import write_table
+from .text.tokens import blank_pipeline
 
 _COMPONENT = "oov_imputer"
 _OURS = (
@@ -55,37 +58,19 @@ def export(
     """
     folder = Path(path)
     require_exportable(folder, gensim=gensim, spacy=spacy, overwrite=overwrite)
-    if corpus is not None and not isinstance(corpus, Corpus):
-        corpus = Corpus(corpus)
     with staged(folder) as draft:
-        new = None
-        if gensim:
-            new = corpus_additions(
-                imputer,
-                words,
-                corpus,
-                min_count,
-                correct_typos=correct_typos,
-                min_confidence=min_confidence,
-            )
-        write_imputer(imputer.parts, draft / FOLDER)
+        write_imputer(imputer, draft / FOLDER)
         (draft / "report.json").write_text(json.dumps(imputer.report, indent=1), encoding="ascii")
         page = render_report(imputer.report).encode(errors="backslashreplace")
         (draft / "report.html").write_bytes(page)
-        if new is not None:
-            write_table(
-                imputer.table,
-                draft / "vectors.kv",
-                new_keys=new.keys,
-                new_vectors=new.vectors,
-                new_confidences=new.confidences,
-            )
+        if gensim:
+            text = as_corpus(corpus)
+            new = corpus_additions(imputer, words, text, min_count, correct_typos, min_confidence)
+            write_table(imputer.table.extended(new), draft / "vectors.kv")
         if spacy:
-            from .adapters.spacy import write_pipeline
-
             write_pipeline(imputer, draft / "pipeline")
         _require_replaceable(folder, overwrite=overwrite)  # minutes may have passed
-    return [] if new is None else new.keys
+    return new.keys if gensim else []
 
 
 def require_exportable(folder: Path, *, gensim: bool, spacy: bool, overwrite: bool) -> None:
@@ -109,16 +94,19 @@ def _require_replaceable(folder: Path, *, overwrite: bool) -> None:
         if not overwrite:
             raise OutputError(f"{folder} exists. Add --overwrite, or give --out a new folder.")
         require_only(folder, _OURS)
-        if added := [name for name in _components(folder / "pipeline") if name != _COMPONENT]:
+        # Some components, such as merge_entities, have no files to show for themselves.
+        components = pipeline_meta(folder / "pipeline").get("components", [])
+        if added := [name for name in components if name != _COMPONENT]:
             raise OutputError(
                 f"{folder / 'pipeline'} has the component {added[0]!r}, which --overwrite would "
                 "delete. Move the pipeline, or give --out a new folder."
             )
 
 
-def _components(pipeline: Path) -> list[str]:
-    """Some, such as ``merge_entities``, have no files to show for themselves."""
-    try:
-        return list(json.loads((pipeline / "meta.json").read_bytes())["components"])
-    except (OSError, ValueError, LookupError, TypeError):
-        return []
+def write_pipeline(imputer: Imputer, folder: Path) -> None:
+    """Write a blank pipeline that holds the original table, and a component that reads it."""
+    nlp = blank_pipeline(imputer.lang)
+    install_table(nlp.vocab, imputer.table, copy=False)
+    component: Any = nlp.add_pipe(_COMPONENT)  # spaCy finds it by its entry point
+    component.imputer = imputer
+    nlp.to_disk(folder)

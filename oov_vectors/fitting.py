@@ -14,14 +14,13 @@ from typing import Any
 from ._util.arrays import default_errstate
 from ._util.packages import is_installed, require_package
 from ._util.progress import Progress
-from .corpus.documents import Corpus, CorpusSource
+from .corpus.documents import Corpus, CorpusSource, as_corpus
 from .errors import InputError, SettingsError
 from .evaluation.report import build_report, unknown_words
 from .imputer import Imputer
-from .models import DEFAULT_MODEL, model_class
+from .models import DEFAULT_MODEL, model_class, recipe_for
 from .models.calibration import Calibration
 from .models.neighbours.model import Neighbours, NeighboursSettings
-from .persistence.parts import Parts
 from .settings import Settings
 from .tables.lexicon import Lexicon
 from .tables.read import read_table
@@ -70,7 +69,6 @@ def fit(
     began = time.monotonic()
     kind = model_class(model)
     require_training()
-    from .models.recipes import recipe_for
     from .training.checkpoints import Checkpoints
     from .training.devices import choose_device
     from .training.loop import training
@@ -79,8 +77,7 @@ def fit(
     changes = {**(settings or {}), **({} if epochs is None else {"epochs": epochs})}
     chosen = kind.settings_class.of(preset, changes)
     torch_device = choose_device(device, distributed=distributed)
-    if corpus is not None and not isinstance(corpus, Corpus):
-        corpus = Corpus(corpus)
+    corpus = as_corpus(corpus)
     if corpus is None and kind.needs_corpus:
         raise SettingsError(
             f"{model} learns from sentences. Give it a corpus with --corpus, or choose a model "
@@ -140,7 +137,7 @@ def fit(
         "seed": seed,
         "seconds": round(time.monotonic() - began),
     }
-    imputer = Imputer(Parts(lexicon, final, calibration, lang, report))
+    imputer = Imputer(lexicon, final, calibration, lang, report)
     if sample is not None:
         report["unknown_words"] = unknown_words(imputer, sample)
     return imputer
@@ -154,7 +151,7 @@ def fit_without_training(table: Table, lang: str) -> Imputer:
     model = Neighbours.build(words.lexicon, settings)
     calibration = Calibration.fit(model, words.validation)
     report = build_report(model, calibration, words, compare=False) | {"training": [], "seed": 0}
-    return Imputer(Parts(lexicon, Neighbours.build(lexicon, settings), calibration, lang, report))
+    return Imputer(lexicon, Neighbours.build(lexicon, settings), calibration, lang, report)
 
 
 def require_training() -> None:

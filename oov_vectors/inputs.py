@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import repeat
 from typing import Any
 
-from ._util.limits import MAX_CONTEXTS_PER_WORD
+from ._util.limits import MAX_CONTEXTS_PER_WORD, collection
 from .corpus.contexts import Sentence
 from .errors import InputError, SettingsError
 from .text.forms import fold
@@ -28,14 +28,6 @@ def as_sentences(words: list[str], contexts: Iterable[Iterable[Sentence]]) -> li
             "Give each word one list of sentences, which may be empty."
         )
     return [_sentences_of(word, group) for word, group in zip(words, groups, strict=True)]
-
-
-def refuse_data_frame(items: Any, rule: str) -> None:
-    """Iterating over a data frame gives the names of its columns, and not what they hold."""
-    if hasattr(items, "columns"):
-        raise InputError(
-            f"{rule}, not a whole {type(items).__name__}. Pass one column, as frame['name']."
-        )
 
 
 def _sentences_of(word: str, group: Any) -> list[Sentence]:
@@ -72,22 +64,11 @@ def _are_tokens(sentences: list[Any], form: str) -> bool:
 
 
 def _as_list(items: Any, rule: str) -> list[Any]:
-    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
-        raise InputError(f"{rule}, not {type(items).__name__}.")
-    refuse_data_frame(items, rule)
-    return list(items)
+    return list(collection(items, rule))
 
 
 def as_texts(texts: Iterable[Sentence]) -> Iterator[Sentence]:
-    if (
-        isinstance(texts, str | bytes)
-        or not isinstance(texts, Iterable)
-        or hasattr(texts, "columns")
-    ):
-        raise InputError(
-            f"texts cannot be a {type(texts).__name__}. Pass a list of strings, or one column."
-        )
-    for text in texts:
+    for text in collection(texts, "texts must be a list of strings"):
         is_tokens = isinstance(text, list | tuple) and all(isinstance(t, str) for t in text)
         if not (is_tokens or isinstance(text, str)):
             raise InputError(

@@ -1,7 +1,7 @@
 """What a model is asked, and what it answers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -48,9 +48,6 @@ class Queries:
         """The words, folded."""
         return Spellings(map(fold, self.words))
 
-    def with_contexts(self, contexts: Contexts) -> Self:
-        return replace(self, contexts=contexts)
-
     def select(self, positions: Ints, n_contexts: Ints | int | None = None) -> Self:
         """Some of the words, with at most ``n_contexts`` sentences each."""
         words = [self.words[position] for position in positions.tolist()]
@@ -76,6 +73,7 @@ class Estimates(NamedTuple):
     :param reread: The share of each vector that comes from reading the word as other words, such
         as its correction. Shape ``(n_words,)``, like the next.
     :param certainty: The confidence of that share, which held-out rows cannot calibrate.
+    :param corrections: As from :meth:`Model.corrections`.
     """
 
     vectors: Floats
@@ -83,20 +81,21 @@ class Estimates(NamedTuple):
     informed: Bools
     reread: Floats
     certainty: Floats
+    corrections: Ints
 
     @classmethod
     def literal(cls, vectors: Floats, signals: Floats, informed: Bools) -> Self:
         """Estimates that take each word as it stands."""
-        return cls(vectors, signals, informed, *np.zeros((2, len(vectors)), np.float32))
+        zeros = np.zeros((2, len(vectors)), np.float32)
+        return cls(vectors, signals, informed, *zeros, np.full(len(vectors), -1))
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     """What a model weighed for one word. ``sentences`` has a weight for each of the query's."""
 
     words: Sequence[Weighted] = ()
     pieces: Sequence[Weighted] = ()
-    sentences: Sequence[float] = field(default=())
+    sentences: Sequence[float] = ()
     correction: str | None = None
     parts: Sequence[Weighted] = ()
 

@@ -22,6 +22,11 @@ def setting(default: _T, *, low: float = 0, high: float = float("inf")) -> _T:
     return field(default=default, metadata={"low": low, "high": high})
 
 
+def fixed(value: _T) -> _T:
+    """A constant that is saved with each model, whose answers would change if it did."""
+    return field(default=value, metadata={"is_fixed": True})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """A model's settings. The defaults are its fast preset.
@@ -50,7 +55,11 @@ class Settings:
                 kind = getattr(kinds[0], "__name__", kinds[0])
                 raise SettingsError(f"The setting {spec.name} takes {kind} values, not {value!r}.")
             limits = spec.metadata
-            if limits and value is not None and not limits["low"] <= value <= limits["high"]:
+            if (
+                "low" in limits
+                and value is not None
+                and not limits["low"] <= value <= limits["high"]
+            ):
                 raise SettingsError(
                     f"The setting {spec.name} cannot be {value}. "
                     f"Give a value from {limits['low']} to {limits['high']}."
@@ -68,7 +77,7 @@ class Settings:
             raise SettingsError(f"There is no preset {preset!r}. Choose fast or paper.")
         if preset == "paper" and cls.paper is None:
             raise SettingsError("Only grm and subatt have a paper preset. Leave the preset out.")
-        names = [spec.name for spec in fields(cls)]
+        names = [spec.name for spec in fields(cls) if "is_fixed" not in spec.metadata]
         if unknown := [name for name in changes if name not in names]:
             raise SettingsError(
                 f"This model has no setting {unknown[0]!r}. Its settings are {', '.join(names)}."

@@ -3,48 +3,47 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import InitVar, dataclass, field
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from threading import RLock
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from spacy.attrs import ORTH
+import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Pipe
-from spacy.strings import get_string_id
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
-from spacy.vocab import Vocab
 
 import oov_vectors
-from oov_vectors.adapters.spacy import install_table
 from oov_vectors.errors import SettingsError
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.imputer import Imputer
 from oov_vectors.inputs import require_confidence
-from oov_vectors.results import Source
-from oov_vectors.tables.spacy import table_from_vocab
+from oov_vectors.results import Prediction, Source
+from oov_vectors.tables.spacy import install_table, table_from_vocab
 
 from . import feeding, merging, persistence, tokens, vocab
-from .contexts import Context, contexts_of
+from .contexts import TokenBatch, distinct
 from .tokens import Estimate
 
 logger = logging.getLogger(__name__)
 
-Query = tuple[str, tuple[Context, ...]]
 
 _SETTING_UP = RLock()  # not the component's own, which has to be picklable
 
 
-class Annotations(dict[int, Estimate]):
-    """A doc's estimates by token position, and beside them its corrections."""
+class Annotations(NamedTuple):
+    """What one doc gets, by token position."""
 
+    estimates: dict[int, Estimate]
     corrections: dict[int, str]
 
 
+@dataclass(eq=False, repr=False)
 class OovImputer(Pipe):
     """Gives a vector to each token that the vocab has none for.
 
@@ -60,33 +59,22 @@ class OovImputer(Pipe):
     :param feed_corrections: Have those components read a misspelt token as its correction.
     """
 
-    correct_typos, feed_corrections = True, False  # for pickles from before these settings
+    nlp: InitVar[Language]
+    name: str = field()  # or Pipe's descriptor would be its default
+    model: InitVar[str | None]
+    use_context: bool
+    pool_occurrences: bool
+    min_confidence: float
+    feed_models: bool
+    correct_typos: bool = True  # these defaults also serve the pickles that lack the two
+    feed_corrections: bool = False
 
-    def __init__(
-        self,
-        nlp: Language,
-        name: str,
-        *,
-        model: str | None,
-        use_context: bool,
-        pool_occurrences: bool,
-        min_confidence: float,
-        feed_models: bool,
-        correct_typos: bool = True,
-        feed_corrections: bool = False,
-    ) -> None:
-        require_confidence(min_confidence)
-        if feed_corrections and not (feed_models and correct_typos):
+    def __post_init__(self, nlp: Language, model: str | None) -> None:
+        require_confidence(self.min_confidence)
+        if self.feed_corrections and not (self.feed_models and self.correct_typos):
             raise SettingsError(
                 "feed_corrections needs feed_models and correct_typos. Set both to true."
             )
-        self.name = name
-        self.use_context = use_context
-        self.pool_occurrences = pool_occurrences
-        self.min_confidence = min_confidence
-        self.feed_models = feed_models
-        self.correct_typos = correct_typos
-        self.feed_corrections = feed_corrections
         self._nlp = nlp
         self._path = None if model is None else Path(model).expanduser().absolute()
         self._imputer: Imputer | None = None
@@ -130,34 +118,15 @@ class OovImputer(Pipe):
                 yield from docs
 
     def predict(self, docs: Sequence[Doc]) -> list[Annotations]:
-        """For each doc, its unknown tokens' estimates by position. The docs are not changed."""
+        """The docs are not changed."""
         imputer = self._set_up()
-        asked: list[dict[int, Query]] = []
-        suspects: list[list[Token]] = []
-        for shared, group in groupby(docs, attrgetter("vocab")):
-            alike = list(group)
-            unknown = merging.to_impute(self._nlp, alike, shared)
-            asked += map(partial(self._queries, imputer), alike, unknown)
-            suspects += _suspects(alike, shared, imputer) if self.correct_typos else []
-        distinct = list(dict.fromkeys(query for queries in asked for query in queries.values()))
-        answers = dict(zip(distinct, self._answer(distinct, imputer), strict=True))
-        found = [
-            Annotations({n: Estimate(doc[n].orth, *answers[q][1:]) for n, q in queries.items()})
-            for doc, queries in zip(docs, asked, strict=True)
-        ]
-        if self.correct_typos:
-            corrected = _corrections(suspects, asked, imputer)
-            for annotations, corrections in zip(found, corrected, strict=True):
-                annotations.corrections = corrections
-        return found
+        groups = groupby(docs, attrgetter("vocab"))
+        return [found for _, alike in groups for found in self._annotate(list(alike), imputer)]
 
-    def set_annotations(
-        self, docs: Sequence[Doc], estimates: Sequence[dict[int, Estimate]]
-    ) -> None:
+    def set_annotations(self, docs: Sequence[Doc], annotations: Sequence[Annotations]) -> None:
         """Store what :meth:`predict` found."""
-        for doc, found in zip(docs, estimates, strict=True):
-            tokens.store(doc, found)
-            tokens.store_corrections(doc, getattr(found, "corrections", {}))
+        for doc, found in zip(docs, annotations, strict=True):
+            tokens.store(doc, *found)
 
     def initialize(
         self,
@@ -218,50 +187,42 @@ class OovImputer(Pipe):
         )
         return imputer
 
-    def _queries(self, imputer: Imputer, doc: Doc, unknown: list[Token]) -> dict[int, Query]:
-        contexts: list[tuple[Context, ...]] = [()] * len(unknown)
-        if unknown and self.use_context and imputer.reads_context:
-            contexts = contexts_of(doc, unknown, pool=self.pool_occurrences)
-        return {
-            token.i: (doc.vocab.strings[tokens.table_key(token)], context)
-            for token, context in zip(unknown, contexts, strict=True)
-        }
+    def _annotate(self, docs: list[Doc], imputer: Imputer) -> list[Annotations]:
+        batch, found = TokenBatch.of(docs), [Annotations({}, {}) for _ in docs]
+        is_unknown = merging.lacks_vectors(self._nlp, docs[0].vocab, batch.keys)
+        places = np.flatnonzero(is_unknown[batch.types])
+        # Tokens that would get the same answer are asked about once.
+        if self.use_context and imputer.reads_context:
+            firsts, queries, contexts = batch.read(places, imputer.lexicon, self.pool_occurrences)
+        else:
+            (firsts, queries), contexts = distinct(batch.types[places]), None
+        types = batch.types[places[firsts]].tolist()
+        keys, texts = ([words[n] for n in types] for words in (batch.keys, batch.texts))
+        if self.correct_typos and keys == texts:
+            prediction, spelt = imputer.predict_and_correct(keys, contexts)
+        else:
+            prediction = imputer.predict(keys, contexts, correct_typos=self.correct_typos)
+            spelt = imputer.correct(texts, contexts) if self.correct_typos else texts
 
-    def _answer(self, queries: list[Query], imputer: Imputer) -> Iterator[Estimate]:
-        if not queries:
-            return
-        words, contexts = zip(*queries, strict=True)
-        found = imputer.predict(words, contexts, correct_typos=self.correct_typos)
-        for word, vector, confidence, source in zip(
-            words, found.vectors, found.confidences.tolist(), found.sources, strict=True
-        ):
-            orth = get_string_id(word)
-            if source is Source.NONE or confidence < self.min_confidence:
-                yield Estimate(orth, None, confidence, is_imputed=False)
-            else:  # a copy, so that a doc does not keep the whole batch's vectors alive
-                yield Estimate(orth, vector.copy(), confidence, source is not Source.KNOWN)
+        meant = np.array(batch.texts, object)
+        if self.correct_typos:
+            meant[~is_unknown] = imputer.correct(meant[~is_unknown])
+        meant = meant[batch.types]
+        meant[places] = np.array(spelt, object)[queries]
+        for place in np.flatnonzero(meant != np.array(batch.texts, object)[batch.types]):
+            found[batch.docs[place]].corrections[int(batch.positions[place])] = meant[place]
+        where = batch.docs[places].tolist(), batch.positions[places].tolist(), queries.tolist()
+        for doc, position, query in zip(*where, strict=True):
+            orth = docs[doc][position].orth
+            found[doc].estimates[position] = self._estimate(orth, prediction, query)
+        return found
 
-
-def _suspects(docs: Sequence[Doc], shared: Vocab, imputer: Imputer) -> list[list[Token]]:
-    """Each doc's words that are unknown, or rare enough to doubt."""
-    may_correct = imputer.parts.speller.may_correct
-    return tokens.tokens_where(
-        docs, ORTH, lambda orths: (orth for orth in orths if may_correct(shared.strings[orth]))
-    )
-
-
-def _corrections(
-    doubted: list[list[Token]], asked: list[dict[int, Query]], imputer: Imputer
-) -> Iterator[dict[int, str]]:
-    """Unknown tokens are corrected in their contexts."""
-    suspects = [
-        {t.i: (t.text, unknown[t.i][1] if t.i in unknown else ()) for t in own}
-        for own, unknown in zip(doubted, asked, strict=True)
-    ]
-    distinct = list(dict.fromkeys(query for queries in suspects for query in queries.values()))
-    found = imputer.correct(*zip(*distinct, strict=True)) if distinct else []
-    meant = {query: text for query, text in zip(distinct, found, strict=True) if text != query[0]}
-    return ({n: meant[q] for n, q in queries.items() if q in meant} for queries in suspects)
+    def _estimate(self, orth: int, found: Prediction, number: int) -> Estimate:
+        confidence, source = float(found.confidences[number]), found.sources[number]
+        if source is Source.NONE or confidence < self.min_confidence:
+            return Estimate(orth, None, confidence, is_imputed=False)
+        # A copy, so that a doc does not keep the whole batch's vectors alive.
+        return Estimate(orth, found.vectors[number].copy(), confidence, source is not Source.KNOWN)
 
 
 def _pipe_in_processes(

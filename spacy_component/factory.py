@@ -31,23 +31,14 @@ def make_imputer(
     pool_occurrences: bool,
     min_confidence: float,
     feed_models: bool,
-    correct_typos: bool = True,
-    feed_corrections: bool = False,
+    correct_typos: bool,
+    feed_corrections: bool,
 ) -> Pipe:
     """Give unknown tokens vectors. :class:`.component.OovImputer` describes the settings."""
     from .component import OovImputer
 
-    return OovImputer(
-        nlp,
-        name,
-        model=model,
-        use_context=use_context,
-        pool_occurrences=pool_occurrences,
-        min_confidence=min_confidence,
-        feed_models=feed_models,
-        correct_typos=correct_typos,
-        feed_corrections=feed_corrections,
-    )
+    settings = use_context, pool_occurrences, min_confidence, feed_models
+    return OovImputer(nlp, name, model, *settings, correct_typos, feed_corrections)
 
 
 @Language.factory(

@@ -3,45 +3,34 @@
 An unknown part counts as zeros in that mean, so such a row is no knowledge of the merged token.
 """
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from oov_vectors._util.arrays import Floats
+from oov_vectors._util.arrays import Bools, Floats
 from oov_vectors.tables.table import Table
 
-from .tokens import table_key, tokens_where
+from .vocab import rows_of
 
 
-def to_impute(nlp: Language, docs: Sequence[Doc], vocab: Vocab) -> list[list[Token]]:
-    """Each doc's tokens that have no row, or zeros, or a mean with zeros in it.
+def lacks_vectors(nlp: Language, vocab: Vocab, keys: list[str]) -> Bools:
+    """Whether each key has no row, or zeros, or a mean with zeros in it.
 
-    :param vocab: That of all the docs, which need not be the pipeline's.
+    :param vocab: The docs' own, which need not be the pipeline's.
     """
-    vectors, strings = vocab.vectors, vocab.strings
-
-    def suspects(keys: list[int]) -> Iterator[int]:
-        rows = [vectors.key2row.get(key, -1) for key in keys]
-        may_be_blank = to_numpy(vectors.data[rows, 0] == 0).tolist()
-        for key, row, is_suspect in zip(keys, rows, may_be_blank, strict=True):
-            if row < 0 or is_suspect or " " in strings[key]:
-                yield key
-
-    def is_unknown(token: Token) -> bool:
-        if (row := vectors.key2row.get(table_key(token))) is None:
-            return True
-        vector, parts = to_numpy(vectors.data[row]), nlp.make_doc(token.text)
+    rows, table = rows_of(vocab, keys), vocab.vectors.data
+    is_lacking = rows < 0
+    is_suspect = to_numpy(table[rows, 0] == 0) | np.array([" " in key for key in keys], bool)
+    for number in np.flatnonzero(is_suspect & ~is_lacking):
+        vector, parts = to_numpy(table[rows[number]]), nlp.make_doc(keys[number])
         has_unknown = not all(part.has_vector for part in parts)
-        return not vector.any() or (has_unknown and _is_mean(vector, parts))
-
-    found = tokens_where(docs, vectors.attr, suspects)
-    return [[token for token in own if not token.is_space and is_unknown(token)] for own in found]
+        is_lacking[number] = not vector.any() or (has_unknown and _is_mean(vector, parts))
+    return is_lacking
 
 
 def without_merged(nlp: Language, table: Table) -> Table:

@@ -27,7 +27,7 @@ _SAMPLE_SIZE = 256
 def write(imputer: Imputer, folder: Path, *, with_rows: bool) -> None:
     """Replace the folder whole, since the imputer may have the old files memory-mapped."""
     with replacing_imputer(folder) as draft:
-        write_imputer(imputer.parts, draft, with_rows=with_rows)
+        write_imputer(imputer, draft, with_rows=with_rows)
         if not with_rows:
             (draft / FINGERPRINT).write_bytes(_fingerprint(imputer.table))
 
@@ -35,9 +35,9 @@ def write(imputer: Imputer, folder: Path, *, with_rows: bool) -> None:
 def read(folder: Path, vocab: Vocab) -> Imputer:
     """Open what :func:`write` wrote."""
     if not (folder / FINGERPRINT).exists():
-        return Imputer(read_imputer(folder))
+        return Imputer(**read_imputer(folder))
     borrow = partial(_borrow, vocab, (folder / FINGERPRINT).read_bytes())
-    return Imputer(read_imputer(folder, borrow=borrow))
+    return Imputer(**read_imputer(folder, borrow=borrow))
 
 
 def to_bytes(imputer: Imputer, *, with_rows: bool) -> bytes:

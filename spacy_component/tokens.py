@@ -5,7 +5,7 @@ thread-safe, and in a pruned table overwrites every word that shares the row.
 """
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,13 +70,15 @@ def register_extensions() -> None:
             Token.set_extension(name, getter=getter, force=True)  # another thread may have won
 
 
-def store(doc: Doc, estimates: dict[int, Estimate]) -> None:
-    """Replace a doc's estimates with these, which are keyed by token position."""
-    stale = [key for key in doc.user_data if _is_ours(key)]
+def store(doc: Doc, estimates: dict[int, Estimate], corrections: dict[int, str]) -> None:
+    """Replace a doc's estimates and corrections with these, which are keyed by token position."""
+    stale = [key for key in doc.user_data if _is_ours(key) or _is_ours(key, _CORRECTION)]
     for key in stale:
         del doc.user_data[key]
     for position, estimate in estimates.items():
         doc.user_data[_key(doc[position])] = tuple(estimate)  # msgpack takes only plain tuples
+    for position, text in corrections.items():
+        doc.user_data[_key(doc[position], _CORRECTION)] = (doc[position].orth, text)
     if estimates or stale:
         attach(doc)
 
@@ -94,14 +96,6 @@ def estimates_in(doc: Doc) -> Iterator[tuple[int, Estimate]]:
     for position in np.flatnonzero(np.isin(doc.to_array("IDX"), starts)).tolist():
         if estimate := estimate_for(doc[position]):
             yield position, estimate
-
-
-def store_corrections(doc: Doc, corrections: dict[int, str]) -> None:
-    """Replace a doc's corrections with these, which are keyed by token position."""
-    for key in [key for key in doc.user_data if _is_ours(key, _CORRECTION)]:
-        del doc.user_data[key]
-    for position, text in corrections.items():
-        doc.user_data[_key(doc[position], _CORRECTION)] = (doc[position].orth, text)
 
 
 def correction_for(token: Token) -> str | None:
@@ -133,21 +127,6 @@ def unknown_tokens(doc: Doc, rows: list[int]) -> Iterator[Token]:
     """The tokens that need imputing, given their :func:`table_rows`."""
     missing = (doc[position] for position, row in enumerate(rows) if row < 0)
     return (token for token in missing if not token.is_space)
-
-
-def tokens_where(
-    docs: Sequence[Doc], attribute: int, choose: Callable[[list[int]], Iterable[int]]
-) -> list[list[Token]]:
-    """Each doc's tokens whose attribute has a chosen value.
-
-    :param choose: From the distinct values, which are far fewer than the tokens.
-    """
-    values = [doc.to_array(attribute).tolist() for doc in docs]
-    chosen = set(choose(list(set().union(*values))))
-    return [
-        [doc[position] for position, value in enumerate(own) if value in chosen]
-        for doc, own in zip(docs, values, strict=True)
-    ]
 
 
 def _key(token: Token, kind: tuple[str, str] = _ESTIMATE, *, offset: int = 0) -> Any:

@@ -12,7 +12,7 @@ from oov_vectors._util.arrays import Floats, Ints, expand
 from oov_vectors.layers.blocks import Dropout, sinusoids
 from oov_vectors.models.fusion.misspeller import Misspeller
 from oov_vectors.models.grm.network import nt_xent
-from oov_vectors.models.grm.synonyms import synonym_sets
+from oov_vectors.models.grm.positives import synonym_sets
 from oov_vectors.queries import Queries
 from oov_vectors.text.forms import fold
 from oov_vectors.text.spellings import MAX_LENGTH

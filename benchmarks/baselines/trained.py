@@ -1,7 +1,7 @@
 """What the baselines that learn by gradient descent share."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -64,7 +64,7 @@ class TrainedBaseline(Model[BaselineSettings]):
         queries = Queries.of([self.lexicon.forms[word] for word in ids.tolist()])
         if self.reads_context:
             counts = rng.integers(1, self.settings.max_contexts + 1, len(ids))
-            queries = queries.with_contexts(self.data.sample.draw(ids, counts, rng))
+            queries = replace(queries, contexts=self.data.sample.draw(ids, counts, rng))
         return self.inputs(queries, rng), self.lexicon.centred(ids)
 
     @classmethod

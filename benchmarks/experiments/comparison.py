@@ -48,9 +48,9 @@ class _GrmSeeingOwnRow(Grm):
 
 def with_own_rows(imputer: Imputer) -> Imputer:
     """GRM as its paper scores it. Any other system stays as it is."""
-    if not isinstance(model := imputer.parts.model, Grm):
+    if not isinstance(model := imputer.model, Grm):
         return imputer
-    return Imputer(replace(imputer.parts, model=_GrmSeeingOwnRow(**vars(model))))
+    return replace(imputer, model=_GrmSeeingOwnRow(**vars(model)))
 
 
 def _on_seen_words(imputer: Imputer, workspace: Workspace) -> Figures:

@@ -61,7 +61,7 @@ def train_briefly(
 
 def measure(folder: str, method: str, seed: int, workspace: Workspace) -> Figures:
     nlp = train_briefly(folder, _model(method), seed, workspace, zeros=method == "zeros")
-    known = nlp.get_pipe("oov_imputer").imputer.parts.lexicon.ids
+    known = nlp.get_pipe("oov_imputer").imputer.lexicon.ids
     return test_scores(nlp, folder, workspace, is_unknown=lambda t: fold(t.text) not in known)
 
 

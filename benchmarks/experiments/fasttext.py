@@ -50,7 +50,7 @@ def with_fusion(workspace: Workspace) -> Figures:
     began = time.process_time()
     imputer = oov_vectors.fit(table, device="cpu")
     fitting = time.process_time() - began
-    zeros, _ = train("zeros", {}, imputer.parts.lexicon, None)
+    zeros, _ = train("zeros", {}, imputer.lexicon, None)
     return {
         "zeros": score(table, zeros.impute, material) | {"cpu_seconds": seconds},
         "fusion": score(table, imputer.impute, material) | {"cpu_seconds": seconds + fitting},

@@ -19,8 +19,8 @@ from oov_vectors.fitting import fit_without_training
 from oov_vectors.models.grm.graph import PieceGraph
 from oov_vectors.models.grm.model import Grm
 from oov_vectors.models.grm.pieces import choose_pieces, train_piece_vectors
+from oov_vectors.models.grm.positives import synonym_sets
 from oov_vectors.models.grm.settings import GrmSettings
-from oov_vectors.models.grm.synonyms import synonym_sets
 from oov_vectors.models.grm.train import fit_network
 from oov_vectors.tables.table import Table
 from oov_vectors.text.wordpieces import Wordpieces
@@ -172,7 +172,7 @@ def _words_of(folder: str, workspace: Workspace) -> list[str]:
 
 
 def draw_graph(workspace: Workspace) -> Figures:
-    return oov_vectors.load(workspace.model("grm-paper")).parts.model.word_graph(DRAWN_WORD)
+    return oov_vectors.load(workspace.model("grm-paper")).model.word_graph(DRAWN_WORD)
 
 
 def _job(name: str, run: partial[Figures], seed: int = 0) -> Job:

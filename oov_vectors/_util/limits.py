@@ -1,4 +1,9 @@
-"""Sizes past which input is refused. Each is far above real use."""
+"""Input that is refused at once. Each size is far above real use."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..errors import InputError
 
 MAX_LINE_LENGTH = 100_000_000
 """Characters in a line of any text file. The text8 corpus is one line of exactly this length."""
@@ -14,3 +19,14 @@ MAX_CONTEXTS_PER_WORD = 10_000
 
 DEFAULT_MIN_COUNT = 2
 """Occurrences in a corpus below which an unknown word gets no row, unless the user says so."""
+
+
+def collection(items: Any, rule: str) -> Iterable[Any]:
+    """Refuse a string, which would give its letters, and a data frame, its columns' names."""
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        raise InputError(f"{rule}, not {type(items).__name__}.")
+    if hasattr(items, "columns"):
+        raise InputError(
+            f"{rule}, not a whole {type(items).__name__}. Pass one column, as frame['name']."
+        )
+    return items

@@ -29,25 +29,20 @@ class Progress:
     @contextmanager
     def stage(self, name: str, total: int | None = None) -> Iterator[Callable[[], None]]:
         """Yield a function to call after each of the stage's ``total`` steps."""
-        from rich.progress import BarColumn, TextColumn
         from rich.progress import Progress as Bars
 
         began = last_line = time.monotonic()
-        done = 0
         is_live = self._console.is_terminal and not self._console.quiet
-        columns = (TextColumn(name, markup=False), BarColumn(), TextColumn("{task.description}"))
-        with Bars(*columns, console=self._console, transient=True, disable=not is_live) as bars:
-            bar = bars.add_task("", total=total)
+        with Bars(console=self._console, transient=True, disable=not is_live) as bars:
+            bar = bars.add_task(name, total=total)
 
             def advance() -> None:
-                nonlocal done, last_line
-                done, now = done + 1, time.monotonic()
-                share = done / (total or done)
-                status = f"{share:.0%}, about {duration((now - began) * (1 / share - 1))} left"
-                bars.update(bar, completed=done, description=status)
-                if not is_live and now - last_line >= _SECONDS_BETWEEN_LINES:
-                    self.say(f"{name}: {status}")
-                    last_line = now
+                nonlocal last_line
+                bars.advance(bar)
+                if not is_live and time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
+                    share, last_line = bars.tasks[bar].percentage / 100, time.monotonic()
+                    left = duration((last_line - began) * (1 / share - 1))
+                    self.say(f"{name}: {share:.0%}, about {left} left")
 
             yield advance
         self.say(f"{name}: done in {duration(time.monotonic() - began)}")

@@ -1,37 +1,26 @@
 """An imputer as gensim's ``KeyedVectors``."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from .._util.arrays import Floats, unit
-from ..corpus.contexts import WordContexts
-from ..tables.extend import extended
 from ..tables.gensim import fill_keyed_vectors
 from ..tables.table import Table
-from .additions import Predictor, additions
+from .additions import additions
+
+if TYPE_CHECKING:
+    from ..imputer import Imputer
 
 Key: TypeAlias = str | int | np.integer[Any]
 
 
-def to_keyed_vectors(
-    table: Table,
-    new_keys: Sequence[str] = (),
-    new_vectors: Floats | None = None,
-    new_confidences: Floats | None = None,
-) -> KeyedVectors:
-    """A plain ``KeyedVectors`` with its own copy of the rows, and the new ones last."""
-    whole = extended(table, new_keys, new_vectors, new_confidences)
-    return fill_keyed_vectors(KeyedVectors(table.width), whole)
-
-
-def augmented(
-    imputer: Predictor, words: Iterable[str], contexts: WordContexts, **options: Any
-) -> KeyedVectors:
-    new = additions(imputer, words, contexts, **options)
-    return to_keyed_vectors(imputer.parts.lexicon.table, *new)
+def augmented(imputer: "Imputer", *arguments: Any) -> KeyedVectors:
+    """A plain copy of the table, and after its rows the :func:`additions` for these arguments."""
+    whole = imputer.table.extended(additions(imputer, *arguments))
+    return fill_keyed_vectors(KeyedVectors(whole.width), whole)
 
 
 class ImputingKeyedVectors(KeyedVectors):  # type: ignore[misc]
@@ -43,9 +32,9 @@ class ImputingKeyedVectors(KeyedVectors):  # type: ignore[misc]
     Saved files name this class and its module, so neither may be renamed.
     """
 
-    def __init__(self, imputer: Predictor) -> None:
-        super().__init__(imputer.parts.lexicon.width)
-        fill_keyed_vectors(self, imputer.parts.lexicon.table)
+    def __init__(self, imputer: "Imputer") -> None:
+        super().__init__(imputer.width)
+        fill_keyed_vectors(self, imputer.table)
         # The array may be the imputer's, and some of gensim's methods write in place.
         self.vectors: Floats = self.vectors.view()
         self.vectors.setflags(write=False)
@@ -100,7 +89,9 @@ class ImputingKeyedVectors(KeyedVectors):  # type: ignore[misc]
         if copy_vecattrs or not allow_inference:
             return super().vectors_for_all(keys, allow_inference, copy_vecattrs)
         distinct = list(dict.fromkeys(keys))
-        return to_keyed_vectors(Table.of(distinct, self[distinct]))
+        return fill_keyed_vectors(
+            KeyedVectors(self.vector_size), Table.of(distinct, self[distinct])
+        )
 
     def _is_unseen(self, key: Key) -> bool:
         return isinstance(key, str) and key not in self.key_to_index

@@ -1,6 +1,6 @@
 """Sentences as windows of known words around the word that they are evidence for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
@@ -17,7 +17,7 @@ REACH = 25
 """Tokens kept on either side of the word."""
 OFFSETS = np.r_[-REACH:0, 1 : REACH + 1]
 """Each slot's signed distance from the word."""
-_BLANK = "\uffff"  # a noncharacter, and so in no table
+_TOKENS_AT_A_TIME = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +67,11 @@ class Contexts:
             windows[number, first_slot : first_slot + len(found)] = found
         return cls(counts, windows, located)
 
+    @classmethod
+    def around(cls, ids: Ints, sentences: Ints, places: Ints, counts: Ints) -> Self:
+        """The contexts of a text's tokens, with the arguments of :func:`windows_at`."""
+        return cls(counts, windows_at(ids, sentences, places), np.ones(len(places), bool))
+
     @property
     def owners(self) -> Ints:
         """The word that each sentence belongs to. Shape ``(n_sentences,)``."""
@@ -90,13 +95,29 @@ class Contexts:
         return type(self)(counts, self.windows[keep], self.located[keep])
 
 
-def window_around(tokens: Sequence[str], place: int) -> tuple[str, ...]:
-    """What models read of one occurrence. Earlier ones are blanked, lest they be found first."""
-    form = fold(tokens[place])
-    before = (
-        _BLANK if fold(token) == form else token for token in tokens[max(place - REACH, 0) : place]
-    )
-    return (*before, *tokens[place : place + REACH + 1])
+def windows_at(ids: Ints, sentences: Ints, places: Ints) -> Ints:
+    """The :attr:`Contexts.windows` of some of a text's tokens.
+
+    :param ids: Each token's lexicon id, or -1. Shape ``(n_tokens,)``, like the next.
+    :param sentences: Each token's sentence, in ascending order.
+    """
+    near = places[:, None] + OFFSETS
+    inside = near.clip(0, len(ids) - 1)
+    is_read = (near == inside) & (sentences[inside] == sentences[places, None])
+    windows = ids[inside]
+    return np.where(is_read & (windows != ids[places, None]), windows, -1).astype(np.int32)
+
+
+def text_batches(texts: Iterable[Sentence], lang: str) -> Iterator[list[list[list[str]]]]:
+    """Some texts at a time, each as its sentences' tokens."""
+    batch, n_tokens = [], 0
+    for text in texts:
+        batch.append([*tokeniser(lang).sentences(text)] if isinstance(text, str) else [[*text]])
+        if (n_tokens := n_tokens + sum(map(len, batch[-1]))) >= _TOKENS_AT_A_TIME:
+            yield batch
+            batch, n_tokens = [], 0
+    if batch:
+        yield batch
 
 
 def _join_occurrences(forms: list[str], word: str) -> list[str]:

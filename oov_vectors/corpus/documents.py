@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from .._util.limits import collection
 from ..errors import InputError
-from ..inputs import refuse_data_frame
+from ..tables.lexicon import Lexicon
 from ..text.forms import fold
 from ..text.tokens import tokeniser
 from .files import texts_in
 from .paths import are_paths, files_at
-from .sampling import ContextSample, KnownWords, sample_contexts
+from .sampling import ContextSample, sample_contexts
 
 CorpusSource: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 
@@ -39,16 +40,12 @@ class Corpus:
         self.tokenised, self.text_field, self.encoding = tokenised, text_field, encoding
         if isinstance(source, str | os.PathLike):
             source = [Path(source)]
-        if isinstance(source, bytes) or not isinstance(source, Iterable):
-            raise InputError(
-                f"A corpus cannot be a {type(source).__name__}. Give a path, or a list of texts."
-            )
-        refuse_data_frame(source, "A corpus must be a path or a list of texts")
+        source = collection(source, "A corpus must be a path or a list of texts")
         if isinstance(source, list | tuple) and are_paths(source):
             files = (file for path in source for file in files_at(Path(path), encoding))
             source = list(dict.fromkeys(files))
         self._items: Iterable[Any] = source
-        self._sampled: tuple[KnownWords, ContextSample] | None = None
+        self._sampled: tuple[Lexicon, ContextSample] | None = None
 
     def sentences(self, lang: str) -> Iterator[list[str]]:
         for item in self._items:
@@ -61,7 +58,7 @@ class Corpus:
 
     def sample(
         self,
-        lexicon: KnownWords,
+        lexicon: Lexicon,
         *,
         lang: str,
         per_word: int,
@@ -91,6 +88,12 @@ class Corpus:
             raise InputError(
                 f"The corpus holds {item!r:.40}. Give texts, lists of tokens, or spaCy documents."
             )
+
+
+def as_corpus(source: Corpus | CorpusSource | None, *, tokenised: bool = False) -> Corpus | None:
+    if source is None or isinstance(source, Corpus):
+        return source
+    return Corpus(source, tokenised=tokenised)
 
 
 def _copied(sentences: Iterable[list[str]], path: Path) -> Iterator[list[str]]:

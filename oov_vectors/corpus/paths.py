@@ -14,18 +14,14 @@ from ..io.folders import is_clutter, report_skipped
 
 _MAX_PATH = 1000
 _LIKE_A_PATH = re.compile(
-    r"(?!\w+://)([!-~]*[/\\][!-~]*|(\S+|.*[/\\].*)\.(txt|[ct]sv|(nd)?jsonl?|spacy|gz|bz2|xz|zip))",
+    r"(?!\w+://)([!-~]*[/\\][!-~]*|\S*\*\S*|(\S+|.*[/\\].*)\.(txt|[ct]sv|(nd)?jsonl?|spacy|gz|bz2|xz|zip))",
     re.IGNORECASE,
 )
 
 
 def are_paths(items: Sequence[Any]) -> bool:
     """Whether a list holds paths, some of which may be misspelt, and not texts."""
-    if all(_is_path(item) or _is_like_a_path(item) for item in items):
-        return True
-    if not all(_is_bare(item) or _is_path(item) for item in items):
-        return False
-    return any(map(os.path.isfile, map(os.path.expanduser, filter(_is_path, items))))
+    return all(map(_may_be_path, items))
 
 
 def files_at(path: Path, encoding: str | None) -> list[Path]:
@@ -43,7 +39,10 @@ def files_at(path: Path, encoding: str | None) -> list[Path]:
         root, [file for file in found if not holds_text[file]], "what is hidden or not text"
     )
     if not any(holds_text.values()):
-        raise InputError(f"There are no corpus files at {path}. Give a file, a folder or a glob.")
+        raise InputError(
+            f"There are no corpus files at {path}. Give a file, a folder or a glob, "
+            "and name an unusual encoding with --text-encoding."
+        )
     return [file for file in found if holds_text[file]]
 
 
@@ -61,18 +60,8 @@ def _holds_text(path: Path, encoding: str | None) -> bool:
     return not is_clutter(path) and (path.suffix == ".spacy" or is_text_file(path, encoding))
 
 
-def _is_path(item: object) -> bool:
-    if not isinstance(item, str):
+def _may_be_path(item: object) -> bool:
+    if not isinstance(item, str) or len(item) > _MAX_PATH:
         return isinstance(item, os.PathLike)
-    if not 0 < len(item) < _MAX_PATH or "\0" in item:
-        return False
     # Unlike Path's, this expanduser does not raise for a text that begins with a tilde.
-    return (_is_bare(item) and "*" in item) or os.path.lexists(os.path.expanduser(item))  # noqa: PTH111
-
-
-def _is_like_a_path(item: object) -> bool:
-    return isinstance(item, str) and len(item) < _MAX_PATH and bool(_LIKE_A_PATH.fullmatch(item))
-
-
-def _is_bare(item: object) -> bool:
-    return isinstance(item, str) and len(item.split(maxsplit=1)) == 1
+    return bool(_LIKE_A_PATH.fullmatch(item)) or os.path.lexists(os.path.expanduser(item))  # noqa: PTH111

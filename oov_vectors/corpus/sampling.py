@@ -1,38 +1,23 @@
 """A bounded random sample of each word's contexts, taken in one pass over a corpus."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from .._util.arrays import Bools, Ints, boundaries, expand, places
 from ..errors import InputError
 from ..tables.affixes import key_convention
-from ..text.forms import fold
-from .contexts import OFFSETS, REACH, Contexts
+from ..tables.lexicon import Lexicon
+from .contexts import REACH, Contexts, windows_at
 
 _CHUNK = 100_000  # tokens handled at a time
 _MAX_SPELLINGS = 600_000  # beyond this many, the rarer half is forgotten
 _WINDOWS_PER_CONTEXT = 48_000  # the whole sample holds this many windows per context of a word
 _MAX_WINDOWS = 10_000_000
 _MIN_KNOWN_SHARE = 0.2
-
-
-class KnownWords(Protocol):
-    """What sampling needs of a table's lexicon."""
-
-    @property
-    def words(self) -> Sequence[str]: ...
-    @property
-    def ids(self) -> Mapping[str, int]: ...
-    @property
-    def table(self) -> Container[str]: ...
-    @property
-    def is_cased(self) -> bool: ...
-    def __len__(self) -> int: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +69,7 @@ class ContextSample:
 
 
 def sample_contexts(
-    sentences: Iterable[list[str]], lexicon: KnownWords, *, per_word: int, seed: int
+    sentences: Iterable[list[str]], lexicon: Lexicon, *, per_word: int, seed: int
 ) -> ContextSample:
     """Keep up to ``per_word`` contexts of every word, or fewer once the sample is full."""
     sampler = _Sampler(lexicon, per_word, seed)
@@ -117,7 +102,7 @@ class _Numbering(dict[str, int]):
 class _Sampler:
     """Bottom-k sampling: each occurrence draws a priority, and each owner keeps its lowest."""
 
-    def __init__(self, lexicon: KnownWords, per_word: int, seed: int) -> None:
+    def __init__(self, lexicon: Lexicon, per_word: int, seed: int) -> None:
         self.lexicon, self.per_word, self.rng = lexicon, per_word, np.random.default_rng(seed)
         n_owners = len(lexicon) + _MAX_SPELLINGS + _CHUNK
         self.budget = max(min(per_word * _WINDOWS_PER_CONTEXT, _MAX_WINDOWS), n_owners)
@@ -137,7 +122,7 @@ class _Sampler:
         sentence_numbers = expand(np.array(lengths))[0]
         for start in range(0, len(tokens), _CHUNK):
             part = slice(start, start + _CHUNK)
-            self._add_chunk(tokens[part], sentence_numbers[part] - sentence_numbers[start])
+            self._add_chunk(tokens[part], sentence_numbers[part])
 
     def _add_chunk(self, tokens: list[str], sentence_numbers: Ints) -> None:
         if len(self.numbers) > _MAX_SPELLINGS:
@@ -153,16 +138,8 @@ class _Sampler:
 
         priorities = self.rng.integers(2**32, size=len(tokens))
         admitted = np.flatnonzero(priorities < self.thresholds[owners])
-        # Padding between sentences keeps every window inside its own.
-        positions = np.arange(len(tokens)) + REACH * (sentence_numbers + 1)
-        padded = np.full(positions[-1] + REACH + 1, -1, np.int32)
-        padded[positions] = ids
-        windows = sliding_window_view(padded, 2 * REACH + 1)[positions[admitted] - REACH]
-        windows = windows[:, OFFSETS + REACH]
-        windows[windows == ids[admitted, None]] = -1
-
         slots, self.free = self.free[: len(admitted)], self.free[len(admitted) :]
-        self.pool[slots] = windows
+        self.pool[slots] = windows_at(ids, sentence_numbers, admitted)
         self.slot_owners[slots], self.priorities[slots] = owners[admitted], priorities[admitted]
 
     def _number(self, tokens: list[str]) -> Ints:
@@ -170,8 +147,7 @@ class _Sampler:
         numbers = np.fromiter(map(self.numbers.__getitem__, spellings), int, len(tokens))
         fresh, firsts = np.unique(np.maximum(numbers, len(self.ids) - 1), return_index=True)
         new = [spellings[place] for place in firsts[fresh >= len(self.ids)].tolist()]
-        ids = np.array([self.lexicon.ids.get(fold(spelling), -1) for spelling in new], np.int32)
-        self.ids = np.concatenate([self.ids, ids])
+        self.ids = np.concatenate([self.ids, self.lexicon.find(new)], dtype=np.int32)
         return numbers
 
     def _thin_out(self) -> Ints:

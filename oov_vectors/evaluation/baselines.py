@@ -1,22 +1,23 @@
 """The cheap methods that a fitted model has to beat. Each gives centred vectors."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from .._util.arrays import Floats, boundaries
+from .._util.arrays import Floats, boundaries, cosines
 from ..corpus.contexts import Contexts
 from ..corpus.sampling import ContextSample
 from ..layers.blocks import Rows
-from ..models.ngram.settings import NgramSettings
+from ..models.ngram.model import NgramSettings
 from ..models.ngram.train import solve
-from ..models.protocol import estimate_all
-from ..queries import Queries
+from ..models.protocol import Model, estimate_all
+from ..queries import HeldOut, Queries
 from ..tables.lexicon import Lexicon
+from ..training.splits import Split
 
 Method: TypeAlias = Callable[[Queries], Floats]
 
@@ -24,6 +25,8 @@ _DISTANCES_AT_A_TIME = 200_000_000
 _FAR = 100
 _A_LA_CARTE_WORDS = 20_000
 _WORDS_AT_A_TIME = 200
+_CONTEXT_COUNTS = (0, 1, 2, 4, 8)
+_MIN_WORDS_IN_CONTEXT = 10
 
 
 def mean_vector(lexicon: Lexicon) -> Method:
@@ -83,3 +86,30 @@ def a_la_carte(lexicon: Lexicon, sample: ContextSample) -> Method:
         return np.asarray(vectors.numpy() * (queries.contexts.counts > 0)[:, None], np.float32)
 
     return estimate
+
+
+def baseline_answers(model_name: str, lexicon: Lexicon, words: HeldOut) -> dict[str, Floats]:
+    cheap = {"mean vector": mean_vector, "nearest spelling": nearest_spelling}
+    if model_name != "ngram":
+        cheap["n-grams"] = ngrams
+    return {name: build(lexicon)(words.queries) for name, build in cheap.items()}
+
+
+def by_contexts(model: Model[Any], words: Split) -> list[dict[str, Any]]:
+    """The same words throughout: those with the most sentences that enough words have."""
+    available = words.test.queries.contexts.counts
+    counts = [n for n in _CONTEXT_COUNTS if (available >= n).sum() >= _MIN_WORDS_IN_CONTEXT]
+    if words.sample is None or len(counts) < 2:
+        return []
+    from_context = a_la_carte(words.lexicon, words.sample)
+    rows = []
+    for count in counts:
+        given = words.test.having_contexts(counts[-1], count)
+        scores = {
+            model.name: round(given.score(model.estimate), 4),
+            "à la carte": round(
+                float(cosines(from_context(given.queries), given.targets).mean()), 4
+            ),
+        }
+        rows.append({"contexts": count, "words": len(given), "cosine": scores})
+    return rows

@@ -46,11 +46,10 @@ def build_report(
     if graph := model.word_graph(_word_to_draw(alone.queries.words, real)):
         report["graph"] = graph
     if compare:
-        from . import comparison  # its baselines need torch
+        from . import baselines  # its baselines need torch
 
-        answers |= comparison.baseline_answers(model.name, lexicon, alone)
-        report["by_kind"] = comparison.by_kind(lexicon, alone, answers)
-        report["by_contexts"] = comparison.by_contexts(model, words)
+        answers |= baselines.baseline_answers(model.name, lexicon, alone)
+        report["by_contexts"] = baselines.by_contexts(model, words)
         report["examples"] = _examples(lexicon, alone, estimates.vectors, claimed)
     scores = {name: _mean(cosines(v, alone.targets)) for name, v in answers.items()}
     true_rows = lexicon.uncentred(alone.targets)
@@ -103,9 +102,7 @@ def unknown_words(imputer: Imputer, sample: ContextSample) -> list[dict[str, Any
     found = imputer.predict(
         words, sample.contexts(np.array([sample.unknown[w] for w in words], int))
     )
-    near = neighbours_of(
-        imputer.parts.lexicon, words, found.vectors, topn=5, limit=DEFAULT_SEARCH_LIMIT
-    )
+    near = neighbours_of(imputer.lexicon, words, found.vectors, topn=5, limit=DEFAULT_SEARCH_LIMIT)
     return [
         {
             "word": word,

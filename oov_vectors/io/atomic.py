@@ -26,7 +26,9 @@ def staged(target: Path) -> Iterator[Path]:
 
     :raises OutputError: If the system refuses a write, here or in the block.
     """
-    with reserved(target) as real, _reporting(target), _stage(real) as stage:
+    with reserved(target) as real, _reporting(target), ExitStack() as stack:
+        stage = tempfile.mkdtemp(prefix=scratch_prefix(real), dir=real.parent)
+        stack.callback(shutil.rmtree, stage, ignore_errors=True)
         draft = Path(stage, real.name)
         yield draft
         if real.exists():
@@ -87,13 +89,6 @@ def _checked(target: Path) -> Path:
     if real.exists() and not os.access(real, os.W_OK):
         raise OutputError(f"{target} is read-only. Change its permissions, or choose another path.")
     return real
-
-
-def _stage(target: Path) -> tempfile.TemporaryDirectory[str]:
-    """A hidden folder to write in, on the target's file system."""
-    return tempfile.TemporaryDirectory(
-        prefix=scratch_prefix(target), dir=target.parent, ignore_cleanup_errors=True
-    )
 
 
 def _flush(path: Path) -> None:

@@ -30,7 +30,7 @@ def read_lines(
 ) -> Generator[str, None, None]:
     """Stream a file's lines, blank ones included. Only LF, CRLF and CR end one, and are dropped.
 
-    :param encoding: For files that are not UTF-8 or UTF-16.
+    :param encoding: For files that are neither UTF-8 nor begin with a byte-order mark.
     :param errors: Whether bytes that cannot be decoded are refused, naming their line; replaced
         with U+FFFD and counted in one warning; or left to the caller.
     :param option: The command-line option that names this file's encoding, if there is one.
@@ -39,7 +39,7 @@ def read_lines(
     n_replaced = 0
     with open_bytes(Path(path), name_skipped=True) as stream:
         if not is_text(stream.peek(), encoding):
-            raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8.")
+            raise InputError(f"{path} is not a text file. {_remedy(option)}")
         text = io.TextIOWrapper(stream, _encoding_of(stream.peek(), encoding), "surrogateescape")
         try:
             for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
@@ -85,7 +85,7 @@ def is_text_file(path: Path, encoding: str | None) -> bool:
 def is_text(head: bytes, encoding: str | None = None) -> bool:
     """Whether a file that begins with these bytes has no more than stray control characters."""
     text = head.decode(_encoding_of(head, encoding), "replace")
-    return len(_CONTROL.findall(text)) <= max(8, len(text) / 50)
+    return len(_CONTROL.findall(text)) <= max(1, len(text) / 50)
 
 
 def require_decoded(line: str, where: str, encoding: str | None, option: str | None) -> None:
@@ -109,24 +109,12 @@ def require_encoding(encoding: str) -> str:
 
 
 def _encoding_of(head: bytes, named: str | None) -> str:
-    unicode: str = json.detect_encoding(head)  # the standard library's reader of byte-order marks
-    is_marked = unicode in ("utf-8-sig", "utf-16", "utf-32")
-    if not is_marked:  # it goes on to guess from the first character, which holds only for Latin
-        unicode = _unmarked_utf16(head) or unicode
-    named = require_encoding(named) if named else unicode
-    return unicode if is_marked or unicode.startswith(named) else named
-
-
-def _unmarked_utf16(head: bytes) -> str | None:
-    """The byte order in which these bytes have spaces and line ends, if there is one."""
-    for encoding in ("utf-16-le", "utf-16-be"):
-        text = head.decode(encoding, "ignore")
-        if "\0" not in text and sum(map(text.count, " \t\n\r")) > len(text) / 50:
-            return encoding
-    return None
+    marked: str = json.detect_encoding(head)  # the standard library's reader of byte-order marks
+    is_marked = marked in ("utf-8-sig", "utf-16", "utf-32")
+    return marked if is_marked else require_encoding(named or "utf-8")
 
 
 def _remedy(option: str | None) -> str:
     if option is None:
         return "Save the file as UTF-8."
-    return f"Name the file's encoding with {option}, such as cp1252 or latin-1."
+    return f"Name the file's encoding with {option}, such as cp1252 or utf-16-le."

@@ -1,11 +1,12 @@
-"""Which files of a folder or an archive hold the user's data."""
+"""Which files of a folder or an archive are data, and whether replacing a folder loses any."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from .._util.wording import listed
-from ..errors import InputError
+from ..errors import InputError, OutputError
+from .locks import SCRATCH_PREFIX
 
 logger = logging.getLogger(__name__)
 
@@ -41,3 +42,26 @@ def main_file(archive: Path, files: Sequence[Path]) -> Path:
             f"{archive} holds several files: {listed(names)}. Unpack it, or name one as {found[0]}."
         )
     return found[0]
+
+
+_FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+
+def files_in(folder: Path) -> Iterator[str]:
+    """The relative paths of all files below, but for drafts and what file browsers leave."""
+    for path in sorted(folder.glob("*")):
+        if path.name in _FILE_BROWSERS or path.name.startswith(SCRATCH_PREFIX):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from (f"{path.name}/{name}" for name in files_in(path))
+        else:
+            yield path.name
+
+
+def require_only(folder: Path, ours: Collection[str]) -> None:
+    """Refuse a folder that has any other file than these."""
+    if other := next((name for name in files_in(folder) if name not in ours), None):
+        raise OutputError(
+            f"{folder} holds {other!r}, which replacing it would delete. "
+            "Move that, or choose another path."
+        )

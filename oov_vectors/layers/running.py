@@ -77,7 +77,7 @@ def infer(network: nn.Module, batch: Any, method: Callable[[Any], Any] | None = 
     def run() -> Any:
         with torch.inference_mode(), torch.autocast("cpu", enabled=False):
             outputs = (method or network)(to_device(batch, next(network.parameters()).device))
-        return type(outputs)(*(output.cpu().numpy() for output in outputs))
+        return type(outputs)(*(o if o is None else o.cpu().numpy() for o in outputs))
 
     if os.getpid() == _FIRST_PROCESS:
         return run()

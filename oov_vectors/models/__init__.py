@@ -1,15 +1,13 @@
 """The models. Each has a folder, and a line in the registry."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from .._util.packages import require_package
 from ..errors import SettingsError
 
 if TYPE_CHECKING:
-    from typing import Any
-
-    from .protocol import Model
+    from .protocol import Model, Recipe
 
 DEFAULT_MODEL = "fusion"
 # Imported on demand: torch-geometric alone takes two seconds.
@@ -29,5 +27,8 @@ def model_class(name: str) -> "type[Model[Any]]":
     for package in _PACKAGES.get(name, ()):
         require_package(package, f"The model {name}")
     module = import_module(f".{name}.model", __name__)
-    found: type[Model[Any]] = getattr(module, REGISTRY[name])
-    return found
+    return cast("type[Model[Any]]", getattr(module, REGISTRY[name]))
+
+
+def recipe_for(name: str) -> "Recipe":
+    return cast("Recipe", import_module(f".{name}.train", __name__))

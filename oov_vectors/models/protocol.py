@@ -1,6 +1,6 @@
 """What the rest of the package asks of a model."""
 
-from typing import Any, ClassVar, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -9,6 +9,10 @@ from ..queries import Estimates, Evidence, Queries
 from ..retrieval.relatives import RelativeIndex
 from ..settings import Settings
 from ..tables.lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from ..training.loop import Trainer
+    from ..training.splits import TrainingData
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
@@ -46,6 +50,16 @@ class Model(Protocol[SettingsT]):
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, settings: SettingsT, lexicon: Lexicon) -> Self: ...
+
+
+class Recipe(Protocol):
+    """How a model is fitted: the ``train.py`` in its folder."""
+
+    def fit(self, data: "TrainingData", settings: Any, trainer: "Trainer", /) -> Model[Any]:
+        """Learn from ``data.lexicon``, which lacks the held-out words."""
+
+    def refit(self, model: Any, lexicon: Lexicon, /) -> Model[Any]:
+        """Take in the whole lexicon, as far as that is possible without training again."""
 
 
 def estimate_all(model: Model[Any], queries: Queries) -> Estimates:

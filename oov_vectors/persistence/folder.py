@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -13,11 +13,13 @@ from .._util.arrays import Arrays, Floats, Ints
 from .._version import __version__
 from ..errors import ModelError, OovVectorsError, OutputError
 from ..io.atomic import staged
-from ..io.contents import files_in, require_only
+from ..io.folders import files_in, require_only
 from ..tables.table import Table
 from .arrays import map_arrays, sample_checksum, write_arrays
-from .formats import format_of, require_readable
-from .parts import Parts
+from .formats import flatten, format_of, require_readable, restore
+
+if TYPE_CHECKING:
+    from ..imputer import Imputer
 
 FOLDER = "imputer"
 _CONFIG, _KEYS, _ARRAYS, _ROWS = "config.json", "keys.json", "model.safetensors", "rows.npy"
@@ -58,11 +60,11 @@ def replacing_imputer(folder: Path) -> Iterator[Path]:
         yield draft
 
 
-def write_imputer(parts: Parts, folder: Path, *, with_rows: bool = True) -> None:
+def write_imputer(imputer: "Imputer", folder: Path, *, with_rows: bool = True) -> None:
     """Fill a new folder. Without the rows, :func:`read_imputer` must borrow them."""
-    table = parts.lexicon.table
+    table, (config, arrays) = imputer.table, flatten(imputer)
     folder.mkdir(parents=True, exist_ok=True)
-    arrays = {**parts.to_arrays(), "table.key_rows": table.key_rows}
+    arrays["table.key_rows"] = table.key_rows
     if table.counts is not None:
         arrays["table.counts"] = table.counts
     write_arrays(arrays, folder / _ARRAYS)
@@ -73,7 +75,7 @@ def write_imputer(parts: Parts, folder: Path, *, with_rows: bool = True) -> None
     mapped = [_ARRAYS, _ROWS] if with_rows else [_ARRAYS]
     config = {
         "oov_vectors": __version__,
-        **parts.config(),
+        **config,
         "sizes": {name: (folder / name).stat().st_size for name in (_KEYS, *mapped)},
         "samples": {name: sample_checksum(map_arrays(folder / name)) for name in mapped},
         "sha256": {name: _sha256(folder / name) for name in (_KEYS, *mapped)},
@@ -81,8 +83,8 @@ def write_imputer(parts: Parts, folder: Path, *, with_rows: bool = True) -> None
     (folder / _CONFIG).write_bytes(_signed(config))
 
 
-def read_imputer(folder: Path, *, borrow: Borrow | None = None) -> Parts:
-    """Open a folder that :func:`write_imputer` filled, on its own rows or on borrowed ones."""
+def read_imputer(folder: Path, *, borrow: Borrow | None = None) -> dict[str, Any]:
+    """The fields of what :func:`write_imputer` wrote, on its own rows or on borrowed ones."""
     config = _read_config(folder)
     with _blaming(folder / _KEYS):
         content = (folder / _KEYS).read_bytes()
@@ -96,7 +98,7 @@ def read_imputer(folder: Path, *, borrow: Borrow | None = None) -> Parts:
         else:
             vectors, key_rows = _mapped(folder / _ROWS, config)[""], arrays["table.key_rows"]
         table = Table(keys, vectors, key_rows, arrays.get("table.counts"), config["lang"])
-        return Parts.assemble(config, arrays, table)
+        return restore(config, arrays, table)
 
 
 def verify_folder(path: Path) -> dict[Path, list[Path]]:

@@ -1,13 +1,21 @@
-"""The formats of a saved or pickled imputer, and the way from each earlier one to today's."""
+"""An imputer as a config and arrays, and the way from each earlier format to today's."""
 
-from typing import Any
+from dataclasses import asdict, fields
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._util.arrays import Arrays
+from .._util.arrays import Arrays, under_prefix, with_prefix
 from .._util.limits import MAX_CONTEXTS_PER_WORD
 from ..errors import ModelError
+from ..models import model_class
+from ..models.calibration import Calibration
 from ..models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES
+from ..tables.lexicon import Lexicon
+from ..tables.table import Table
+
+if TYPE_CHECKING:
+    from ..imputer import Imputer
 
 FORMAT = 2
 
@@ -30,7 +38,6 @@ _ADDED_SETTINGS: dict[str, dict[str, Any]] = {
     "grm": {
         "piece_vectors": "means",
         "piece_width": 0,
-        "piece_epochs": 3,
         "by_likeness": False,
         "state_width": 0,
     },
@@ -46,6 +53,40 @@ _ADDED_SETTINGS: dict[str, dict[str, Any]] = {
 """By model, each setting that came after format 1, with the value that keeps the old answers."""
 
 
+def flatten(imputer: "Imputer") -> tuple[dict[str, Any], Arrays]:
+    """All but the table, which is how an imputer is both saved and pickled."""
+    config = {
+        "format": FORMAT,
+        "model": imputer.model.name,
+        "lang": imputer.lang,
+        "settings": asdict(imputer.model.settings),
+        "report": imputer.report,
+    }
+    arrays: Arrays = {}
+    for part in ("lexicon", "model", "calibration"):
+        arrays |= with_prefix(part, getattr(imputer, part).to_arrays())
+    return config, arrays
+
+
+def restore(config: dict[str, Any], arrays: Arrays, table: Table) -> dict[str, Any]:
+    """An imputer's fields, from what any release flattened."""
+    require_readable(config, "This imputer")
+    if format_of(config) == 1 and config["model"] == "fusion":
+        arrays = _fusion_from_format_1(arrays)
+    kind = model_class(config["model"])
+    saved = _ADDED_SETTINGS.get(kind.name, {}) | config["settings"]
+    # Each is looked up, since a default may have changed. Others have since become constants.
+    settings = kind.settings_class(**{f.name: saved[f.name] for f in fields(kind.settings_class)})
+    lexicon = Lexicon.from_arrays(under_prefix("lexicon", arrays), table)
+    return {
+        "lexicon": lexicon,
+        "model": kind.from_arrays(under_prefix("model", arrays), settings, lexicon),
+        "calibration": Calibration.from_arrays(under_prefix("calibration", arrays)),
+        "lang": config["lang"],
+        "report": config.get("report", {}),
+    }
+
+
 def require_readable(config: dict[str, Any], what: object) -> None:
     if format_of(config) > FORMAT:
         raise ModelError(
@@ -56,14 +97,6 @@ def require_readable(config: dict[str, Any], what: object) -> None:
 
 def format_of(config: dict[str, Any]) -> int:
     return int(config.get("format", 1))  # the first pickles did not say
-
-
-def migrated(config: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
-    """What was saved, as it would be saved today."""
-    if format_of(config) == 1 and config["model"] == "fusion":
-        arrays = _fusion_from_format_1(arrays)
-    settings = _ADDED_SETTINGS.get(config["model"], {}) | config["settings"]
-    return config | {"format": FORMAT, "settings": settings}, arrays
 
 
 def _fusion_from_format_1(arrays: Arrays) -> Arrays:

@@ -48,7 +48,7 @@ class TableFormat(StrEnum):
             ) from None
 
 
-def detect_binary_format(path: Path) -> TableFormat | None:
+def detect_binary_format(path: Path, encoding: str | None) -> TableFormat | None:
     """The format of a binary file, or None for text, whose reader looks for a header itself."""
     with open_bytes(path) as stream:
         head = stream.peek()
@@ -60,10 +60,11 @@ def detect_binary_format(path: Path) -> TableFormat | None:
         return TableFormat.FASTTEXT
     if header := _HEADER.match(head):
         return None if _is_rows_of_text(head[header.end() :]) else TableFormat.WORD2VEC_BINARY
-    if not is_text(head):
+    if not is_text(head, encoding):
         raise TableError(
             f"{path} is not a vector table in a known format. Give word2vec, GloVe, fastText, "
-            "CSV or NumPy vectors, a saved gensim object or a spaCy pipeline."
+            "CSV or NumPy vectors, a saved gensim object or a spaCy pipeline. "
+            "If it is text, name its encoding with --encoding, such as utf-16-le."
         )
     return None
 

@@ -1,8 +1,9 @@
 """The table as models see it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -10,10 +11,9 @@ import numpy as np
 from .._util.arrays import Arrays, Bools, Floats, Ints, norms, unit
 from .._util.rows import centred_rows
 from ..errors import TableError
-from ..text.folding import fold_all
 from ..text.forms import fold
 from ..text.splitting import UNSPACED, is_capitalised
-from ..text.word_index import WordIndex
+from ..text.word_index import WordIndex, fold_all
 from .table import Table
 
 MIN_ROWS = 200
@@ -91,6 +91,10 @@ class Lexicon:
     def ids(self) -> WordIndex:
         """The id of each folded form."""
         return WordIndex(self.forms)
+
+    def find(self, words: Iterable[str]) -> Ints:
+        """The id of each word, in any case, or -1."""
+        return np.fromiter(map(self.ids.get, fold_all(words), repeat(-1)), int)
 
     @cached_property
     def rows(self) -> Ints:

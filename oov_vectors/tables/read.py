@@ -85,7 +85,7 @@ def _read_named(
                 return with_vocabulary(path, matrix, encoding=encoding)
             return table_from_array(words, matrix, path)
         path = table_in(path, files)
-    match table_format or _detect(name, path):
+    match table_format or _detect(name, path, encoding):
         case TableFormat.NUMPY:
             return with_vocabulary(path, read_npy(path), encoding=encoding)
         case TableFormat.SPACY:
@@ -103,11 +103,11 @@ def _read_named(
             return read_text(path, has_header=has_header, encoding=encoding, limit=limit)
 
 
-def _detect(name: str, path: Path) -> TableFormat | None:
+def _detect(name: str, path: Path, encoding: str | None) -> TableFormat | None:
     if name.startswith(HUB_PREFIX):
         return TableFormat.TRANSFORMERS
     if path.is_file() or archive_holding(path):
-        return detect_binary_format(path)
+        return detect_binary_format(path, encoding)
     if find_pipeline(path):
         return TableFormat.SPACY
     if (path / "config.json").is_file():

@@ -11,7 +11,8 @@ import numpy as np
 from .._util.packages import require_package
 from .._util.wording import counted
 from ..errors import TableError
-from ..io.contents import PIPELINE_FILES, files_in
+from ..io.folders import files_in
+from ..text.forms import is_encodable
 from ..text.tokens import blank_pipeline
 from .table import Table
 
@@ -20,6 +21,17 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+PIPELINE_FILES = (
+    "config.cfg",
+    "meta.json",
+    "tokenizer",
+    "tokenizer/cfg",
+    *(
+        f"vocab/{name}"
+        for name in ("key2row", "lookups.bin", "strings.json", "vectors", "vectors.cfg")
+    ),
+)
+"""What spaCy saves of a pipeline without components."""
 _DESCRIPTION = "A table of word vectors, written by oov-vectors."
 
 
@@ -95,22 +107,43 @@ def read_pipeline(name: str | Path) -> Table:
 def write_pipeline(table: Table, folder: Path) -> None:
     """Save a blank pipeline that holds the table, as ``spacy init vectors`` would."""
     nlp = blank_pipeline(table.lang or "xx")
-    from spacy.vectors import Vectors
-
     nlp.meta["description"] = _DESCRIPTION
-    strings = nlp.vocab.strings
-    vectors = Vectors(strings=strings, data=np.asarray(table.vectors, np.float32))
-    for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
-        vectors.add(strings.add(key), row=row)
-    nlp.vocab.vectors = vectors
+    install_table(nlp.vocab, table, copy=False, only_finite=False)
     nlp.to_disk(folder)
 
 
 def is_written_pipeline(folder: Path) -> bool:
     """Whether the folder holds what :func:`write_pipeline` saved, and nothing else."""
+    meta = pipeline_meta(folder)
+    is_bare = meta.get("description") == _DESCRIPTION and not meta.get("components")
+    return is_bare and set(files_in(folder)) <= set(PIPELINE_FILES)
+
+
+def pipeline_meta(folder: Path) -> dict[str, Any]:
+    """What a saved pipeline says of itself; nothing if the folder is no pipeline."""
     try:
-        meta = json.loads((folder / "meta.json").read_bytes())
-        is_bare = meta["description"] == _DESCRIPTION and not meta["components"]
-        return is_bare and set(files_in(folder)) <= set(PIPELINE_FILES)
-    except (OSError, ValueError, LookupError, TypeError):
-        return False
+        return dict(json.loads((folder / "meta.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def install_table(vocab: "Vocab", table: Table, *, copy: bool, only_finite: bool = True) -> None:
+    """Make the table the vocab's own.
+
+    :param copy: Needed unless the vocab is only to be saved, since spaCy may write to its array.
+    :param only_finite: Whether keys whose rows are not finite stay unknown.
+    """
+    from spacy.util import OOV_RANK
+    from spacy.vectors import Vectors
+    from thinc.api import get_current_ops
+
+    data: Any = table.vectors.astype(np.float32, copy=copy)
+    is_finite = np.isfinite(data.sum(1, dtype=np.float64)).tolist()
+    vectors = Vectors(strings=vocab.strings, data=get_current_ops().asarray2f(data))
+    strings: Any = vocab.strings  # whose stub lacks allow_transient, needed in a memory zone
+    for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
+        if (is_finite[row] or not only_finite) and is_encodable(key):
+            vectors.add(strings.add(key, allow_transient=False), row=row)
+    vocab.vectors = vectors
+    for lexeme in list(vocab):
+        lexeme.rank = vectors.key2row.get(lexeme.orth, OOV_RANK)

@@ -78,3 +78,15 @@ class Table:
         """A float32 copy of these keys' rows. Shape ``(n_keys, width)``."""
         rows = self.key_rows[[self.index[key] for key in keys]]
         return np.asarray(self.vectors[rows], np.float32)
+
+    def extended(self, new: "Table") -> "Table":
+        """A copy, with rows after the old ones for those of the new keys that it lacks."""
+        keys = [key for key in new.keys if key not in self]
+        counts = None if self.counts is None else np.r_[self.counts, [1] * len(keys)].astype(int)
+        confidences = None
+        if new.confidences is not None:
+            old = np.ones(len(self), np.float32) if self.confidences is None else self.confidences
+            confidences = np.r_[old, new.confidences[[new.index[key] for key in keys]]]
+        vectors = np.concatenate([self.vectors, new.lookup(keys)], dtype=self.vectors.dtype)
+        rows = np.r_[self.key_rows, len(self.vectors) : len(vectors)]
+        return Table([*self.keys, *keys], vectors, rows, counts, self.lang, None, confidences)

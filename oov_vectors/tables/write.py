@@ -3,12 +3,10 @@
 import logging
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from .._util.arrays import Floats
 from .._util.limits import MAX_KEY_LENGTH
 from .._util.wording import counted, listed
 from ..errors import OutputError, SettingsError
@@ -16,7 +14,6 @@ from ..io.atomic import require_writable, staged
 from ..io.compression import COMPRESSORS
 from ..text.forms import is_encodable
 from .binary import write_binary
-from .extend import extended
 from .formats import TableFormat
 from .gensim import write_saved
 from .spacy import is_written_pipeline, write_pipeline
@@ -39,24 +36,16 @@ _FLAT_KEY = re.compile(rf"(?!\ufeff)[^ \t\r\n]{{1,{MAX_KEY_LENGTH // 4}}}")
 
 
 def write_table(
-    table: Table,
-    path: str | os.PathLike[str],
-    *,
-    table_format: str | None = None,
-    new_keys: Sequence[str] = (),
-    new_vectors: Floats | None = None,
-    new_confidences: Floats | None = None,
+    table: Table, path: str | os.PathLike[str], *, table_format: str | None = None
 ) -> list[str]:
-    """Write the table's rows and then the new ones, atomically, and return the keys written.
+    """Write the table atomically, and return the keys written.
 
     Keys that the format cannot hold are named in a warning and left out.
 
     :param table_format: One of :class:`TableFormat`, in place of what the suffix implies.
-    :param new_confidences: Kept as a vector attribute in gensim's format, and in no other.
     """
     path = Path(path)
     chosen = output_format(path, table_format)
-    table = extended(table, new_keys, new_vectors, new_confidences)
     if chosen is TableFormat.GENSIM:
         write_saved(table, path)
         return table.keys

@@ -9,6 +9,8 @@ from cpython.object cimport PyObject
 from oov_vectors._util.native cimport prefetch
 from oov_vectors.text.marked cimport code_at, hash_before, hash_of, held, scramble, text_at, text_of
 
+from oov_vectors.text.forms import fold
+
 cdef enum:
     AHEAD = 16  # words whose slots are on their way from memory
 
@@ -125,5 +127,18 @@ cdef inline bint _are_equal(Text one, Text other) noexcept nogil:
         return False
     for position in range(one.length):
         if code_at(one, position) != code_at(other, position):
+            return False
+    return True
+
+
+def fold_all(words):
+    """``fold`` for a whole table. Most words are folded already, and keep their own strings."""
+    return [word if _is_folded(text_of(<PyObject*>word)) else fold(word) for word in held(words)]
+
+
+cdef inline bint _is_folded(Text text) noexcept:
+    cdef Py_ssize_t position
+    for position in range(text.length):
+        if code_at(text, position) >= 128 or c"A" <= code_at(text, position) <= c"Z":
             return False
     return True

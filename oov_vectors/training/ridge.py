@@ -7,8 +7,13 @@ import torch
 from torch import Tensor
 
 from .._util.arrays import Floats, Ints, boundaries
-from ..retrieval.ngrams import Bags
+from ..retrieval.ngrams import NgramVocabulary
+from ..retrieval.quantised import QuantisedVectors
 from ..tables.lexicon import Lexicon
+from ..text.spellings import Spellings
+
+_PENALTY = 1.0
+_ITERATIONS = 8
 
 
 class SparseMatrix:
@@ -27,29 +32,31 @@ class SparseMatrix:
         )
 
 
-def solve_ridge(
-    bags: Bags, n_ngrams: int, lexicon: Lexicon, *, penalty: float, iterations: int
-) -> Floats:
-    """N-gram vectors whose weighted sums come near the lexicon's. Shape ``(n_ngrams, width)``."""
+def ridge_ngrams(
+    lexicon: Lexicon, shortest: int, longest: int, *, min_count: int, gain: float = 1
+) -> tuple[NgramVocabulary, QuantisedVectors]:
+    """The lexicon's n-grams, with vectors whose weighted sums come near ``gain`` times its own."""
+    vocabulary, bags = NgramVocabulary.learn(
+        Spellings(lexicon.forms), shortest=shortest, longest=longest, min_count=min_count
+    )
+    n_ngrams = len(vocabulary)
     solution = np.zeros((n_ngrams, lexicon.width), np.float32)
-    if not len(bags.words):
-        return solution
     weights = bags.weights
     features = SparseMatrix(bags.words, bags.ngrams, weights, len(bags.sizes))
     transposed = SparseMatrix(bags.ngrams, bags.words, weights, n_ngrams)
-    diagonal = torch.from_numpy(np.bincount(bags.ngrams, weights**2, n_ngrams) + penalty).float()
-    for block, columns in lexicon.centred_columns():
+    diagonal = torch.from_numpy(np.bincount(bags.ngrams, weights**2, n_ngrams) + _PENALTY).float()
+    for block, columns in lexicon.centred_columns() if n_ngrams else ():
         solution[:, block] = _conjugate_gradients(
-            lambda x: (transposed @ (features @ x)).add_(x, alpha=penalty),
+            lambda x: (transposed @ (features @ x)).add_(x, alpha=_PENALTY),
             transposed @ torch.from_numpy(columns),
             diagonal[:, None],
-            iterations,
         )
-    return solution
+    solution *= gain
+    return vocabulary, QuantisedVectors.of(solution)
 
 
 def _conjugate_gradients(
-    multiply: Callable[[Tensor], Tensor], residual: Tensor, diagonal: Tensor, iterations: int
+    multiply: Callable[[Tensor], Tensor], residual: Tensor, diagonal: Tensor
 ) -> Tensor:
     """Solve ``multiply(x) = residual``, as one system, preconditioned by its diagonal."""
 
@@ -59,7 +66,7 @@ def _conjugate_gradients(
     solution, direction = torch.zeros_like(residual), residual / diagonal
     scaled = torch.empty_like(residual)
     size = dot(residual, direction)
-    for _ in range(iterations):
+    for _ in range(_ITERATIONS):
         if size <= 0:
             break
         image = multiply(direction)

@@ -54,7 +54,7 @@ def split(lexicon: Lexicon, sample: ContextSample | None, seed: int) -> Split:
         queries = Queries.of([lexicon.words[word] for word in ids])
         if sample and visible:
             masked = replace(sample, visible_ids=visible.visible_ids)
-            queries = queries.with_contexts(masked.contexts(ids))
+            queries = replace(queries, contexts=masked.contexts(ids))
         return HeldOut(queries, lexicon.centred(ids))
 
     validation, test = first_words[chosen]

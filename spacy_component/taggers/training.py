@@ -91,7 +91,7 @@ def train(
 
 def load_pipeline(path: Path) -> Language:
     """Open a trained pipeline's folder."""
-    if not is_pipeline(path):
+    if not all((path / name).is_file() for name in ("config.cfg", "meta.json")):
         raise ModelError(f"{path} is not a spaCy pipeline. Give the folder that training wrote.")
     try:
         with _config_errors():
@@ -104,11 +104,6 @@ def load_pipeline(path: Path) -> Language:
             f"{path} is damaged or cut off ({type(error).__name__}: {cause}). "
             "Copy it again, or train it again."
         ) from error
-
-
-def is_pipeline(path: Path) -> bool:
-    """Whether spaCy saved a pipeline in this folder."""
-    return (path / "config.cfg").is_file() and (path / "meta.json").is_file()
 
 
 def _require_device(name: str) -> int:

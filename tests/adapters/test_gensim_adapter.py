@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from oov_vectors.adapters.gensim import to_keyed_vectors
-
 
 @pytest.fixture(scope="module")
 def unseen(toy):
@@ -35,16 +33,16 @@ def test_augmenting_appends_each_new_word_once(imputer, toy, unseen, known, capl
     assert "''" in caplog.text
 
 
-def test_plain_vectors_can_be_searched_exported_and_grown_at_once(tmp_path, toy):
-    vectors = to_keyed_vectors(toy.table, ["twin"], 2 * toy.table.lookup(["apple"]))
-    assert vectors.most_similar("twin", topn=1)[0][0] == "apple"
-    assert vectors.get_vecattr("twin", "count") == 1
+def test_plain_vectors_can_be_searched_exported_and_grown_at_once(tmp_path, toy, imputer):
+    vectors = imputer.augment(["apples"])
+    assert vectors.most_similar("apples", topn=1)[0][0].lower() == "apple"
+    assert vectors.get_vecattr("apples", "count") == 1
     vectors.save_word2vec_format(str(tmp_path / "out.txt"))
     lines = (tmp_path / "out.txt").read_text("utf-8").splitlines()[1:]
     assert [line.rsplit(" ", toy.table.width)[0] for line in lines] == vectors.index_to_key
     with pytest.warns(UserWarning, match="Adding single vectors"):
-        assert vectors.add_vector("more", vectors["twin"]) == len(toy.table) + 1
-    assert not np.shares_memory(to_keyed_vectors(toy.table).vectors, toy.table.vectors)
+        assert vectors.add_vector("more", vectors["apples"]) == len(toy.table) + 1
+    assert not np.shares_memory(imputer.augment([]).vectors, toy.table.vectors)
 
 
 QUESTIONS = {

@@ -10,7 +10,8 @@ from tokenizers import ByteLevelBPETokenizer
 
 import oov_vectors
 from oov_vectors.adapters.additions import additions
-from oov_vectors.adapters.transformers import add_words, write_transformer
+from oov_vectors.adapters.transformers import add_words
+from oov_vectors.adapters.transformers.imputed import write_transformer
 from oov_vectors.errors import ModelError, OutputError, SettingsError, TableError
 from oov_vectors.tables.read import read_table
 from oov_vectors.tables.transformers import table_from_transformer

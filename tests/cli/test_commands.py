@@ -123,7 +123,7 @@ def test_a_full_disk_leaves_the_earlier_model_whole(run, imputer, tmp_path, monk
 
     imputer.save("model")
     before = snapshot(tmp_path)
-    monkeypatch.setattr("oov_vectors.adapters.spacy.write_pipeline", fill_disk)
+    monkeypatch.setattr("oov_vectors.exporting.write_pipeline", fill_disk)
     status, _, err = run(f"{FIT} --overwrite")
     assert (status, "No space left" in err) == (1, True)
     assert snapshot(tmp_path) == before

@@ -6,7 +6,7 @@ import spacy
 import torch
 from spacy.cli.train import train as spacy_train
 
-from oov_vectors.adapters.spacy import write_pipeline
+from oov_vectors.exporting import write_pipeline
 from oov_vectors_cli import main
 from oov_vectors_spacy.taggers import training
 from oov_vectors_spacy.taggers.training import SHIPPED, read_config, train
@@ -94,7 +94,7 @@ def test_overwrite_deletes_nothing_but_a_pipeline(tagger, tmp_path):
 
 
 def test_a_folder_that_appears_during_training_is_kept(tagger, tmp_path, monkeypatch):
-    def train_meanwhile(*_):
+    def train_meanwhile(*_, **options):
         (tmp_path / "out").mkdir()
         (tmp_path / "out/notes.txt").write_text("mine")
         return spacy.blank("xx")

@@ -24,7 +24,7 @@ from oov_vectors_spacy.taggers import training
 
 WIDTH, N_TOPICS, N_QUESTIONS = 8, 4, 1000
 ALPHABETS = [("bdklmnprst", "aeiou"), ("bdklmnprst", "aeiou"), ("çñžł", "äéøü"), ("бдклм", "аоу")]
-FUSION = {"clue_width": 4, "hidden_width": 8, "epochs": 12, "learning_rate": 0.02, "adapt": False}
+FUSION = {"hidden_width": 8, "epochs": 12, "learning_rate": 0.02, "adapt": False}
 GRM = {"epochs": 4, "synonym_positives": 0, "n_pieces": 200}
 SUBATT_PAPER = {"epochs": 2, "context_layers": 2, "subword_layers": 2, "min_occurrences": 10}
 # The model, its preset and settings, and whether it reads the corpus.

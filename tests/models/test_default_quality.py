@@ -9,7 +9,7 @@ import oov_vectors
 def test_the_defaults_keep_their_quality():
     toy, rng = Toy(n_stems=300, noise=1.2), np.random.default_rng(0)
     imputer = oov_vectors.fit(toy.table, corpus=toy.corpus)
-    assert imputer.parts.model.settings.frequency_damping > 0  # `adapt` left the defaults alone
+    assert imputer.model.settings.frequency_damping > 0  # `adapt` left the defaults alone
     typos = [word[:2] + word[3] + word[2] + word[4:] for word in toy.stems]
     nearest = [near[0].text for near in imputer.nearest(typos, topn=1)]
     names = ["".join(rng.choice(list("cdhjqswxy"), 6)) for _ in range(100)]

@@ -5,11 +5,11 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from oov_vectors.corpus.contexts import Contexts
 from oov_vectors.layers.running import infer, restored
-from oov_vectors.models.fusion.context import Scene, revise
+from oov_vectors.models.fusion.context import ContextBatch, revise
 from oov_vectors.models.fusion.context_network import ContextNetwork
-from oov_vectors.models.fusion.guesses import Verdict, guess
 from oov_vectors.models.fusion.network import SpellingNetwork
-from oov_vectors.models.fusion.spelling import read
+from oov_vectors.models.fusion.rules import mix_in_corrections
+from oov_vectors.models.fusion.spelling import TypoProbabilities
 from oov_vectors.queries import Queries
 from oov_vectors.retrieval.relative_search import SOURCES
 from oov_vectors.retrieval.relatives import RelativeIndex
@@ -45,26 +45,27 @@ def test_a_typo_lands_by_its_word(fitted, toy, name):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("known", [[], ["apple", "new york"]])
 def test_the_array_functions_equal_the_networks(fitted, toy, known):
-    model = fitted("fusion").parts.model
+    model = fitted("fusion").model
     settings, lexicon, means = model.settings, model.lexicon, model.index.pieces.means
     words = [*list(toy.unseen)[:20], "aplpe", "😀", "", *known]
     own_ids = np.array([lexicon.ids.get(word, -1) for word in words])
     features = model.index.features(Queries.of(words, own_ids))
     assert (features.own_ids is not None) == bool(known)
     sentences = [[[*s, word] for s in toy.corpus[: n % 5]] for n, word in enumerate(words)]
-    scene = Scene.of(
-        model.analyse(Queries.of(words, own_ids)).guesses,
+    analysis = model.analyse(Queries.of(words, own_ids))
+    batch = ContextBatch.of(
+        analysis.spelt,
         Contexts.of(words, sentences, ids=lexicon.ids, lang="en"),
     )
 
     spelling = restored(lambda: SpellingNetwork(settings, lexicon, means), model.spelling)
     context = restored(lambda: ContextNetwork(settings, lexicon), model.context)
     on_arrays = [
-        *read(model.spelling, model.attend(features)),
-        *revise(model.context, scene, lexicon, settings.counted_sentences),
+        *analysis.reading[:4],
+        *revise(model.context, batch, lexicon, settings.counted_sentences),
     ]
     for ours, torchs in zip(
-        on_arrays, [*infer(spelling, features), *infer(context, scene)], strict=True
+        on_arrays, [*infer(spelling, features)[:4], *infer(context, batch)], strict=True
     ):
         assert ours.dtype == np.float32
         np.testing.assert_allclose(ours, torchs, atol=1e-4, rtol=1e-5)
@@ -72,15 +73,14 @@ def test_the_array_functions_equal_the_networks(fitted, toy, known):
 
 def test_a_certain_typo_leaves_no_negative_weight(fitted):
     """The context network takes their square roots."""
-    model = fitted("fusion").parts.model
-    features = model.index.features(Queries.of(["aplpe"]))
+    model = fitted("fusion").model
+    features, reading, *_ = model.analyse(Queries.of(["aplpe"]))
     typos = np.zeros(features.relatives.shape, np.float32)
     typos[0, :2] = 0.7253532, 0.2746469
     assert typos.sum() > 1
-    verdict = Verdict(typos, np.zeros(1, np.float32), np.zeros_like(typos))
-    reading = read(model.spelling, model.attend(features))
-    guesses, weights = guess(reading, verdict, features.relatives, model.lexicon)
-    assert guesses.corrected == [1]
+    shares = TypoProbabilities(typos, np.zeros(1, np.float32), np.zeros_like(typos))
+    spelt, weights = mix_in_corrections(reading, shares, features.relatives, model.lexicon)
+    assert spelt.corrected == [1]
     assert weights.min() == 0
 
 

@@ -17,9 +17,8 @@ from oov_vectors.layers.running import infer, to_device
 from oov_vectors.models.grm.graph import PieceGraph
 from oov_vectors.models.grm.layers import GraphAttention, Readout
 from oov_vectors.models.grm.network import GrmNetwork, nt_xent
-from oov_vectors.models.grm.positives import Positives
+from oov_vectors.models.grm.positives import Positives, synonym_sets
 from oov_vectors.models.grm.settings import GrmSettings
-from oov_vectors.models.grm.synonyms import synonym_sets
 from oov_vectors.queries import Queries
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
@@ -247,11 +246,11 @@ def test_the_paper_preset_trains(toy, tmp_path):
 
 
 def test_piece_vectors_come_from_the_corpus_and_are_saved(toy, tmp_path):
-    settings = QUICK_SETTINGS["grm"] | {"epochs": 1, "piece_vectors": "both", "piece_epochs": 5}
+    settings = QUICK_SETTINGS["grm"] | {"epochs": 1, "piece_vectors": "both"}
     imputer = oov_vectors.fit(
         toy.table, model="grm", corpus=toy.corpus, settings=settings, compare=False
     )
-    assert imputer.parts.model.graph.trained.any(1).sum() > 50
+    assert imputer.model.graph.trained.any(1).sum() > 50
     imputer.save(tmp_path)
     np.testing.assert_array_equal(
         oov_vectors.load(tmp_path).impute(toy.unseen), imputer.impute(toy.unseen)
@@ -272,7 +271,7 @@ def test_a_users_pieces_are_used_or_refused_with_the_cause(toy, tmp_path):
 
 
 def test_the_fast_preset_links_each_piece_to_the_likest_words_with_its_letters(toy, fitted):
-    model = fitted("grm").parts.model
+    model = fitted("grm").model
     for word in list(toy.unseen)[:20]:
         pieces = model.word_graph(word)["pieces"]
         for piece in pieces:
@@ -283,7 +282,7 @@ def test_the_fast_preset_links_each_piece_to_the_likest_words_with_its_letters(t
 
 def test_the_explanations_weights_are_those_of_the_readout(toy, fitted):
     imputer, word = fitted("grm"), next(iter(toy.unseen))
-    model = imputer.parts.model
+    model = imputer.model
     graphs = model.graph.draw(Queries.of([word]), model.settings.n_related, None)
     shares = infer(model.network, graphs).shares[len(graphs.pieces) :]
     related = [model.graph.lexicon.words[word] for word in graphs.related]

@@ -5,14 +5,14 @@ import dataclasses
 import numpy as np
 import pytest
 
-from oov_vectors.models.recipes import recipe_for
+from oov_vectors.models import recipe_for
 from oov_vectors.queries import Queries
 
 
 @pytest.mark.parametrize("name", ["fusion", "grm", "neighbours"])
 def test_a_targets_estimate_does_not_move_with_its_own_row(fitted, name):
-    parts = fitted(name).parts
-    lexicon, target = parts.lexicon, 200
+    imputer = fitted(name)
+    lexicon, target = imputer.lexicon, 200
     rows = lexicon.table.vectors.copy()
     rows[lexicon.rows[target]] = 2 * lexicon.mean - rows[lexicon.rows[target]]
     changed = dataclasses.replace(lexicon, table=dataclasses.replace(lexicon.table, vectors=rows))
@@ -20,7 +20,7 @@ def test_a_targets_estimate_does_not_move_with_its_own_row(fitted, name):
     def movement(own_id):
         queries = Queries.of([lexicon.words[target]], np.array([own_id]))
         before, after = (
-            recipe_for(name).refit(parts.model, x).estimate(queries).vectors
+            recipe_for(name).refit(imputer.model, x).estimate(queries).vectors
             for x in (lexicon, changed)
         )
         return np.linalg.norm(before - after)

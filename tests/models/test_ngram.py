@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from oov_vectors.errors import SettingsError
-from oov_vectors.models.ngram.settings import NgramSettings
+from oov_vectors.models.ngram.model import NgramSettings
 from oov_vectors.models.ngram.train import solve
 from oov_vectors.queries import Queries
 from oov_vectors.tables.lexicon import Lexicon
 
 
-def test_estimates_equal_a_dense_ridge_regression(toy):
+def test_estimates_equal_a_dense_ridge_regression(toy, monkeypatch):
+    monkeypatch.setattr("oov_vectors.training.ridge._ITERATIONS", 30)
     lexicon = Lexicon.of(toy.table)
     lexicon = lexicon.subset(np.arange(len(lexicon)) % 3 == 0)
     words = [*lexicon.forms, *list(toy.unseen)[:10]]
@@ -20,7 +21,7 @@ def test_estimates_equal_a_dense_ridge_regression(toy):
     seen, targets = features[:-10], lexicon.centred(np.arange(len(lexicon)))
     weights = np.linalg.solve(seen.T @ seen + np.eye(seen.shape[1]), seen.T @ targets)
 
-    model = solve(lexicon, NgramSettings(longest=4, iterations=30))
+    model = solve(lexicon, NgramSettings(longest=4))
     estimates = model.estimate(Queries.of(words[-10:])).vectors
     np.testing.assert_allclose(estimates, features[-10:] @ weights, atol=2e-3)
 

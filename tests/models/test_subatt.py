@@ -38,7 +38,7 @@ def test_a_packed_layer_equals_torchs_own_on_each_sequence():
 
 @torch.no_grad()
 def test_the_network_follows_its_equations(fitted, toy):
-    model = fitted("subatt").parts.model
+    model = fitted("subatt").model
     lexicon, word = model.lexicon, toy.stems[0] + "ish"
     torch.manual_seed(0)
     network = SubAttNetwork(SubAttSettings.of("paper", {}), lexicon, 0, model.network.pretrained)
@@ -82,7 +82,7 @@ def test_sorting_sequences_into_groups_changes_no_mean():
 
 
 def test_attention_never_trains_on_ngrams_that_were_fitted_to_its_target(fitted):
-    lexicon, targets = fitted("subatt").parts.lexicon, np.arange(100, 400)
+    lexicon, targets = fitted("subatt").lexicon, np.arange(100, 400)
 
     def ngram_vectors(known):
         folds = Folds.by_ridge(known, targets, SubAttSettings())
@@ -108,7 +108,7 @@ def test_heads_adapt_to_the_width():
 
 
 def test_the_paper_preset_has_the_published_size(fitted):
-    lexicon = fitted("subatt").parts.lexicon
+    lexicon = fitted("subatt").lexicon
     vectors = np.zeros((len(lexicon.table.vectors), 400), np.float32)
     table = dataclasses.replace(lexicon.table, vectors=vectors)
     with torch.device("meta"):

@@ -30,7 +30,7 @@ def nearest(imputer, word, topn, sentence=None, **options):
 
 
 def likeness(imputer, word, other, **options):
-    vectors = imputer.impute([word, other], **options) - imputer.parts.lexicon.mean
+    vectors = imputer.impute([word, other], **options) - imputer.lexicon.mean
     return float(cosines(*vectors))
 
 
@@ -148,7 +148,7 @@ def test_nearest_lists_other_words_within_the_limit(model):
 
 
 def test_a_run_of_letters_is_cut_around_what_is_unknown(models):
-    lexicon = models["fusion"].parts.lexicon
+    lexicon = models["fusion"].lexicon
     assert segment("worldxyzzycup", lexicon).parts == ["world", "xyzzy", "cup"]
     assert segment("networking", lexicon, lexicon.ids["networking"]).parts == ["net", "working"]
 

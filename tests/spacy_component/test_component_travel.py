@@ -18,8 +18,8 @@ from spacy.cli.package import package
 from spacy.tokens import Doc, DocBin
 
 import oov_vectors
-from oov_vectors.adapters.spacy import write_pipeline
 from oov_vectors.errors import ModelError, OutputError
+from oov_vectors.exporting import write_pipeline
 from oov_vectors_spacy import attach
 
 # Every check of a new process is in this one script, because each process costs seconds.

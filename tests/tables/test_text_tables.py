@@ -15,7 +15,6 @@ SAVED_AS = {
     "plain": str.encode,
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
-    "UTF-16 without BOM": lambda text: text.encode("utf-16-be"),
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "tabs": lambda text: text.replace(" ", "\t").encode(),
@@ -182,3 +181,10 @@ def test_a_key_cut_in_mid_character_is_left_out(table_of, caplog):
     assert table.keys == ["the", "dog"]
     np.testing.assert_array_equal(table.vectors, VECTORS[::2])
     assert "1 row whose key is cut off in mid-character" in caplog.text
+
+
+def test_unmarked_utf16_needs_its_encoding_named(tmp_path):
+    (path := tmp_path / "table.txt").write_bytes("2 2\nкот 1 2\ncat 3 4\n".encode("utf-16-be"))
+    with pytest.raises(TableError, match="--encoding"):
+        read_table(path)
+    assert read_table(path, encoding="utf-16-be").keys == ["кот", "cat"]

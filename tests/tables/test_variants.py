@@ -6,7 +6,6 @@ import pytest
 from oov_vectors.evaluation.coverage import measure_coverage
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.results import Source
-from oov_vectors.tables.extend import extended
 from oov_vectors.tables.table import Table
 
 
@@ -17,7 +16,7 @@ def with_keys(toy):
     def make(keys, lang="xx"):
         table = Table.of(toy.table.keys[-220:], toy.table.vectors[-220:])
         rows = np.random.default_rng(0).normal(size=(len(keys), table.width))
-        return fit_without_training(extended(table, keys, rows), lang)
+        return fit_without_training(table.extended(Table.of(keys, rows)), lang)
 
     return make
 

@@ -11,14 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from oov_vectors.errors import InputError, OutputError, SettingsError, TableError
+from oov_vectors.errors import OutputError, SettingsError, TableError
 from oov_vectors.tables.read import read_table
 from oov_vectors.tables.table import Table
 from oov_vectors.tables.write import write_table
 
 ROWS = np.random.default_rng(0).normal(size=(4, 3)).astype(np.float32)
 TABLE = Table(["the", "The", "café", "a\xa0b"], ROWS[:3], np.array([2, 2, 0, 1]), lang="sv")
-NEW = {"new_keys": ["new", "the", "new"], "new_vectors": ROWS[[3, 0, 0]]}
+NEW = Table.of(["new", "the"], ROWS[[3, 0]])
 KEYS, VECTORS = [*TABLE.keys, "new"], ROWS[[2, 2, 0, 1, 3]]
 
 GENSIM_READERS = {
@@ -75,7 +75,7 @@ def test_damage_anywhere_gives_a_table_or_a_one_line_refusal(tmp_path, name):
 
 @pytest.mark.parametrize("name", GENSIM_READERS)
 def test_gensim_reads_back_the_old_rows_and_each_new_one_once(tmp_path, name):
-    write_table(TABLE, tmp_path / name, **NEW)
+    write_table(TABLE.extended(NEW), tmp_path / name)
     vectors = GENSIM_READERS[name](str(tmp_path / name))
     assert vectors.index_to_key == KEYS
     np.testing.assert_array_equal(vectors.vectors, VECTORS)
@@ -84,21 +84,21 @@ def test_gensim_reads_back_the_old_rows_and_each_new_one_once(tmp_path, name):
 
 def test_spacy_reads_back_the_rows_still_shared(tmp_path):
     for _ in range(2):  # the second replaces the first
-        write_table(TABLE, tmp_path / "out", table_format="spacy", **NEW)
+        write_table(TABLE.extended(NEW), tmp_path / "out", table_format="spacy")
     nlp = spacy.load(tmp_path / "out")
     assert (nlp.lang, nlp.vocab.vectors.shape) == ("sv", (4, 3))
     np.testing.assert_array_equal([nlp.vocab[key].vector for key in KEYS], VECTORS)
 
 
 def test_a_kv_file_does_not_name_this_package(tmp_path):
-    write_table(TABLE, tmp_path / "out.kv", **NEW)
+    write_table(TABLE.extended(NEW), tmp_path / "out.kv")
     names = [argument for _, argument, _ in pickletools.genops((tmp_path / "out.kv").read_bytes())]
     assert "gensim.models.keyedvectors" in names
     assert not any("oov" in name for name in names if isinstance(name, str))
 
 
 def test_real_counts_are_kept(tmp_path):
-    write_table(replace(TABLE, counts=np.array([90, 7, 5, 5])), tmp_path / "out.kv", **NEW)
+    write_table(replace(TABLE, counts=np.array([90, 7, 5, 5])).extended(NEW), tmp_path / "out.kv")
     assert read_table(tmp_path / "out.kv").counts.tolist() == [90, 7, 5, 5, 1]
 
 
@@ -126,7 +126,7 @@ def test_writing_over_a_mapped_table_destroys_nothing(tmp_path):
     write_table(large_table(320, 1), path)
     mapped = KeyedVectors.load(str(path), mmap="r")
     assert isinstance(mapped.vectors, np.memmap)
-    write_table(read_table(mapped), path, new_keys=["new"], new_vectors=np.full((1, 2**15), 2.0))
+    write_table(read_table(mapped).extended(Table.of(["new"], np.full((1, 2**15), 2.0))), path)
     assert mapped.vectors[:, 0].tolist() == [1] * 320
     assert KeyedVectors.load(str(path), mmap="r").vectors[:, 0].tolist() == [1] * 320 + [2]
     write_table(TABLE, path)
@@ -169,8 +169,3 @@ def test_a_written_pipeline_that_gained_a_file_is_not_replaced(tmp_path):
 def test_an_unknown_format_lists_the_choices(tmp_path, table_format):
     with pytest.raises(SettingsError, match="word2vec-binary"):
         write_table(TABLE, tmp_path / "out.csv", table_format=table_format)
-
-
-def test_new_vectors_must_match_their_keys(tmp_path):
-    with pytest.raises(InputError, match="shape"):
-        write_table(TABLE, tmp_path / "out.kv", new_keys=["a"], new_vectors=ROWS)

@@ -4,11 +4,10 @@ from ...tables.transformers import require_extra
 
 try:
     from .adding import add_tokens
-    from .folder import require_new_folder
-    from .imputed import add_words, write_transformer
+    from .imputed import add_words
     from .report import AddedTokens
 except ImportError:
     require_extra(__name__)
     raise
 
-__all__ = ["AddedTokens", "add_tokens", "add_words", "require_new_folder", "write_transformer"]
+__all__ = ["AddedTokens", "add_tokens", "add_words"]

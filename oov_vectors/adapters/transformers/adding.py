@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..._util.progress import Progress
 from ...corpus.contexts import Sentence
-from ...corpus.documents import Corpus, CorpusSource
+from ...corpus.documents import Corpus, CorpusSource, as_corpus
 from ...errors import InputError, SettingsError, TableError, TrainingError
 from ...inputs import as_sentences, as_words
 from ...tables.transformers import token_ids
@@ -104,11 +104,9 @@ def _passages(
         raise InputError("There are no words to add. Give words, or only a corpus to choose from.")
     groups = [] if words is None or contexts is None else as_sentences(words, contexts)
     sentences = (s.split() if isinstance(s, str) else list(s) for s in chain(*groups))
-    if corpus is None:
+    # Cut only at spaces, so that the transformer's tokenizer sees the text as it was.
+    if (corpus := as_corpus(corpus, tokenised=True)) is None:
         return sample_passages(sentences)
-    if not isinstance(corpus, Corpus):
-        # Cut only at spaces, so that the transformer's tokenizer sees the text as it was.
-        corpus = Corpus(corpus, tokenised=True)
     if not (passages := sample_passages(corpus.sentences("xx"))):
         raise InputError("The corpus has no text. Give one that has, or only the words.")
     return sample_passages(sentences) + passages

@@ -2,30 +2,28 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 
+from ...corpus.contexts import WordContexts
 from ...errors import ModelError, TableError
+from ...imputer import Imputer
 from ...tables.space import in_same_space
 from ...tables.table import Table
 from ...tables.transformers import is_wordpiece, table_from_transformer
-from ..additions import Additions, additions
+from ..additions import additions
 from .embeddings import append_tokens
 from .folder import edited_copy
 from .vocabulary import name_refused, screen
 
-if TYPE_CHECKING:
-    from ...corpus.contexts import WordContexts
-    from ...imputer import Imputer
-
 
 def add_words(
-    imputer: "Imputer",
+    imputer: Imputer,
     model: Any,
     tokenizer: Any,
     words: Iterable[str],
-    contexts: "WordContexts" = None,
+    contexts: WordContexts = None,
 ) -> list[str]:
     """Make each word one token with an imputed embedding, changing both objects in place.
 
@@ -35,7 +33,7 @@ def add_words(
     return _add_rows(imputer.table, model, tokenizer, additions(imputer, words, contexts))
 
 
-def write_transformer(table: Table, source: str, folder: Path, new: Additions) -> list[str]:
+def write_transformer(table: Table, source: str, folder: Path, new: Table) -> list[str]:
     """Save a copy of ``hf:NAME`` or of a model's folder with the new words, and return those.
 
     :param table: The one in whose space the new vectors are.
@@ -44,7 +42,7 @@ def write_transformer(table: Table, source: str, folder: Path, new: Additions) -
         return _add_rows(table, model, tokenizer, new)
 
 
-def _add_rows(table: Table, model: Any, tokenizer: Any, new: Additions) -> list[str]:
+def _add_rows(table: Table, model: Any, tokenizer: Any, new: Table) -> list[str]:
     if not is_wordpiece(tokenizer):
         raise TableError(
             "Imputed words can be added only to a WordPiece tokenizer, as BERT and its relatives "
@@ -58,7 +56,5 @@ def _add_rows(table: Table, model: Any, tokenizer: Any, new: Additions) -> list[
     words, refused = screen(tokenizer, new.keys)
     name_refused(refused)
     if words:
-        append_tokens(
-            model, tokenizer, words, torch.from_numpy(Table.of(new.keys, new.vectors).lookup(words))
-        )
+        append_tokens(model, tokenizer, words, torch.from_numpy(new.lookup(words)))
     return words

@@ -8,8 +8,7 @@ from ..._util.arrays import Floats, Ints, boundaries, expand, norms, unit
 from ..._util.rows import group_sums
 from ...corpus.contexts import OFFSETS, Contexts
 from ...tables.lexicon import Lexicon
-from .guesses import Guesses
-from .verdicts import N_CANDIDATES
+from .spelling import N_CANDIDATES, SpellingEstimates
 from .weights import Weights, cat, relu, sigmoid
 
 _BLOCK = 16
@@ -28,7 +27,7 @@ class Revision(NamedTuple):
     weights: Any
 
 
-class Scene(NamedTuple):
+class ContextBatch(NamedTuple):
     """Words' context tokens, in blocks of equal size so that little goes on padding.
 
     :param tokens: Lexicon ids, or -1. Shape ``(n_blocks, block)``, like the next two.
@@ -38,7 +37,7 @@ class Scene(NamedTuple):
     :param n_sentences: Shape ``(n_words,)``.
     """
 
-    guesses: Guesses
+    spelt: SpellingEstimates
     tokens: Any
     slots: Any
     sentences: Any
@@ -46,7 +45,7 @@ class Scene(NamedTuple):
     n_sentences: Any
 
     @classmethod
-    def of(cls, guesses: Guesses, contexts: Contexts) -> Self:
+    def of(cls, spelt: SpellingEstimates, contexts: Contexts) -> Self:
         # The commonest words say something only when they stand close.
         least_id = np.where(np.abs(OFFSETS) <= _NEAR, 0, _N_COMMON)
         sentences, slots = np.nonzero(contexts.windows >= least_id)
@@ -61,7 +60,7 @@ class Scene(NamedTuple):
             return grid.reshape(-1, _BLOCK)
 
         return cls(
-            guesses,
+            spelt,
             in_blocks(contexts.windows[sentences, slots], -1),
             in_blocks(np.where(contexts.located[sentences], slots, len(OFFSETS)), 0),
             in_blocks(sentences, 0),
@@ -69,17 +68,12 @@ class Scene(NamedTuple):
             contexts.counts,
         )
 
-    def sentence_shares(self, weights: Floats) -> Floats:
-        """From a weight for each token to one for each sentence."""
-        shares = np.bincount(self.sentences.ravel(), weights.ravel(), self.n_sentences.sum())
-        return np.asarray(shares, float)
 
-
-def revise(weights: Weights, scene: Scene, lexicon: Lexicon, max_count: int) -> Revision:
+def revise(weights: Weights, batch: ContextBatch, lexicon: Lexicon, max_count: int) -> Revision:
     """``ContextNetwork``, on arrays, and told of no more than ``max_count`` sentences."""
-    guesses, owners = scene.guesses, scene.owners
-    guess, direction = guesses.vectors, unit(guesses.vectors)
-    vectors = lexicon.centred(scene.tokens)
+    spelt, owners = batch.spelt, batch.owners
+    guess, direction = spelt.vectors, unit(spelt.vectors)
+    vectors = lexicon.centred(batch.tokens)
     lengths = norms(vectors) + 1e-3
     sketch = weights["sketch"].T
 
@@ -88,19 +82,19 @@ def revise(weights: Weights, scene: Scene, lexicon: Lexicon, max_count: int) -> 
 
     def attend(layer: str, states: Floats) -> tuple[Floats, Floats]:
         odds = np.exp(8 * np.tanh(weights.linear(layer, states) / 4))
-        odds *= (scene.tokens >= 0)[:, :, None]
+        odds *= (batch.tokens >= 0)[:, :, None]
         totals = per_word(odds.sum(1)) + 1
         return odds / totals[owners, None], np.log(totals)
 
-    n_sentences = scene.n_sentences[:, None].astype(np.float32)
-    about = [3 * guesses.expected[:, None], 3 * norms(guess), 2 * guesses.corrected[:, None]]
+    n_sentences = batch.n_sentences[:, None].astype(np.float32)
+    about = [3 * spelt.expected[:, None], 3 * norms(guess), 2 * spelt.corrected[:, None]]
     count = n_sentences.clip(max=max_count)
     about += [np.log1p(count.clip(max=32)), 1 / (count + 1), direction @ sketch]
     word = weights.linear("describe_guess", cat(about))
     fit = vectors @ direction[owners, :, None] / lengths
-    rank = np.log(scene.tokens[:, :, None] + 10) / 3 - 2.5
+    rank = np.log(batch.tokens[:, :, None] + 10) / 3 - 2.5
     features = cat([vectors @ sketch / lengths, 5 * fit, 5 * fit**2, rank, rank**2, 2 * lengths])
-    slots = weights["slots.weight"][scene.slots]
+    slots = weights["slots.weight"][batch.slots]
     states = relu(weights.linear("describe", features) + slots + word[owners, None])
     attention, _ = attend("first_scores", states)
     heads = per_word(attention.swapaxes(1, 2) @ vectors)
@@ -121,8 +115,8 @@ def revise(weights: Weights, scene: Scene, lexicon: Lexicon, max_count: int) -> 
     keep, trust, amend = 2 * gates.T[:, :, None]
     revised = keep * guess + trust * weights.linear("translate", direct) / 8
     revised += amend * weights.linear("correction", hidden) / (2 * scale)
-    estimate = revised + guesses.corrected[:, None] * (guess - revised)
-    estimate += _recall(weights, guesses, heads, cat([head_fit[:, :, 0], gates]), lexicon)
+    estimate = revised + spelt.corrected[:, None] * (guess - revised)
+    estimate += _recall(weights, spelt, heads, cat([head_fit[:, :, 0], gates]), lexicon)
 
     sizes = cat([norms(estimate), (estimate * direction).sum(1, keepdims=True)])
     expected = weights.mlp("expect", cat([summary, 3 * sizes]))[:, 0]
@@ -131,15 +125,15 @@ def revise(weights: Weights, scene: Scene, lexicon: Lexicon, max_count: int) -> 
 
 
 def _recall(
-    weights: Weights, guesses: Guesses, heads: Floats, about: Floats, lexicon: Lexicon
+    weights: Weights, spelt: SpellingEstimates, heads: Floats, about: Floats, lexicon: Lexicon
 ) -> Floats:
-    candidates = lexicon.centred(guesses.candidates)
-    directions, shares = unit(candidates), guesses.shares[:, :, None]
+    candidates = lexicon.centred(spelt.candidates)
+    directions, shares = unit(candidates), spelt.shares[:, :, None]
     features = [
         10 * directions @ heads.swapaxes(1, 2),
         about[:, None].repeat(N_CANDIDATES, 1),
         3 * shares,
-        3 * directions @ guesses.vectors[:, :, None],
+        3 * directions @ spelt.vectors[:, :, None],
     ]
     changes = weights.mlp("weigh_candidate", cat(features)) * np.sqrt(shares) / 4
     return np.asarray((changes.swapaxes(1, 2) @ candidates)[:, 0])

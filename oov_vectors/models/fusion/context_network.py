@@ -7,11 +7,10 @@ from torch.nn.functional import normalize, relu
 from ...corpus.contexts import OFFSETS
 from ...layers.blocks import Dropout, Rows
 from ...tables.lexicon import Lexicon
-from .context import Revision, Scene
-from .guesses import Guesses
-from .network import mlp
+from . import network
+from .context import ContextBatch, Revision
 from .settings import FusionSettings
-from .verdicts import N_CANDIDATES
+from .spelling import N_CANDIDATES, SpellingEstimates
 
 _SKETCH_WIDTH = 8
 
@@ -25,7 +24,7 @@ class ContextNetwork(nn.Module):
 
     def __init__(self, settings: FusionSettings, lexicon: Lexicon) -> None:
         super().__init__()
-        width, state, heads = lexicon.width, settings.clue_width, settings.n_heads
+        width, state, heads = lexicon.width, network.STATE_WIDTH, network.N_HEADS
         self.rows = Rows(lexicon)
         self.slots = nn.Embedding(len(OFFSETS) + 1, state)
         nn.init.normal_(self.slots.weight, std=0.2)
@@ -36,31 +35,31 @@ class ContextNetwork(nn.Module):
         self.reconsider = nn.Linear(state + 2 * heads, state)
         self.second_scores = nn.Linear(state, heads)
         summary = state + heads * (state + 3)
-        self.gate = mlp(summary, 2 * state, 2 * heads + 3)
-        self.weigh_candidate = mlp(2 * heads + 5, state, 1)
+        self.gate = network.mlp(summary, 2 * state, 2 * heads + 3)
+        self.weigh_candidate = network.mlp(2 * heads + 5, state, 1)
         self.translate = nn.Linear(width, width, bias=False)
         nn.init.eye_(self.translate.weight)
         self.hidden = nn.Linear(2 * width + summary, settings.hidden_width)
         self.dropout = Dropout(0.2)
         self.correction = nn.Linear(settings.hidden_width, width)
         nn.init.zeros_(self.correction.weight)
-        self.expect = mlp(summary + 2, 64, 1)
+        self.expect = network.mlp(summary + 2, 64, 1)
 
-    def forward(self, scene: Scene) -> Revision:
-        guess, owners = scene.guesses.vectors, scene.owners
+    def forward(self, batch: ContextBatch) -> Revision:
+        guess, owners = batch.spelt.vectors, batch.owners
         direction, n_heads = normalize(guess), self.first_scores.out_features
-        vectors = self.rows(scene.tokens)
+        vectors = self.rows(batch.tokens)
         lengths = torch.linalg.vector_norm(vectors, dim=2, keepdim=True) + 1e-3
-        is_token = (scene.tokens >= 0)[:, :, None]
+        is_token = (batch.tokens >= 0)[:, :, None]
 
-        n_sentences = scene.n_sentences.float()
-        sureness = [3 * scene.guesses.expected, 3 * guess.norm(dim=1), 2 * scene.guesses.corrected]
+        n_sentences = batch.n_sentences.float()
+        sureness = [3 * batch.spelt.expected, 3 * guess.norm(dim=1), 2 * batch.spelt.corrected]
         about = torch.stack(
             [*sureness, n_sentences.clamp(max=32).log1p(), 1 / (n_sentences + 1)], 1
         )
         word = self.describe_guess(torch.cat([about, direction @ self.sketch.T], 1))
         fit = (direction[owners, None] @ vectors.mT).mT / lengths
-        rank = (scene.tokens[:, :, None].float() + 10).log() / 3 - 2.5
+        rank = (batch.tokens[:, :, None].float() + 10).log() / 3 - 2.5
         features = [
             vectors @ self.sketch.T / lengths,
             5 * fit,
@@ -70,7 +69,7 @@ class ContextNetwork(nn.Module):
             2 * lengths,
         ]
         states = relu(
-            self.describe(torch.cat(features, 2)) + self.slots(scene.slots) + word[owners, None]
+            self.describe(torch.cat(features, 2)) + self.slots(batch.slots) + word[owners, None]
         )
         attention, _ = _attend(self.first_scores(states), is_token, owners, len(guess))
         heads = _per_word(attention.mT @ vectors, owners, len(guess))
@@ -99,8 +98,8 @@ class ContextNetwork(nn.Module):
             + amend * self.correction(self.dropout(hidden)) / (2 * scale)
         )
         # A misspelling's vector is right already: context may only choose among its sources.
-        estimate = revised + scene.guesses.corrected[:, None] * (guess - revised)
-        estimate = estimate + self._recall(scene.guesses, heads, head_fit, gates)
+        estimate = revised + batch.spelt.corrected[:, None] * (guess - revised)
+        estimate = estimate + self._recall(batch.spelt, heads, head_fit, gates)
 
         sizes = torch.stack([estimate.norm(dim=1), (estimate * direction).sum(1)], 1)
         expected = self.expect(torch.cat([summary, 3 * sizes], 1).detach())[:, 0]
@@ -108,15 +107,17 @@ class ContextNetwork(nn.Module):
         weights = (attention @ shares[owners, :, None])[:, :, 0]
         return Revision(estimate.float(), expected.float(), weights.float())
 
-    def _recall(self, guesses: Guesses, heads: Tensor, head_fit: Tensor, gates: Tensor) -> Tensor:
+    def _recall(
+        self, spelt: SpellingEstimates, heads: Tensor, head_fit: Tensor, gates: Tensor
+    ) -> Tensor:
         """More of the relatives that suit the context, and less of those that do not."""
-        candidates = self.rows(guesses.candidates)
-        directions, shares = normalize(candidates, dim=2), guesses.shares[:, :, None]
+        candidates = self.rows(spelt.candidates)
+        directions, shares = normalize(candidates, dim=2), spelt.shares[:, :, None]
         features = [
             10 * directions @ heads.mT,
             torch.cat([head_fit[:, :, 0], gates], 1)[:, None].expand(-1, N_CANDIDATES, -1),
             3 * shares,
-            3 * directions @ guesses.vectors[:, :, None],
+            3 * directions @ spelt.vectors[:, :, None],
         ]
         changes = self.weigh_candidate(torch.cat(features, 2)) * shares.sqrt() / 4
         return torch.bmm(changes.mT, candidates)[:, 0]

@@ -13,6 +13,7 @@ from .features import Features
 from .settings import FusionSettings
 from .spelling import MASKED, NO_TYPO_LOGIT, Reading
 
+STATE_WIDTH, N_HEADS = 32, 3  # of the state that describes an item, and of attention over them
 _SKETCH_WIDTH = 3
 _CONFIDENCE_WIDTH = 8
 
@@ -26,7 +27,7 @@ class SpellingNetwork(nn.Module):
 
     def __init__(self, settings: FusionSettings, lexicon: Lexicon, means: QuantisedVectors) -> None:
         super().__init__()
-        width, state, heads = lexicon.width, settings.clue_width, settings.n_heads
+        width, state, heads = lexicon.width, STATE_WIDTH, N_HEADS
         summary = heads * (state + 1)
         self.rows, self.means = Rows(lexicon), QuantisedEmbedding(means)
         self.describe_relative = nn.Linear(N_RELATIVE_FEATURES, state)

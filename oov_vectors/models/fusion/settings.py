@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...settings import setting
+from ...settings import fixed, setting
 from ..rules.settings import SpellingSettings
 
 
@@ -11,7 +11,6 @@ class FusionSettings(SpellingSettings):
     """:param n_relatives: Known words consulted for each word.
     :param n_pieces: N-grams consulted for each word.
     :param max_pieces: N-grams kept in all. Each costs a byte for every dimension.
-    :param typo_share: The share of training words that are misspelt on purpose.
     :param typo_odds: Multiplies the odds that a word is a misspelling; 0 never corrects one.
     :param joined_odds: Multiplies the odds that a word is several run together.
     :param topic_weight: Of the sentences' topic, in a word whose spelling says nothing; a fit with
@@ -26,17 +25,14 @@ class FusionSettings(SpellingSettings):
     :param context_epochs: For context, likewise.
     """
 
-    n_relatives: int = setting(22, low=4, high=256)
-    n_pieces: int = setting(14, low=1, high=256)
+    n_relatives: int = fixed(22)
+    n_pieces: int = fixed(14)
     max_pieces: int = setting(120_000, low=1)
-    n_heads: int = setting(3, low=1)
-    clue_width: int = setting(32, low=1)
     hidden_width: int = setting(320, low=1)
-    typo_share: float = setting(0.2, high=0.9)
     typo_odds: float = setting(5.0, high=1e6)
-    topic_weight: float = setting(1.0)
-    counted_sentences: int = setting(8, low=1)
-    joined_odds: float = setting(1.0, high=1e6)
+    topic_weight: float = fixed(1.0)
+    counted_sentences: int = fixed(8)
+    joined_odds: float = fixed(1.0)
     bag_weight: float = setting(0.35)
     frequency_damping: float = setting(0.4, high=1)
     stretch: float = setting(0.45)

@@ -1,4 +1,4 @@
-"""Reading a word's spelling."""
+"""What a word's spelling says: the network's answer, and what the rules make of it."""
 
 from typing import Any, NamedTuple
 
@@ -7,6 +7,7 @@ from .weights import Weights, cat, relu
 
 MASKED = -1e4
 NO_TYPO_LOGIT = 3.0
+N_CANDIDATES = 4
 
 
 class Reading(NamedTuple):
@@ -17,36 +18,56 @@ class Reading(NamedTuple):
     :param weights: Each relative's and piece's share. Shape ``(n_words, n_relatives + n_pieces)``.
     :param typos: Logits that the word misspells each relative, that it is words run together, and
         that it is neither. Shape ``(n_words, n_relatives + 2)``.
+    :param bags: The direction of the pieces' plain sum, which training does not need.
     """
 
     vectors: Any
     expected: Any
     weights: Any
     typos: Any
+    bags: Any = None
 
 
-class Attended(NamedTuple):
-    """What the network's attention finds.
+class TypoProbabilities(NamedTuple):
+    """What they leave of 1 is the probability of a word in its own right.
 
-    :param findings: Three gated sums of the heads, and then a summary of what the heads looked at.
-        Shape ``(n_words, 3 * width + n_heads * (clue_width + 1))``.
-    :param shares: As ``Reading.weights``.
-    :param typos: As ``Reading.typos``.
-    :param bags: The direction of the pieces' plain sum. Shape ``(n_words, width)``.
+    :param typos: That the word misspells each relative. Shape ``(n_words, n_relatives)``.
+    :param joined: That it is several words run together. Shape ``(n_words,)``.
+    :param coincidences: That it is a name which only looks like a typo. Shaped like ``typos``.
     """
 
-    findings: Floats
-    shares: Floats
     typos: Floats
-    bags: Floats
+    joined: Floats
+    coincidences: Floats
 
 
-def read(weights: Weights, attended: Attended) -> Reading:
-    """The rest of ``SpellingNetwork``, whose large layers are quickest on a whole batch."""
-    findings, width = attended.findings, attended.bags.shape[1]
+class SpellingEstimates(NamedTuple):
+    """:param vectors: Centred. Shape ``(n_words, width)``.
+    :param expected: The cosine that each should have as a new word. Shape ``(n_words,)``.
+    :param corrected: The share of each that comes from reading it as a misspelling.
+    :param candidates: The weightiest relatives, or -1. Shape ``(n_words, N_CANDIDATES)``.
+    :param shares: Their weights, in the same shape.
+    """
+
+    vectors: Any
+    expected: Any
+    corrected: Any
+    candidates: Any
+    shares: Any
+
+
+def read(
+    weights: Weights, findings: Floats, shares: Floats, typos: Floats, bags: Floats
+) -> Reading:
+    """What follows attention in ``SpellingNetwork``. Large layers are quickest on a whole batch.
+
+    :param findings: Three gated sums of the heads, and then a summary of what the heads looked at.
+        Shape ``(n_words, 3 * width + summary_width)``.
+    """
+    width = bags.shape[1]
     mix, summary = findings[:, :width], findings[:, 3 * width :]
     hidden = relu(weights.linear("hidden", findings[:, width:]))
     estimate = weights["shrink"] / 2 * mix + weights.linear("correction", hidden) / (2 * width**0.5)
     signs = [summary, 3 * norms(estimate), 3 * norms(mix)]
     expected = weights.mlp("expect", cat([*signs, weights.linear("expect_from_hidden", hidden)]))
-    return Reading(estimate, expected[:, 0], attended.shares, attended.typos)
+    return Reading(estimate, expected[:, 0], shares, typos, bags)

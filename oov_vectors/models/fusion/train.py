@@ -17,15 +17,14 @@ from ...tables.lexicon import Lexicon
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage, epochs_for
-from .context import Revision, Scene
+from .context import ContextBatch, Revision
 from .context_network import ContextNetwork
 from .examples import Examples
 from .features import FeatureIndex, Features
-from .guesses import Guesses
 from .model import Fusion
 from .network import SpellingNetwork
 from .settings import FusionSettings
-from .spelling import Reading
+from .spelling import Reading, SpellingEstimates
 from .weights import Weights
 
 logger = logging.getLogger(__name__)
@@ -37,7 +36,7 @@ _SPELLING_BUDGET = 400_000
 _CONTEXT_BUDGET = 300_000
 _MAX_CONTEXT_WORDS = 200_000
 _TOPIC_SHARE = 0.4  # of the fixed weight, once a network reads the topic too
-_JOINED_SHARE = 0.03
+_TYPO_SHARE, _JOINED_SHARE = 0.2, 0.03
 _SENTENCE_COUNTS = (1, 1, 1, 1, 2, 2, 3, 4, 6, 8, 12, 32)
 
 
@@ -45,7 +44,7 @@ class _Truth(NamedTuple):
     """Each word's vector, the right column of ``Reading.typos``, and the vector's weight."""
 
     vectors: Any
-    verdicts: Any
+    columns: Any
     weights: Any
 
 
@@ -68,7 +67,7 @@ def refit(model: Fusion, lexicon: Lexicon) -> Fusion:
 def _learn_spelling(index: FeatureIndex, data: TrainingData, trainer: Trainer) -> Fusion:
     lexicon, settings, alone = data.lexicon, index.settings, data.validation.without_contexts()
     examples = Examples(
-        lexicon, np.arange(len(lexicon)), typo_share=settings.typo_share, joined_share=_JOINED_SHARE
+        lexicon, np.arange(len(lexicon)), typo_share=_TYPO_SHARE, joined_share=_JOINED_SHARE
     )
     with trainer.initialising("spelling"):
         network = SpellingNetwork(settings, lexicon, index.pieces.means)
@@ -81,9 +80,9 @@ def _learn_spelling(index: FeatureIndex, data: TrainingData, trainer: Trainer) -
         queries, ids, is_typo, is_joined = examples.draw(numbers, rng)
         features = index.features(queries)
         is_source = (features.relatives == ids[:, None]) & is_typo[:, None]
-        verdicts = np.column_stack([is_source, is_joined, np.ones_like(is_joined)]).argmax(1)
-        weights = (queries.own_ids >= 0).astype(float)  # made-up words teach only the verdict
-        return features, _Truth(lexicon.centred(ids), verdicts, weights)
+        columns = np.column_stack([is_source, is_joined, np.ones_like(is_joined)]).argmax(1)
+        weights = (queries.own_ids >= 0).astype(float)  # made-up words teach only what they are
+        return features, _Truth(lexicon.centred(ids), columns, weights)
 
     epochs = settings.epochs or epochs_for(len(examples), budget=_SPELLING_BUDGET, at_most=6)
     trainer.run(
@@ -101,14 +100,14 @@ def _learn_spelling(index: FeatureIndex, data: TrainingData, trainer: Trainer) -
 
 
 def _fallbacks(model: Fusion) -> Floats:
-    """The mean direction of the least sure fifth of its guesses, without and with a capital."""
+    """The mean direction of the least sure fifth of its estimates, without and with a capital."""
     forms, directions = model.lexicon.forms, []
     sample = range(0, len(forms), len(forms) // _FALLBACK_WORDS + 1)
     ids = np.array([word for word in sample if forms[word].isalpha()] or sample)
     for recase in (str.lower, str.capitalize):
         queries = Queries.of([recase(forms[word]) for word in ids], ids)
-        guesses = _guesses(model, replace(queries, correct_typos=False))
-        directions.append(guesses.vectors[guesses.expected.argsort()[: len(ids) // 5 + 1]].mean(0))
+        spelt = _from_spelling(model, replace(queries, correct_typos=False))
+        directions.append(spelt.vectors[spelt.expected.argsort()[: len(ids) // 5 + 1]].mean(0))
     return unit(np.array(directions))
 
 
@@ -130,25 +129,25 @@ def _learn_context(
     lexicon = plain.lexicon
     settings = replace(plain.settings, topic_weight=_TOPIC_SHARE * plain.settings.topic_weight)
     attested = np.sort(np.argsort(-sample.sizes, kind="stable")[:_MAX_CONTEXT_WORDS])
-    examples = Examples(
-        lexicon, attested[sample.sizes[attested] > 1], typo_share=settings.typo_share
-    )
+    examples = Examples(lexicon, attested[sample.sizes[attested] > 1], typo_share=_TYPO_SHARE)
     with trainer.progress.stage("Reading the corpus's words"):
         # The spelling network is fixed by now, so each example's guess is made only once.
         rng = np.random.default_rng(trainer.seed)
         queries, ids, is_typo, _ = examples.draw(np.arange(len(examples)), rng)
         # With capitals these would be taken for names, and teach that a name is its look-alike.
         words = [w.lower() if typo else w for w, typo in zip(queries.words, is_typo, strict=True)]
-        guesses = _guesses(plain, replace(queries, words=words))
+        spelt = _from_spelling(plain, replace(queries, words=words))
     with trainer.initialising("context"):
         network = ContextNetwork(settings, lexicon)
 
     def model() -> Fusion:
         return replace(plain, settings=settings, context=Weights(weights_of(network)))
 
-    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Scene, Floats]:
+    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[ContextBatch, Floats]:
         contexts = sample.draw(ids[numbers], rng.choice(_SENTENCE_COUNTS, len(numbers)), rng)
-        return Scene.of(guesses.select(numbers), contexts), lexicon.centred(ids[numbers])
+        return ContextBatch.of(
+            spelt._make(column[numbers] for column in spelt), contexts
+        ), lexicon.centred(ids[numbers])
 
     epochs = settings.context_epochs or epochs_for(len(ids), budget=_CONTEXT_BUDGET, at_most=10)
     trainer.run(
@@ -165,9 +164,9 @@ def _learn_context(
     return model()
 
 
-def _guesses(model: Fusion, queries: Queries) -> Guesses:
-    parts = (model.analyse(batch).guesses for batch in queries.batches())
-    return Guesses(*map(np.concatenate, zip(*parts, strict=True)))
+def _from_spelling(model: Fusion, queries: Queries) -> SpellingEstimates:
+    parts = (model.analyse(batch).spelt for batch in queries.batches())
+    return SpellingEstimates(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
@@ -181,7 +180,7 @@ def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
 
 def _spelling_loss(reading: Reading, truth: _Truth) -> Tensor:
     loss: Tensor = (_errors(reading, truth.vectors) * truth.weights).mean()
-    return loss + 0.1 * cross_entropy(reading.typos, truth.verdicts)
+    return loss + 0.1 * cross_entropy(reading.typos, truth.columns)
 
 
 def _errors(reading: Reading | Revision, targets: Tensor) -> Tensor:

@@ -18,6 +18,7 @@ from ...text.wordpieces import Wordpieces, learn_wordpieces
 from ...training.splits import TrainingData
 from .settings import GrmSettings
 
+_EPOCHS = 3
 _CACHED_TOKENS = 500_000
 
 
@@ -58,9 +59,7 @@ def train_piece_vectors(
         model.build_vocab(corpus_file=str(cut))
         if len(model.wv) < 2:
             raise InputError("The corpus is too short to train piece vectors. Give more, or none.")
-        model.train(
-            corpus_file=str(cut), total_words=model.corpus_total_words, epochs=settings.piece_epochs
-        )
+        model.train(corpus_file=str(cut), total_words=model.corpus_total_words, epochs=_EPOCHS)
     trained = model.wv.vectors - model.wv.vectors.mean(0)
     vectors = np.zeros((len(wordpieces.pieces), width), np.float32)
     vectors[list(map(int, model.wv.index_to_key))] = trained / (trained.std() * width**0.5)

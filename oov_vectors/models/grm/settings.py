@@ -13,7 +13,6 @@ class GrmSettings(Settings):
     :param piece_vectors: The ``means`` of each piece's words, ``skipgram`` vectors trained on the
         corpus, or ``both``. Without a corpus there are only the means.
     :param piece_width: Of the skip-gram vectors, up to the table's; 0 for the table's.
-    :param piece_epochs: Of the skip-gram run.
     :param n_related: The paper's δ: known words linked to each piece. 0 is its ablation.
     :param by_likeness: Whether those are the words most like the target, which the readout then
         weighs directly, and not a random draw.
@@ -44,13 +43,11 @@ class GrmSettings(Settings):
     n_pieces: int = setting(40_000, low=1)
     piece_vectors: Literal["means", "skipgram", "both"] = "means"
     piece_width: int = setting(100, high=1000)
-    piece_epochs: int = setting(3, low=1)
     n_related: int = setting(10, high=1000)
     by_likeness: bool = True
     state_width: int = setting(96)
     attention_dropout: float = setting(0.0, high=0.99)
     dropout: float = setting(0.0, high=0.99)
-    temperature: float = setting(0.07, low=1e-4)
     cosine_weight: float = setting(20.0)
     related_positives: float = setting(0.0)
     synonym_positives: float = setting(0.02)

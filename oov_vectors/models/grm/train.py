@@ -19,10 +19,10 @@ from .graph import Graphs, PieceGraph
 from .model import Grm
 from .network import GrmNetwork, Output, nt_xent
 from .pieces import choose_pieces, train_piece_vectors
-from .positives import Positives
+from .positives import Positives, synonym_sets
 from .settings import GrmSettings
-from .synonyms import synonym_sets
 
+_TEMPERATURE = 0.07
 _BUDGET = 400_000
 _ALIGNMENT_WORDS = 12_000
 
@@ -71,7 +71,7 @@ def _stage(model: Grm, positives: Positives, validate: Callable[[], float]) -> S
         return graphs, lexicon.centred(positives.draw(ids, graphs, rng))
 
     def loss(output: Output, targets: Tensor) -> Tensor:
-        contrast = nt_xent(output.vectors, targets, settings.temperature)
+        contrast = nt_xent(output.vectors, targets, _TEMPERATURE)
         return contrast + settings.cosine_weight * cosine_loss(output.vectors, targets)
 
     return Stage(

@@ -11,7 +11,7 @@ from ...results import Weighted
 from ...retrieval.likeness import compare
 from ...retrieval.relative_search import SOURCES
 from ...retrieval.relatives import RelativeIndex, Relatives
-from ...settings import Settings, setting
+from ...settings import Settings, fixed
 from ...tables.lexicon import Lexicon
 from ..protocol import Model
 from ..rules.composition import compose, described
@@ -24,7 +24,7 @@ from ..rules.settings import SpellingSettings, name_priors
 class NeighboursSettings(SpellingSettings):
     """:param n_relatives: How many known words are mixed."""
 
-    n_relatives: int = setting(32, low=1, high=256)
+    n_relatives: int = fixed(32)
 
 
 @dataclass(eq=False)
@@ -76,7 +76,8 @@ class Neighbours(Model[NeighboursSettings]):
             signals = np.hstack([signals, lengths, np.sqrt(lengths)])
         informed = weights.any(1) | (queries.contexts.counts > 0)
         corrections = weights * is_typo * self.settings.trust_corrections
-        return Estimates(vectors, signals, informed, corrections.sum(1), corrections.max(1))
+        literal = Estimates.literal(vectors, signals, informed)
+        return literal._replace(reread=corrections.sum(1), certainty=corrections.max(1))
 
     def _weigh(self, queries: Queries) -> tuple[Ints, Floats, Bools]:
         """Relatives' ids and weights, and which are corrections: ``(n_words, n_relatives)``."""

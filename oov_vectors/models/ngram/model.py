@@ -11,10 +11,15 @@ from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
 from ...retrieval.ngrams import NgramVocabulary
 from ...retrieval.quantised import QuantisedVectors
-from ...settings import Settings
+from ...settings import Settings, fixed
 from ...tables.lexicon import Lexicon
 from ..protocol import Model
-from .settings import NgramSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class NgramSettings(Settings):
+    shortest: int = fixed(3)
+    longest: int = fixed(6)
 
 
 @dataclass(eq=False)

@@ -1,14 +1,10 @@
 """Fitting the n-gram model."""
 
-from ...retrieval.ngrams import NgramVocabulary
-from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
-from ...text.spellings import Spellings
 from ...training.loop import Trainer
-from ...training.ridge import solve_ridge
+from ...training.ridge import ridge_ngrams
 from ...training.splits import TrainingData
-from .model import Ngram
-from .settings import NgramSettings
+from .model import Ngram, NgramSettings
 
 
 def fit(data: TrainingData, settings: NgramSettings, trainer: Trainer) -> Ngram:
@@ -21,13 +17,4 @@ def refit(model: Ngram, lexicon: Lexicon) -> Ngram:
 
 
 def solve(lexicon: Lexicon, settings: NgramSettings) -> Ngram:
-    vocabulary, bags = NgramVocabulary.learn(
-        Spellings(lexicon.forms),
-        shortest=settings.shortest,
-        longest=settings.longest,
-        min_count=settings.min_count,
-    )
-    vectors = solve_ridge(
-        bags, len(vocabulary), lexicon, penalty=settings.penalty, iterations=settings.iterations
-    )
-    return Ngram(settings, vocabulary, QuantisedVectors.of(vectors))
+    return Ngram(settings, *ridge_ngrams(lexicon, settings.shortest, settings.longest, min_count=2))

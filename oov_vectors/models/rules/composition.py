@@ -1,6 +1,6 @@
 """A phrase's vector, from its words' and from the estimate for its whole spelling."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from itertools import compress
@@ -12,7 +12,6 @@ from ..._util.rows import group_sums
 from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
 from ...tables.lexicon import Lexicon
-from ...text.forms import fold
 from .phrases import Phrase
 
 # Beside the words' 1. It holds what only the whole says, as a name's case does.
@@ -39,18 +38,18 @@ def compose(
         return whole
     positions, listed = np.array(list(phrases)), list(phrases.values())
     words = [word for phrase in listed for word in phrase.words]
-    ids, (owners, _) = _ids(words, lexicon), expand(np.array([len(p.words) for p in listed]))
+    ids, (owners, _) = lexicon.find(words), expand(np.array([len(p.words) for p in listed]))
     weights = _weights(ids, lexicon)
     known = np.bincount(owners, weights * (ids >= 0)) / np.bincount(owners, weights)
     directions = _directions(words, ids, queries, lexicon, estimate)
     totals = unit(group_sums(directions, owners, len(listed), weights))
     markers, marker_weights = zip(*(phrase.marker or ("", 0) for phrase in listed), strict=True)
     marked = np.array(marker_weights, np.float32)[:, None]
-    totals += marked * unit(lexicon.centred(_ids(markers, lexicon)))
+    totals += marked * unit(lexicon.centred(lexicon.find(markers)))
 
     has_words = totals.any(1)
     probabilities = np.array([phrase.probability for phrase in listed], np.float32) * has_words
-    vectors, signals, informed, reread, certainty = deepcopy(whole)
+    vectors, signals, informed, reread, certainty, corrections = deepcopy(whole)
     own = vectors[positions]
     whole_weights = np.where(marked, _MARKED_WHOLE_WEIGHT, _WHOLE_WEIGHT)
     totals += whole_weights * informed[positions, None] * unit(own)
@@ -58,7 +57,7 @@ def compose(
     moved, is_correction = positions[has_words], [phrase.is_correction for phrase in listed]
     informed[moved], reread[moved] = True, (probabilities * known)[has_words]
     certainty[moved] = np.where(is_correction, _CORRECTION_CERTAINTY, _PHRASE_CERTAINTY)[has_words]
-    return Estimates(vectors, signals, informed, reread, certainty)
+    return Estimates(vectors, signals, informed, reread, certainty, corrections)
 
 
 def described(evidence: Evidence, phrase: Phrase | None, lexicon: Lexicon) -> Evidence:
@@ -66,14 +65,10 @@ def described(evidence: Evidence, phrase: Phrase | None, lexicon: Lexicon) -> Ev
     if phrase is None or phrase.probability < 0.5:
         return evidence
     if phrase.is_correction:
-        return replace(evidence, correction=phrase.words[0])
-    weights = _weights(_ids(phrase.words, lexicon), lexicon)
+        return evidence._replace(correction=phrase.words[0])
+    weights = _weights(lexicon.find(phrase.words), lexicon)
     parts = map(Weighted, phrase.words, (weights / weights.sum()).tolist())
-    return replace(evidence, correction=None, parts=list(parts))
-
-
-def _ids(words: Iterable[str], lexicon: Lexicon) -> Ints:
-    return np.array([lexicon.ids.get(fold(word), -1) for word in words])
+    return evidence._replace(correction=None, parts=list(parts))
 
 
 def _weights(ids: Ints, lexicon: Lexicon) -> Floats:

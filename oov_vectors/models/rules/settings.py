@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._util.arrays import Floats
-from ...settings import Settings, setting
+from ...settings import Settings, fixed, setting
 from ...text.splitting import is_capitalised
 
 
@@ -22,10 +22,10 @@ class SpellingSettings(Settings):
     :param min_length: Of a centred estimate, in median rows. Short ones all resemble the mean.
     """
 
-    thorough: bool = True
+    thorough: bool = fixed(True)
     name_odds: float = setting(0.01, low=1e-9, high=1)
     split_words: bool = True
-    trust_corrections: bool = True
+    trust_corrections: bool = fixed(True)
     min_length: float = setting(1.25)
 
 

@@ -1,8 +1,5 @@
 """Spelling correction, also of the misspellings that are keys of the table."""
 
-from functools import cached_property
-from typing import Any
-
 import numpy as np
 
 from ..._util.arrays import Floats, Ints, cosines, run_starts
@@ -10,10 +7,8 @@ from ...queries import Queries
 from ...retrieval.likeness import compare
 from ...retrieval.relatives import RelativeIndex
 from ...tables.lexicon import Lexicon
-from ...text.forms import fold
 from ...text.spellings import MAX_LENGTH
 from ...text.splitting import UNSPACED, is_capitalised
-from ..protocol import Model
 from .phrases import stretched_word
 
 _INDEXED_WORDS = 100_000
@@ -26,32 +21,30 @@ _LIKENESS_WEIGHT, _MAX_LIKENESS = 6, 0.6  # of the cosine between a key and its 
 _NEW_LIKENESS = 0.25  # stands in for that cosine
 
 
+def doubtful(words: list[str], lexicon: Lexicon) -> tuple[list[int], Ints]:
+    """The positions of the words that could be typos, and every word's id."""
+    ids = lexicon.find(words)
+    rare = np.flatnonzero((ids < 0) | (ids >= _ALWAYS_RIGHT * len(lexicon))).tolist()
+    return [n for n in rare if 2 < len(words[n]) <= MAX_LENGTH and _is_word(words[n])], ids
+
+
 class Speller:
-    """A model's own verdict on new words, if it has one; otherwise a noisy channel."""
+    """Takes a model's correction of a new word if it has one, and otherwise is a noisy channel."""
 
-    def __init__(self, lexicon: Lexicon, model: Model[Any]) -> None:
-        self._lexicon, self._model = lexicon, model
+    def __init__(self, lexicon: Lexicon, index: RelativeIndex | None) -> None:
+        is_indexed = np.arange(len(lexicon)) < _INDEXED_WORDS
+        self._lexicon, self._index = (
+            lexicon,
+            index or RelativeIndex.build(lexicon.subset(is_indexed)),
+        )
 
-    @cached_property
-    def _index(self) -> RelativeIndex:
-        is_indexed = np.arange(len(self._lexicon)) < _INDEXED_WORDS
-        return self._model.relative_index() or RelativeIndex.build(self._lexicon.subset(is_indexed))
-
-    def may_correct(self, word: str) -> bool:
-        """False for most words of a text, at the cost of a look-up."""
-        size = len(self._lexicon)
-        is_rare = self._lexicon.ids.get(fold(word), size) >= _ALWAYS_RIGHT * size
-        return is_rare and 2 < len(word) <= MAX_LENGTH and _is_word(word)
-
-    def correct(self, queries: Queries) -> Ints:
-        """The id of the word that each query misspells, or -1."""
-        return np.concatenate([np.empty(0, int), *map(self._correct, queries.batches())])
-
-    def _correct(self, queries: Queries) -> Ints:
-        lexicon, meant = self._lexicon, self._by_edits(queries)
-        if len(new := np.flatnonzero(queries.own_ids < 0)):
-            verdicts = self._by_model(queries.select(new))
-            meant[new] = np.where(verdicts >= 0, verdicts, meant[new])
+    def correct(self, queries: Queries, proposed: Ints) -> Ints:
+        """The id of the word that each query misspells, or -1, as in the model's ``proposed``."""
+        lexicon, spellings = self._lexicon, queries.spellings
+        edits = compare(spellings.words, (lexicon.forms[w] for w in proposed.tolist())).edits
+        is_near = edits <= _MAX_EDITS + (spellings.lengths > _LONG_WORD)
+        is_taken = is_near & (proposed >= 0) & (queries.own_ids < 0)
+        meant = np.where(is_taken, proposed, self._by_edits(queries))
         # The nearest key may be a misspelling itself.
         keys = meant[meant >= 0]
         again = self._by_edits(Queries.of([lexicon.forms[key] for key in keys], keys))
@@ -61,12 +54,6 @@ class Speller:
             if plain >= 0 and (own < 0 or _RARER * plain < own):
                 meant[position] = plain
         return meant
-
-    def _by_model(self, queries: Queries) -> Ints:
-        meant = self._model.corrections(queries)
-        spelt = (self._lexicon.forms[word] for word in meant.tolist())
-        edits = compare(queries.spellings.words, spelt).edits
-        return np.where(edits <= _MAX_EDITS + (queries.spellings.lengths > _LONG_WORD), meant, -1)
 
     def _by_edits(self, queries: Queries) -> Ints:
         """Scores are log-odds, roughly, that a query misspells a word."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from ...settings import Decay, Settings, setting
+from ...settings import Decay, Settings, fixed, setting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ class SubAttSettings(Settings):
     }
 
     pretraining: Literal["ridge", "cosine", "none"] = "ridge"
-    shortest: int = setting(3, low=1, high=12)
+    shortest: int = fixed(3)
     longest: int = setting(6, low=1, high=12)
     min_count: int = setting(2, low=1)
     token_layers: int = setting(1)
@@ -75,7 +75,7 @@ class SubAttSettings(Settings):
     reach: int = setting(12, low=1, high=25)
     max_contexts: int = setting(16, low=1, high=1000)
     favour_few_contexts: bool = True
-    counted_sentences: int = setting(8, low=1)
+    counted_sentences: int = fixed(8)
     min_occurrences: int = setting(3, low=1)
     subword_dropout: float = setting(0.0, high=0.99)
     residual_dropout: float = setting(0.0, high=0.99)

@@ -15,10 +15,9 @@ from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
 from ...text.spellings import Spellings
 from ...training.loop import Trainer
-from ...training.ridge import solve_ridge
+from ...training.ridge import ridge_ngrams
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage
-from ..ngram.settings import NgramSettings
 from .settings import SubAttSettings
 
 N_FOLDS = 4
@@ -42,13 +41,8 @@ def drop_subwords(bags: Bags, probability: float, rng: np.random.Generator) -> B
 def by_ridge(
     lexicon: Lexicon, settings: SubAttSettings
 ) -> tuple[NgramVocabulary, QuantisedVectors]:
-    vocabulary, bags = learn_vocabulary(lexicon, settings)
-    ridge = NgramSettings()
-    vectors = solve_ridge(
-        bags, len(vocabulary), lexicon, penalty=ridge.penalty, iterations=ridge.iterations
-    )
-    vectors *= _RIDGE_GAIN * lexicon.width**0.5
-    return vocabulary, QuantisedVectors.of(vectors)
+    sizes, gain = (settings.shortest, settings.longest), _RIDGE_GAIN * lexicon.width**0.5
+    return ridge_ngrams(lexicon, *sizes, min_count=settings.min_count, gain=gain)
 
 
 class Folds(NamedTuple):

@@ -57,7 +57,7 @@ def test_answering_needs_neither_torch_nor_spacy(fitted, toy, tmp_path):
 
 BARE_COMPONENT = """
 import spacy
-from oov_vectors.adapters.spacy import install_table
+from oov_vectors.tables.spacy import install_table
 nlp = spacy.blank("xx")
 install_table(nlp.vocab, oov_vectors.load(given["model"]).table, copy=True)
 nlp.add_pipe("oov_imputer")

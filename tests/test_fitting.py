@@ -22,7 +22,8 @@ from oov_vectors.training.splits import split
         ({"preset": "paper"}, "Only grm and subatt"),
         ({"settings": {"depth": 3}}, "no setting 'depth'"),
         ({"settings": {"batch_size": "big"}}, "takes int values"),
-        ({"settings": {"typo_share": 2}}, "from 0 to 0.9"),
+        ({"settings": {"frequency_damping": 2}}, "from 0 to 1"),
+        ({"settings": {"n_relatives": 9}}, "no setting 'n_relatives'"),
         ({"model": "grm", "settings": {"decay": "fast"}}, "Choose from constant"),
         ({"device": "tpu"}, "Choose auto"),
         ({"seed": -1}, "seed"),
@@ -57,7 +58,7 @@ def test_other_float_types_and_bad_rows_are_fitted_without_changing_them(toy, na
     imputer = oov_vectors.fit(
         Table.of(keys, rows), model=name, corpus=corpus, settings=settings, compare=False
     )
-    assert not {keys[20], keys[21]} & set(imputer.parts.lexicon.words)
+    assert not {keys[20], keys[21]} & set(imputer.lexicon.words)
     assert np.isfinite(imputer.impute([*keys[19:23], *toy.unseen])).all()
     assert rows.tobytes() == before
 
@@ -93,15 +94,14 @@ def test_fusion_eases_off_in_a_table_that_spelling_predicts(fitted, toy):
     shuffled = Table.of(toy.table.keys, np.random.default_rng(0).permutation(toy.table.vectors))
     settings = QUICK_SETTINGS["fusion"] | {"epochs": 1}
     unpredictable = oov_vectors.fit(shuffled, settings=settings, compare=False)
-    assert unpredictable.parts.model.settings.frequency_damping > 0
-    assert fitted("fusion").parts.model.settings.frequency_damping == 0
+    assert unpredictable.model.settings.frequency_damping > 0
+    assert fitted("fusion").model.settings.frequency_damping == 0
 
 
 def test_the_report_sets_the_model_beside_the_baselines(fitted):
     report = fitted("fusion").report
     assert list(report["cosine"]) == ["fusion", "mean vector", "nearest spelling", "n-grams"]
     assert report["not_beaten"] == []
-    assert sum(row["words"] for row in report["by_kind"]) == report["test_words"]
     alone, *_, with_most = report["by_contexts"]
     assert with_most["cosine"]["fusion"] > alone["cosine"]["fusion"]
     assert 0.3 < with_most["cosine"]["à la carte"] < with_most["cosine"]["fusion"]
@@ -115,4 +115,5 @@ def test_the_page_shows_words_as_text(fitted):
     assert "&lt;script&gt;" in page
     assert "<script" not in page
     assert "<img" not in page
-    assert page.count("<svg") == 4
+    for section in ("With sentences", "Can the confidence be trusted?", "Training"):
+        assert "<td" in page.partition(f"<h2>{section}</h2>")[2].partition("<h2>")[0]

@@ -8,11 +8,8 @@ import pandas as pd
 import pytest
 
 from oov_vectors.evaluation.datasets import read_analogies, read_pairs
-from oov_vectors.evaluation.kinds import Kinds
-from oov_vectors.models.grm.synonyms import synonym_sets
+from oov_vectors.models.grm.positives import synonym_sets
 from oov_vectors.settings import Settings, read_settings
-from oov_vectors.tables.lexicon import Lexicon
-from oov_vectors.tables.table import Table
 
 PAIRS = [("tiger", "cat", 7.35), ("New York", "city", 6.5), ("a,b", "1999", 1.0)]
 SETS = [["big", "large", "huge", "vast"], ["New York", "Gotham", "NYC", "Big Apple"]]
@@ -54,10 +51,3 @@ def test_settings_are_read_however_they_were_saved(tmp_path, text, encoding):
 def test_numpy_numbers_are_settings_that_can_be_saved():
     settings = Settings.of("fast", {"contexts_per_word": np.int64(8)})
     assert json.dumps(asdict(settings)) == '{"contexts_per_word": 8}'
-
-
-def test_very_long_keys_are_not_taken_apart(toy):
-    long_key = "ab" * 1000
-    kinds = Kinds(Lexicon.of(Table.of([long_key, *toy.table.keys[1:]], toy.table.vectors)))
-    assert max(map(len, kinds._shortened)) < 100
-    assert kinds.of(long_key + "s") == "other"

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA, LCSseq
 
 import oov_vectors
-from oov_vectors.persistence.parts import Parts
+from oov_vectors.models.fusion import network
+from oov_vectors.models.fusion.settings import FusionSettings
+from oov_vectors.persistence.formats import flatten, restore
 from oov_vectors.retrieval.keys import Kind, keys_of
 from oov_vectors.retrieval.likeness import compare
 from oov_vectors.retrieval.postings import Postings
@@ -69,7 +71,7 @@ def test_deletions_hash_like_the_shortened_words(word):
 
 
 def test_a_huge_tables_postings_have_64_bits_and_find_the_same(imputer, toy):
-    narrow = imputer.parts.model.index
+    narrow = imputer.model.index
     lexicon = narrow.lexicon
     keys = keys_of(lexicon.forms, np.arange(len(lexicon)), Kind.PREFIXES)
     built = Postings.of(*keys, 2**22, keep_first=7)
@@ -80,7 +82,7 @@ def test_a_huge_tables_postings_have_64_bits_and_find_the_same(imputer, toy):
 
 
 def test_damaged_postings_give_no_word_beyond_the_table(imputer, toy):
-    index, rng = imputer.parts.model.index, np.random.default_rng(0)
+    index, rng = imputer.model.index, np.random.default_rng(0)
     noise = {
         k: rng.integers(2**32, size=len(a), dtype=a.dtype) for k, a in index.to_arrays().items()
     }
@@ -95,12 +97,16 @@ def test_damaged_postings_give_no_word_beyond_the_table(imputer, toy):
 def test_fusion_reads_rows_of_any_type_and_order(fitted, toy, convert):
     imputer = fitted("fusion")
     table = replace(imputer.table, vectors=convert(imputer.table.vectors))
-    other = Parts.assemble(imputer.parts.config(), imputer.parts.to_arrays(), table)
-    vectors = oov_vectors.Imputer(other).impute(toy.unseen)
+    other = restore(*flatten(imputer), table)
+    vectors = oov_vectors.Imputer(**other).impute(toy.unseen)
     np.testing.assert_allclose(vectors, imputer.impute(toy.unseen), atol=0.02)
 
 
-def test_fusion_takes_sizes_that_need_padding(toy):
-    sizes = {"n_heads": 5, "clue_width": 37, "n_relatives": 5, "n_pieces": 2, "epochs": 2}
-    imputer = oov_vectors.fit(toy.table, settings=sizes, compare=False)
+def test_fusion_takes_sizes_that_need_padding(toy, monkeypatch):
+    """Models that earlier releases saved may have them."""
+    monkeypatch.setattr(network, "N_HEADS", 5)
+    monkeypatch.setattr(network, "STATE_WIDTH", 37)
+    sizes = FusionSettings(n_relatives=5, n_pieces=2, epochs=2)
+    monkeypatch.setattr(FusionSettings, "of", lambda *_: sizes)
+    imputer = oov_vectors.fit(toy.table, compare=False)
     assert toy.cosines(imputer.impute(toy.unseen), list(toy.unseen.values())).mean() > 0.5

@@ -12,7 +12,6 @@ import oov_vectors
 from oov_vectors.errors import ModelError, OutputError
 from oov_vectors.models import REGISTRY
 from oov_vectors.models.neighbours.model import NeighboursSettings
-from oov_vectors.persistence.parts import Parts
 from oov_vectors_cli import main
 
 FORMAT_1 = Path(__file__).parent.parent / "formats" / "1"
@@ -80,17 +79,18 @@ def test_verify_does_not_vouch_for_format_1(capsys):
 
 
 def test_a_pickle_from_a_newer_format_asks_for_an_upgrade(imputer, monkeypatch):
-    config = Parts.config
-    monkeypatch.setattr(Parts, "config", lambda parts: config(parts) | {"format": 3})
+    with monkeypatch.context() as later:
+        later.setattr("oov_vectors.persistence.formats.FORMAT", 3)
+        pickled = pickle.dumps(imputer)
     with pytest.raises(ModelError, match=r"format 3.*Upgrade"):
-        pickle.loads(pickle.dumps(imputer))
+        pickle.loads(pickled)
 
 
 def test_a_setting_that_was_not_saved_never_takes_todays_default(folder, imputer, monkeypatch):
     later = dataclasses.make_dataclass(
         "Later", [("gain", int, 2)], bases=(NeighboursSettings,), frozen=True, kw_only=True
     )
-    monkeypatch.setattr(type(imputer.parts.model), "settings_class", later)
+    monkeypatch.setattr(type(imputer.model), "settings_class", later)
     with pytest.raises(ModelError, match="gain"):
         oov_vectors.load(folder)
 

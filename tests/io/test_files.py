@@ -56,7 +56,8 @@ def lines_of(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_are_detected(lines_of, mark, encoding, line_end):
-    assert lines_of((mark + TEXT.replace("\n", line_end)).encode(encoding)) == LINES
+    content = (mark + TEXT.replace("\n", line_end)).encode(encoding)
+    assert lines_of(content, encoding=None if mark or encoding == "utf-8" else encoding) == LINES
 
 
 def test_a_byte_order_mark_outranks_the_named_encoding(lines_of):
@@ -143,8 +144,11 @@ def test_what_cannot_be_opened_is_an_input_error(tmp_path, name):
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("words", [["кот", "пёс"], ["一个", "猫"], ["ਪਾਣੀ", "cat"]])
-def test_unmarked_utf16_may_begin_in_any_script(lines_of, words, encoding):
-    assert lines_of("\n".join(words).encode(encoding)) == words
+def test_unmarked_utf16_needs_its_encoding_named_in_any_script(lines_of, words, encoding):
+    content = "\n".join(words).encode(encoding)
+    with pytest.raises(InputError, match="--encoding"):
+        lines_of(content)
+    assert lines_of(content, encoding=encoding) == words
 
 
 def test_text_may_begin_as_bzip2_does(lines_of):

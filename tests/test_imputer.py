@@ -166,11 +166,11 @@ def test_keys_that_differ_by_case_stay_distinct(imputer, toy):
 @pytest.mark.parametrize("name", ["fusion", "subatt"])
 def test_sentences_past_the_counted_ones_move_a_vector_less(fitted, toy, name):
     imputer, sentence = fitted(name), toy.sentence(0, np.random.default_rng(0), around="zzyzx")
-    model = imputer.parts.model
+    model = imputer.model
     counting = replace(model, settings=replace(model.settings, counted_sentences=10_000))
     (few, many), (few_counted, many_counted) = (
         each.impute(["zzyzx"] * 2, [[sentence] * 8, [sentence] * 128])
-        for each in (imputer, oov_vectors.Imputer(replace(imputer.parts, model=counting)))
+        for each in (imputer, replace(imputer, model=counting))
     )
     np.testing.assert_array_equal(few, few_counted)
     assert np.linalg.norm(many - few) < np.linalg.norm(many_counted - few)

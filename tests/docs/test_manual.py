@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from importlib import import_module
 
 import pytest
@@ -14,8 +14,6 @@ from oov_vectors.models import REGISTRY, model_class
 from oov_vectors_cli.app import app
 
 PYTHON = sections(read_page("docs/python.md"))
-# Exported for the `augment` command alone.
-INTERNAL = {"require_new_folder", "write_transformer"}
 # Those of pip, gunicorn, torchrun, spaCy and the benchmarks.
 OTHERS_FLAGS = {"--no-deps", "--workers", "--bind", "--nproc-per-node", "--output", "--paths"}
 OTHERS_FLAGS |= {"--work", "--gpu-id"}
@@ -41,7 +39,7 @@ def test_every_public_name_can_be_imported():
     "module", ["oov_vectors", "oov_vectors_spacy", "oov_vectors.adapters.transformers"]
 )
 def test_the_public_names_are_those_that_are_exported(module):
-    assert public_names()[module] == set(import_module(module).__all__) - INTERNAL
+    assert public_names()[module] == set(import_module(module).__all__)
 
 
 def test_every_error_is_listed():
@@ -51,9 +49,10 @@ def test_every_error_is_listed():
     }
 
 
-def test_every_member_of_the_imputer_is_listed():
+def test_every_member_of_the_imputer_is_listed(imputer):
     listed = {name for row in table_rows(PYTHON["Imputer"]) for name in names_in(row[0])}
-    assert listed == {name for name in dir(oov_vectors.Imputer) if not name.startswith("_")}
+    members = {name for name in dir(imputer) if not name.startswith("_")}
+    assert listed == members - {"lexicon", "model", "calibration", "predict_and_correct"}
 
 
 def value_in(cell):
@@ -66,8 +65,10 @@ def test_every_setting_is_listed_with_its_values(model):
     fast = {name.strip("`"): value_in(default) for _, name, default, _, _ in rows}
     paper = {name.strip("`"): value_in(value) for _, name, _, value, _ in rows if value}
     settings = model_class(model).settings_class
-    assert fast == asdict(settings.of("fast", {}))
-    assert fast | paper == asdict(settings.of("paper" if settings.paper else "fast", {}))
+    fixed = {spec.name: spec.default for spec in fields(settings) if "is_fixed" in spec.metadata}
+    assert not fixed.keys() & fast.keys()
+    assert fixed | fast == asdict(settings.of("fast", {}))
+    assert fixed | fast | paper == asdict(settings.of("paper" if settings.paper else "fast", {}))
 
 
 def anchors(page):

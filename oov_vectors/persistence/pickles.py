@@ -1,0 +1,15 @@
+"""What earlier releases' pickles name, and the package no longer has."""
+
+import sys
+from typing import Any
+
+
+class Parts:
+    @staticmethod
+    def assemble(*saved: Any) -> tuple[Any, ...]:
+        """An imputer's config, arrays and table, which is its state today."""
+        return saved
+
+
+for module in ("oov_vectors.storage", "oov_vectors.persistence.parts"):
+    sys.modules[module] = sys.modules[__name__]

@@ -1,5 +1,0 @@
-"""Pickles of format 1 name this module."""
-
-from .persistence.parts import Parts
-
-__all__ = ["Parts"]

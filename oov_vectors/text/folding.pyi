@@ -1,3 +1,0 @@
-from collections.abc import Iterable
-
-def fold_all(words: Iterable[str]) -> list[str]: ...
