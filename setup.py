@@ -1,5 +1,6 @@
 """Compiles the loops, and gives the top-level folders import names that are not generic."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -39,8 +40,9 @@ setup(
         *FOLDERS,
         *(f"{name}.{child}" for name, folder in FOLDERS.items() for child in find_packages(folder)),
     ],
-    package_data={"": ["py.typed", "*.pyi", "*.jinja", "configs/*.cfg"]},
+    package_data={"": ["py.typed", "*.pyi", "*.jinja", "configs/*"]},
     include_package_data=False,
+    options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(
         [*extensions, Extension(SHARED, ["build/cython/_cython.c"], extra_compile_args=FLAGS)],
         build_dir="build/cython",

@@ -3,6 +3,7 @@
 import itertools
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +19,14 @@ table.save_word2vec_format("table.txt")
 word = f"{stems[0]}ing"
 Path("words.txt").write_text(word)
 
-for model in ("fusion", "grm", "ngram", "neighbours"):
-    fit = f"fit table.txt --model {model} --words words.txt --out {model}"
-    subprocess.run([command, *fit.split()], check=True)
+models = ("grm", "fusion", "ngram", "neighbours")
+fit = [command, "fit", "table.txt", "--words", "words.txt"]
+with ThreadPoolExecutor(2) as pool:
+    list(pool.map(subprocess.check_call, [[*fit, "--model", m, "--out", m] for m in models]))
+
+for model in models:
     vector = KeyedVectors.load(f"{model}/vectors.kv")[word]
     assert vector.any()
-    np.save(f"{model}.npy", vector)
     blank = spacy.blank("en")
     blank.add_pipe("oov_imputer", config={"model": model})
     for nlp in (spacy.load(f"{model}/pipeline"), blank):

@@ -91,6 +91,7 @@ class Suites:
         tenths = np.array_split(claimed.argsort(), 10)
         return {
             "spearman": spearmanr(claimed, real).statistic,
+            "cosine": real.mean(),
             "worst_tenth": max(abs((claimed - real)[tenth].mean()) for tenth in tenths),
         }
 

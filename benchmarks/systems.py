@@ -49,8 +49,7 @@ def train(
     :param fit: In place of the system's own.
     :returns: The imputer, and how its training went.
     """
-    kind, words = system_class(name), split(lexicon, sample, seed=0)
-    data = TrainingData(words.lexicon, words.sample, words.validation, "en")
+    kind, data = system_class(name), split(lexicon, sample, seed=0)
     trainer = Trainer(seed) if seconds is None else TimedTrainer(seed, seconds=seconds)
     torch.manual_seed(trainer.seed)  # the baselines draw from torch's own generator
     recipe = BASELINES.get(name) or recipe_for(name)
@@ -61,5 +60,5 @@ def train(
         "cpu_seconds": time.process_time() - began,
         "validation": {stage["stage"]: stage["validation"] for stage in trainer.history},
     }
-    calibration = Calibration.fit(model, words.validation)
+    calibration = Calibration.fit(model, data.validation)
     return Imputer(lexicon, recipe.refit(model, lexicon), calibration, "en"), figures

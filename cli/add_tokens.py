@@ -1,9 +1,8 @@
 """``oov-vectors add-tokens``."""
 
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -15,11 +14,6 @@ from .output import say, say_json
 
 if TYPE_CHECKING:
     from oov_vectors.adapters.transformers import AddedTokens
-
-
-class Method(StrEnum):
-    DISTIL = "distil"
-    PIECES = "pieces"
 
 
 def add_tokens(
@@ -36,14 +30,12 @@ def add_tokens(
         Option(metavar="N", min=1, help="Without --words, how many to choose; by default 1,000."),
     ] = None,
     method: Annotated[
-        Method, Option(help="pieces is instant: their mean, or a decoder's last.")
-    ] = Method.DISTIL,
-    device: Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or mps.")] = "auto",
+        Literal["distil", "pieces"],
+        Option(help="pieces is instant: their mean, or a decoder's last."),
+    ] = "distil",
+    device: options.Device = "auto",
     text_field: options.TextField = "text",
-    encoding: Annotated[
-        str | None,
-        Option("--text-encoding", metavar="NAME", help="Of the corpus and the word list."),
-    ] = None,
+    encoding: options.ListEncoding = None,
     as_json: options.Json = False,
 ) -> None:
     """Copy a transformer, with new words as single tokens. It needs no fit."""
@@ -57,9 +49,9 @@ def add_tokens(
     from oov_vectors.tables.transformers import require_extra
 
     listed = read_words(words, encoding=encoding) if words else None
-    text = None
-    if corpus:
-        text = Corpus(corpus, tokenised=True, text_field=text_field, encoding=encoding)
+    text = (
+        Corpus(corpus, tokenised=True, text_field=text_field, encoding=encoding) if corpus else None
+    )
     require_extra("add-tokens")
 
     from oov_vectors.adapters import transformers

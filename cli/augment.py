@@ -40,13 +40,8 @@ def augment(
     correct_typos: options.CorrectTypos = True,
     tokenised: options.Tokenised = False,
     text_field: options.TextField = "text",
-    encoding: Annotated[
-        str | None,
-        Option(
-            "--text-encoding", "--encoding", metavar="NAME", help="Of the corpus and the word list."
-        ),
-    ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the table at --out.")] = False,
+    encoding: options.ListEncoding = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write the table with rows for new words, without refitting."""
     if not words and not corpus:
@@ -60,16 +55,18 @@ def augment(
     from oov_vectors.io.atomic import reserved
     from oov_vectors.io.wordlists import read_words
     from oov_vectors.tables.read import read_table
-    from oov_vectors.tables.space import in_same_space
+    from oov_vectors.tables.table import in_same_space
     from oov_vectors.tables.write import write_table
 
     # The model's own export grows, so commands that add to it can take turns.
     with reserved(out, wait=is_own_export):
         _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
         listed = read_words(words, encoding=encoding) if words else []
-        text = None
-        if corpus:
-            text = Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=encoding)
+        text = (
+            Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=encoding)
+            if corpus
+            else None
+        )
         imputer = oov_vectors.load(folder)
         new = corpus_additions(imputer, listed, text, min_count, correct_typos, min_confidence)
         if transformer:

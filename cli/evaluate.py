@@ -54,11 +54,10 @@ def evaluate(
             f"{name}: {score['items']:,} items, "
             f"{score['unknown']:,} of {score['words']:,} words unknown"
         )
+        rows = [[key, f"{score[key]:.3f}"] for key in ("spearman", "accuracy") if key in score]
         if by_count := score.get("spearman_by_contexts"):
-            say_table(
-                [["sentences", *by_count], ["spearman", *(f"{s:.3f}" for s in by_count.values())]]
-            )
-        else:
-            say_table(
-                [[key, f"{score[key]:.3f}"] for key in ("spearman", "accuracy") if key in score]
-            )
+            rows = [
+                ["sentences", *by_count],
+                ["spearman", *map("{:.3f}".format, by_count.values())],
+            ]
+        say_table(rows)

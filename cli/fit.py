@@ -47,9 +47,9 @@ def fit(
     ] = None,
     epochs: Annotated[int | None, Option(metavar="N", min=1)] = None,
     seed: Annotated[int, Option(metavar="N", min=0)] = 0,
-    device: Annotated[str, Option(metavar="auto|cpu|cuda[:N]|mps")] = "auto",
+    device: options.Device = "auto",
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted fit.")] = False,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the model at --out.")] = False,
+    overwrite: options.Overwrite = False,
     no_gensim: Annotated[bool, Option("--no-gensim", help="Do not write vectors.kv.")] = False,
     no_spacy: Annotated[bool, Option("--no-spacy", help="Do not write pipeline/.")] = False,
 ) -> None:
@@ -84,9 +84,11 @@ def fit(
     settings = read_settings(config) if config else None
     text_encoding = text_encoding or encoding
     listed = read_words(words, encoding=text_encoding) if words else []
-    text = None
-    if corpus:
-        text = Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=text_encoding)
+    text = (
+        Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=text_encoding)
+        if corpus
+        else None
+    )
     rows = read_table(table, table_format=table_format, encoding=encoding, limit=limit)
     if rows.lang and not (lang or no_spacy):
         tokeniser(rows.lang)  # the pipeline needs one, and is written only after the fit

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from . import options
 from .output import say, say_json, warn
 
-if TYPE_CHECKING:
-    from oov_vectors import Explanation
-
 _N_SHOWN = 6
+_TITLES = {"parts": "read as the words", "words": "words weighed", "pieces": "pieces weighed"}
 
 
 def impute(
@@ -70,11 +68,8 @@ def _listed(items: Sequence[tuple[str, float]], measure: str = "weight") -> list
     return [{"text": text, measure: round(value, 4)} for text, value in items]
 
 
-def _as_data(explanation: "Explanation") -> dict[str, Any]:
-    weighed = {
-        name: _listed(getattr(explanation, name))
-        for name in ("words", "pieces", "sentences", "parts")
-    }
+def _as_data(explanation: Any) -> dict[str, Any]:
+    weighed = {name: _listed(getattr(explanation, name)) for name in (*_TITLES, "sentences")}
     return {"rule": explanation.rule, "correction": explanation.correction, **weighed}
 
 
@@ -90,15 +85,8 @@ def _say_answer(answer: dict[str, Any]) -> None:
     elif answer["source"] == "imputed" and explanation:
         if explanation["correction"]:
             say(f"  read as a typo for: {explanation['correction']}")
-        if parts := explanation["parts"]:
-            say(
-                "  read as the words: " + ", ".join(f"{i['text']} {i['weight']:.0%}" for i in parts)
-            )
-        for name in ("words", "pieces"):
-            if items := explanation[name][:_N_SHOWN]:
-                say(
-                    f"  {name} weighed: "
-                    + ", ".join(f"{i['text']} {i['weight']:.0%}" for i in items)
-                )
+        for name, title in _TITLES.items():
+            if items := explanation[name][: None if name == "parts" else _N_SHOWN]:
+                say(f"  {title}: " + ", ".join(f"{i['text']} {i['weight']:.0%}" for i in items))
         for item in explanation["sentences"][:_N_SHOWN]:
             say(f"  sentence weighed {item['weight']:.0%}: {item['text']}")

@@ -16,9 +16,7 @@ ModelFolder = Annotated[Path, Argument(metavar="DIR", help="A folder that fit wr
 TableFormat = Annotated[
     str | None, Option(metavar="NAME", help="The table's format, if detection gets it wrong.")
 ]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="Of the table's keys, if not UTF-8 or UTF-16.")
-]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Of the table's keys, if not UTF-8.")]
 TextEncoding = Annotated[
     str | None,
     Option(metavar="NAME", help="Of the corpus and the word list; by default as --encoding."),
@@ -45,6 +43,12 @@ Lang = Annotated[
     str | None,
     Option(metavar="CODE", help="spaCy's code for the language; by default the table's, or en."),
 ]
+ListEncoding = Annotated[
+    str | None,
+    Option("--text-encoding", "--encoding", metavar="NAME", help="Of the corpus and word list."),
+]
+Device = Annotated[str, Option(metavar="auto|cpu|cuda[:N]|mps")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what --out names.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 CorrectTypos = Annotated[
     bool,

@@ -24,11 +24,10 @@ _FORMATS = "CoNLL columns, CoNLL-U, TSV, CSV, a folder with a file for each clas
 _HEADINGS = {"entity_f1": "entity F1", "accuracy": "accuracy", "macro_f1": "macro F1"}
 _PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab", ".DS_Store")
 
-_Encoding = Annotated[str | None, Option(metavar="NAME", help="If not UTF-8 or UTF-16.")]
+_Encoding = Annotated[str | None, Option(metavar="NAME", help="If not UTF-8.")]
 _Column = Annotated[
     int | None, Option(metavar="N", min=1, help="Counted from 1, if detection gets it wrong.")
 ]
-_Overwrite = Annotated[bool, Option("--overwrite", help="Replace what --out names.")]
 
 
 @app.callback()
@@ -40,7 +39,7 @@ def _require_spacy() -> None:
 def config(
     name: Annotated[str, Argument(metavar="NAME", help=f"{_NAMES}.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="By default it is printed.")] = None,
-    overwrite: _Overwrite = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write out a config to edit, for `tagger train` or `spacy train`."""
     from oov_vectors.io.atomic import staged
@@ -79,7 +78,7 @@ def train(
     encoding: _Encoding = None,
     text_column: _Column = None,
     label_column: _Column = None,
-    overwrite: _Overwrite = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Train a pipeline, keeping the step that scores best on the development data."""
     from oov_vectors.io.atomic import reserved, staged

@@ -11,7 +11,7 @@ from ._util.packages import require_package
 from .adapters.additions import corpus_additions
 from .corpus.documents import Corpus, CorpusSource, as_corpus
 from .errors import OutputError
-from .evaluation.page import render_report
+from .evaluation.report import render_report
 from .imputer import Imputer
 from .io.atomic import require_writable, staged
 from .io.folders import files_in, require_only

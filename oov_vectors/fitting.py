@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -111,16 +112,9 @@ def fit(
                 sample = corpus.sample(
                     lexicon, lang=lang, per_word=chosen.contexts_per_word, seed=seed, copy_to=text
                 )
-        words = split(lexicon, sample if kind.reads_context else None, seed)
-        data = TrainingData(
-            words.lexicon,
-            words.sample,
-            words.validation,
-            lang,
-            Path(synonyms) if synonyms else None,
-            listed_pieces,
-            text,
-        )
+        data = split(lexicon, sample if kind.reads_context else None, seed)
+        synonyms = Path(synonyms) if synonyms else None
+        data = replace(data, lang=lang, synonyms=synonyms, pieces=listed_pieces, text=text)
         if checkpoints is not None:
             saved = Checkpoints(Path(checkpoints), _digest(data, chosen, seed), resume)
         trainer = stack.enter_context(
@@ -128,15 +122,12 @@ def fit(
         )
         trained = recipe.fit(data, chosen, trainer)
         with shown.stage("Assessing held-out words"):
-            calibration = Calibration.fit(trained, words.validation)
-            report = build_report(trained, calibration, words, compare=compare and is_leader)
+            calibration = Calibration.fit(trained, data.validation)
+            report = build_report(trained, calibration, data, compare=compare and is_leader)
         with shown.stage("Taking the held-out words in"):
             final = recipe.refit(trained, lexicon)
-    report |= {
-        "training": trainer.history,
-        "seed": seed,
-        "seconds": round(time.monotonic() - began),
-    }
+    seconds = round(time.monotonic() - began)
+    report |= {"training": trainer.history, "seed": seed, "seconds": seconds}
     imputer = Imputer(lexicon, final, calibration, lang, report)
     if sample is not None:
         report["unknown_words"] = unknown_words(imputer, sample)

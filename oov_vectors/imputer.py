@@ -188,7 +188,8 @@ class Imputer:
         found = Explanation(word, prediction.sources[0], float(prediction.confidences[0]))
         if found.source is Source.NONE:
             return found
-        evidence = self.model.explain(self._queries([word], windows, np.array([0]), correct_typos))
+        [(_, query)] = self._batches([word], windows, [0], correct_typos)
+        evidence = self.model.explain(query)
         used = (sentences[number] for number in np.flatnonzero(windows.informative))
         texts = [sentence if isinstance(sentence, str) else " ".join(sentence) for sentence in used]
         return replace(
@@ -287,24 +288,18 @@ class Imputer:
         """The chosen words as a model takes them, with their positions."""
         if not chosen:
             return
-        positions = np.array(chosen)
-        for queries in self._queries(words, contexts, positions, correct_typos).batches():
-            yield positions[: len(queries)], queries
-            positions = positions[len(queries) :]
-
-    def _queries(
-        self, words: list[str], contexts: _Given, positions: Ints, correct_typos: bool
-    ) -> Queries:
-        chosen = [words[position] for position in positions.tolist()]
-        # This also hides Masse from Maße. Models read both as one spelling, and would copy it.
-        own_ids = self.lexicon.find(chosen)
+        positions, words = np.array(chosen), [words[position] for position in chosen]
         if contexts is None or not self.reads_context:
-            found = Contexts.none(len(chosen))
+            found = Contexts.none(len(words))
         elif isinstance(contexts, Contexts):
             found = contexts.select(positions).without_empty()
         else:
-            found = self._windows(chosen, [contexts[n] for n in positions.tolist()]).without_empty()
-        return Queries(chosen, own_ids, found, correct_typos, self.lang)
+            found = self._windows(words, [contexts[n] for n in chosen]).without_empty()
+        # Own ids also hide Masse from Maße. Models read both as one spelling, and would copy it.
+        asked = Queries(words, self.lexicon.find(words), found, correct_typos, self.lang)
+        for queries in asked.batches():
+            yield positions[: len(queries)], queries
+            positions = positions[len(queries) :]
 
     def _windows(self, words: list[str], sentences: list[list[Sentence]]) -> Contexts:
         if not self.reads_context:

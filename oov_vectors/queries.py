@@ -86,8 +86,8 @@ class Estimates(NamedTuple):
     @classmethod
     def literal(cls, vectors: Floats, signals: Floats, informed: Bools) -> Self:
         """Estimates that take each word as it stands."""
-        zeros = np.zeros((2, len(vectors)), np.float32)
-        return cls(vectors, signals, informed, *zeros, np.full(len(vectors), -1))
+        reread, certainty = np.zeros((2, len(vectors)), np.float32)
+        return cls(vectors, signals, informed, reread, certainty, np.full(len(vectors), -1))
 
 
 class Evidence(NamedTuple):

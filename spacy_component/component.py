@@ -26,7 +26,7 @@ from oov_vectors.inputs import require_confidence
 from oov_vectors.results import Prediction, Source
 from oov_vectors.tables.spacy import install_table, table_from_vocab
 
-from . import feeding, merging, persistence, tokens, vocab
+from . import feeding, persistence, tokens, vocab
 from .contexts import TokenBatch, distinct
 from .tokens import Estimate
 
@@ -178,7 +178,7 @@ class OovImputer(Pipe):
 
     def _neighbours(self) -> Imputer:
         vocab.require_table(self._nlp.vocab)
-        table = merging.without_merged(self._nlp, table_from_vocab(self._nlp.vocab))
+        table = vocab.without_merged(self._nlp, table_from_vocab(self._nlp.vocab))
         imputer = fit_without_training(table, self._nlp.lang or "xx")
         logger.warning(
             "%s is using the training-free model. For better vectors, run `oov-vectors fit "
@@ -189,7 +189,7 @@ class OovImputer(Pipe):
 
     def _annotate(self, docs: list[Doc], imputer: Imputer) -> list[Annotations]:
         batch, found = TokenBatch.of(docs), [Annotations({}, {}) for _ in docs]
-        is_unknown = merging.lacks_vectors(self._nlp, docs[0].vocab, batch.keys)
+        is_unknown = vocab.lacks_vectors(self._nlp, docs[0].vocab, batch.keys)
         places = np.flatnonzero(is_unknown[batch.types])
         # Tokens that would get the same answer are asked about once.
         if self.use_context and imputer.reads_context:

@@ -1,16 +1,19 @@
-"""An imputer's table beside a spaCy vocab's: comparing them, and sharing one with the other."""
+"""A spaCy vocab's table: comparing it with an imputer's, and which of its rows are knowledge."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
+from spacy.language import Language
 from spacy.strings import get_string_id
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from oov_vectors._util.arrays import Floats, Ints
+from oov_vectors._util.arrays import Bools, Floats, Ints
 from oov_vectors.errors import ModelError, TableError
-from oov_vectors.tables.space import MIN_AGREEMENT, SAMPLE_SIZE, agreement
-from oov_vectors.tables.table import Table
+from oov_vectors.tables.table import MIN_AGREEMENT, SAMPLE_SIZE, Table, agreement
 from oov_vectors.text.forms import is_encodable
 
 _BLOCK = 16_384
@@ -82,3 +85,37 @@ def rows_of(vocab: Vocab, keys: Sequence[str]) -> Ints:
     row_of = vocab.vectors.key2row.get
     rows = (row_of(get_string_id(key), -1) if is_encodable(key) else -1 for key in keys)
     return np.fromiter(rows, np.int64, len(keys))
+
+
+def lacks_vectors(nlp: Language, vocab: Vocab, keys: list[str]) -> Bools:
+    """Whether each key has no row, or zeros, or a mean with zeros in it.
+
+    When spaCy merges tokens it adds their mean to the table, with zeros for an unknown part.
+
+    :param vocab: The docs' own, which need not be the pipeline's.
+    """
+    rows, table = rows_of(vocab, keys), vocab.vectors.data
+    is_lacking = rows < 0
+    is_suspect = to_numpy(table[rows, 0] == 0) | np.array([" " in key for key in keys], bool)
+    for number in np.flatnonzero(is_suspect & ~is_lacking):
+        vector, parts = to_numpy(table[rows[number]]), nlp.make_doc(keys[number])
+        has_unknown = not all(part.has_vector for part in parts)
+        is_lacking[number] = not vector.any() or (has_unknown and _is_mean(vector, parts))
+    return is_lacking
+
+
+def without_merged(nlp: Language, table: Table) -> Table:
+    """The vocab's table as it was before any merge, whose keys come last."""
+
+    def is_merged(key: str) -> bool:
+        [vector] = table.lookup([key])
+        return not vector.any() or _is_mean(vector, nlp.make_doc(key))
+
+    n_kept = len(table) - len(list(takewhile(is_merged, reversed(table.keys))))
+    if n_kept == len(table):
+        return table
+    return replace(table, keys=table.keys[:n_kept], key_rows=table.key_rows[:n_kept])
+
+
+def _is_mean(vector: Floats, parts: Doc) -> bool:
+    return len(parts) > 1 and np.allclose(vector, to_numpy(parts.vector), atol=1e-6)

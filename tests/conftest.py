@@ -1,6 +1,8 @@
 """A toy language whose vectors follow from spelling and from topic, and models fitted to it."""
 
 import functools
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from toy import QUICK_SETTINGS, Toy
 
 import oov_vectors
 
+sys.path.append(str(Path(__file__).parents[1]))  # for benchmarks; an installed package comes first
 torch.set_num_threads(1)  # the networks are tiny, and threads only wait for each other
 
 

@@ -1,4 +1,4 @@
-"""A service without torch, and a GPU box without spaCy. `.ci/smoke` has a real slim install."""
+"""A service without torch, and a GPU box without spaCy. `.ci/run` has a real slim install."""
 
 import json
 import subprocess

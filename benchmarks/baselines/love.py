@@ -10,7 +10,7 @@ from torch.nn.functional import normalize, scaled_dot_product_attention
 
 from oov_vectors._util.arrays import Floats, Ints, expand
 from oov_vectors.layers.blocks import Dropout, sinusoids
-from oov_vectors.models.fusion.misspeller import Misspeller
+from oov_vectors.models.fusion.examples import Misspeller
 from oov_vectors.models.grm.network import nt_xent
 from oov_vectors.models.grm.positives import synonym_sets
 from oov_vectors.queries import Queries

@@ -51,4 +51,4 @@ class NearestSpelling(_Untrained):
     name: ClassVar[str] = "nearest-spelling"
 
     def estimate(self, queries: Queries) -> Estimates:
-        return plain_estimates(nearest_spelling(self.lexicon)(queries))
+        return plain_estimates(nearest_spelling(self.lexicon, queries))

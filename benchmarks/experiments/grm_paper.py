@@ -83,7 +83,7 @@ def train_pieces(workspace: Workspace) -> Figures:
     with tempfile.TemporaryDirectory(dir=workspace.folder) as folder:
         text = Path(folder, "corpus.txt")
         Corpus(workspace.corpus).sample(lexicon, lang="en", per_word=1, copy_to=text)
-        data = TrainingData(lexicon, None, split(lexicon, None, 0).validation, "en", text=text)
+        data = replace(split(lexicon, None, 0), lexicon=lexicon, text=text)
         pieces = choose_pieces(data, settings)
         wordpieces = Wordpieces(pieces, split_whole_words=False)
         vectors = train_piece_vectors(wordpieces, text, lexicon, settings, seed=0)

@@ -5,7 +5,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from oov_vectors.evaluation.page import render_graph
+from oov_vectors.evaluation.report import render_graph
 
 from ..experiments.comparison import ON_CRW
 from ..experiments.grm_paper import PAIRS, RIVALS

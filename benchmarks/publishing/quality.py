@@ -58,6 +58,12 @@ def whole_table(results: Results) -> str:
     return table(["Model", *_SUITES], ranked(rows, 3), 3)
 
 
+def literal_spelling(results: Results) -> str:
+    found = results["quality/fusion"]
+    cosines = found["form"]["cosine"], found["literal_confidence"]["cosine"]
+    return table(["", "By default", "With `correct_typos=False`"], [["`fusion`", *cosines]], 3)
+
+
 def whole_table_similarity(results: Results) -> str:
     return table(SETS[:7], [on_sets(results["quality/similarity"])[:7]])
 
@@ -160,6 +166,7 @@ TABLES = (
     headline,
     fasttext,
     whole_table,
+    literal_spelling,
     whole_table_similarity,
     confidence,
     wild_words,

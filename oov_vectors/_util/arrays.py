@@ -26,16 +26,12 @@ def expand(sizes: Ints) -> tuple[Ints, Ints]:
     :returns: Each member's group and its place there: ``[2, 1]`` gives ``[0, 0, 1], [0, 1, 0]``.
     """
     groups = np.arange(len(sizes)).repeat(sizes)
-    return groups, _places(groups, sizes)
+    return groups, np.arange(len(groups)) - (sizes.cumsum() - sizes).take(groups)
 
 
 def places(groups: Ints) -> Ints:
     """Each member's place in its group, given the members' groups in ascending order."""
-    return _places(groups, np.bincount(groups))
-
-
-def _places(groups: Ints, sizes: Ints) -> Ints:
-    return np.asarray(np.arange(len(groups)) - (sizes.cumsum() - sizes).take(groups))
+    return expand(np.bincount(groups))[1]
 
 
 def boundaries(sizes: Ints) -> Ints:

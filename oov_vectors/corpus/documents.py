@@ -11,8 +11,7 @@ from ..errors import InputError
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
 from ..text.tokens import tokeniser
-from .files import texts_in
-from .paths import are_paths, files_at
+from .files import are_paths, files_at, texts_in
 from .sampling import ContextSample, sample_contexts
 
 CorpusSource: TypeAlias = str | os.PathLike[str] | Iterable[Any]

@@ -1,10 +1,12 @@
-"""The texts in a corpus's file: plain lines, JSON, a column of CSV, or spaCy documents."""
+"""A corpus's files, and the texts in them: lines, JSON, a column of CSV, or spaCy documents."""
 
+import glob
 import json
 import logging
+import os
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,11 +14,18 @@ from typing import TYPE_CHECKING, Any
 from .._util.packages import require_package
 from .._util.wording import counted, listed
 from ..errors import InputError
+from ..io.compression import archive_holding
 from ..io.delimited import Line, find_separator, numbered, quoted_rows, split_rows
-from ..io.files import read_json, read_lines
+from ..io.files import is_text_file, read_json, read_lines
+from ..io.folders import is_clutter, report_skipped
 
 logger = logging.getLogger(__name__)
 
+_MAX_PATH = 1000
+_LIKE_A_PATH = re.compile(
+    r"(?!\w+://)([!-~]*[/\\][!-~]*|\S*\*\S*|(\S+|.*[/\\].*)\.(txt|[ct]sv|(nd)?jsonl?|spacy|gz|bz2|xz|zip))",
+    re.IGNORECASE,
+)
 _DOCUMENT_TAG = re.compile(r"\s*</?doc\b[^>]*>\s*$")
 _JSON_START = re.compile(r'\s*(\[\s*\{\s*"|(\[\s*\{?|\{)\s*$)')
 _NOT_JSON = object()
@@ -120,3 +129,51 @@ def read_doc_bin(path: Path, vocab: "Vocab | None" = None) -> Iterator["Doc"]:
         raise InputError(
             f"{path} is damaged, or is not a spaCy DocBin. Write it with DocBin.to_disk."
         ) from error
+
+
+def are_paths(items: Sequence[Any]) -> bool:
+    """Whether a list holds paths, some of which may be misspelt, and not texts."""
+    return all(map(_may_be_path, items))
+
+
+def files_at(path: Path, encoding: str | None) -> list[Path]:
+    """The file itself, or the text files of a folder or a glob, with a notice of the others."""
+    path = path.expanduser()
+    if not path.is_dir() and (path.exists() or archive_holding(path)):
+        return [path]
+    if path.is_dir():
+        root, matches = path, sorted(path.iterdir())
+    else:
+        root, matches = Path(path.anchor), sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    found = list(dict.fromkeys(_walk(matches, {path.resolve()})))
+    holds_text = {file: _holds_text(file, encoding) for file in found}
+    report_skipped(
+        root, [file for file in found if not holds_text[file]], "what is hidden or not text"
+    )
+    if not any(holds_text.values()):
+        raise InputError(
+            f"There are no corpus files at {path}. Give a file, a folder or a glob, "
+            "and name an unusual encoding with --text-encoding."
+        )
+    return [file for file in found if holds_text[file]]
+
+
+def _walk(paths: list[Path], visited: set[Path]) -> Iterator[Path]:
+    """Unlike ``rglob``, this follows links, and is not silent on a folder that it cannot list."""
+    for path in paths:
+        if is_clutter(path) or not path.is_dir() or not os.access(path, os.R_OK | os.X_OK):
+            yield path
+        elif path.resolve() not in visited:
+            visited.add(path.resolve())
+            yield from _walk(sorted(path.iterdir()), visited)
+
+
+def _holds_text(path: Path, encoding: str | None) -> bool:
+    return not is_clutter(path) and (path.suffix == ".spacy" or is_text_file(path, encoding))
+
+
+def _may_be_path(item: object) -> bool:
+    if not isinstance(item, str) or len(item) > _MAX_PATH:
+        return isinstance(item, os.PathLike)
+    # Unlike Path's, this expanduser does not raise for a text that begins with a tilde.
+    return bool(_LIKE_A_PATH.fullmatch(item)) or os.path.lexists(os.path.expanduser(item))  # noqa: PTH111

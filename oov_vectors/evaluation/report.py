@@ -1,6 +1,6 @@
-"""A model's quality on the test words, as the plain data of ``report.json``."""
+"""A model's quality on the test words: ``report.json``, and a self-contained page of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from heapq import nlargest
 from typing import Any
 
@@ -14,14 +14,14 @@ from ..models.protocol import Model, estimate_all
 from ..queries import HeldOut
 from ..retrieval.nearest import DEFAULT_SEARCH_LIMIT, nearest_words, neighbours_of
 from ..tables.lexicon import Lexicon
-from ..training.splits import Split
+from ..training.splits import TrainingData
 
 _N_EXAMPLES = 8
 _N_UNKNOWN = 30
 
 
 def build_report(
-    model: Model[Any], calibration: Calibration, words: Split, *, compare: bool
+    model: Model[Any], calibration: Calibration, words: TrainingData, *, compare: bool
 ) -> dict[str, Any]:
     """Score the model. Without ``compare``, nothing slow is added to its own figures."""
     lexicon, alone = words.lexicon, words.test.without_contexts()
@@ -37,7 +37,6 @@ def build_report(
             "width": lexicon.width,
         },
         "test_words": len(alone),
-        "describes": "the model before the held-out words were taken in",
         "calibration": [
             {"claimed": _mean(claimed[group]), "real": _mean(real[group])}
             for group in np.array_split(np.argsort(claimed), min(10, len(real) // 5))
@@ -52,14 +51,8 @@ def build_report(
         report["by_contexts"] = baselines.by_contexts(model, words)
         report["examples"] = _examples(lexicon, alone, estimates.vectors, claimed)
     scores = {name: _mean(cosines(v, alone.targets)) for name, v in answers.items()}
-    true_rows = lexicon.uncentred(alone.targets)
-    return report | {
-        "cosine": scores,
-        "raw_cosine": {
-            n: _mean(cosines(lexicon.uncentred(v), true_rows)) for n, v in answers.items()
-        },
-        "not_beaten": [n for n in scores if n != model.name and scores[n] >= scores[model.name]],
-    }
+    not_beaten = [n for n in scores if n != model.name and scores[n] >= scores[model.name]]
+    return report | {"cosine": scores, "not_beaten": not_beaten}
 
 
 def _word_to_draw(words: Sequence[str], cosines: Floats) -> str:
@@ -116,3 +109,26 @@ def unknown_words(imputer: Imputer, sample: ContextSample) -> list[dict[str, Any
 
 def _mean(values: Floats) -> float:
     return round(float(values.mean()), 4)
+
+
+def render_report(report: Mapping[str, Any]) -> str:
+    optional = dict.fromkeys(("by_contexts", "examples", "unknown_words", "graph", "training"))
+    return _render("report.html.jinja", **{**optional, **report})
+
+
+def render_graph(graph: Mapping[str, Any]) -> str:
+    """A model's ``word_graph``, as SVG."""
+    return _render("graph.svg.jinja", graph=graph)
+
+
+def _render(template: str, /, **values: Any) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    templates = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return templates.get_template(template).render(values)

@@ -65,6 +65,4 @@ class Recipe(Protocol):
 def estimate_all(model: Model[Any], queries: Queries) -> Estimates:
     """Answer one or more queries, in bounded memory."""
     parts = [model.estimate(batch) for batch in queries.batches()]
-    if len(parts) == 1:
-        return parts[0]
     return Estimates(*(np.concatenate(column) for column in zip(*parts, strict=True)))

@@ -1,5 +1,6 @@
-"""The formats that tables come in, and how a file's content tells them apart."""
+"""The formats that tables come in, and how a file or an archive shows which it holds."""
 
+import logging
 import re
 from enum import StrEnum
 from pathlib import Path
@@ -10,10 +11,16 @@ from numpy.lib.format import MAGIC_PREFIX
 from ..errors import SettingsError, TableError
 from ..io.compression import open_bytes
 from ..io.files import is_text
+from ..io.folders import is_clutter, is_note, main_file
 from .fasttext import is_fasttext
+from .vocabulary import is_vocabulary
+
+logger = logging.getLogger(__name__)
 
 HUB_PREFIX = "hf:"
 
+# Of one table in several formats: fastText's .bin is the larger, and word2vec's the quicker.
+_PREFERRED = (".vec", ".bin", ".npy", ".txt")
 _PICKLE_START = re.compile(rb"\x80[\x02-\x05]")
 _HEADER = re.compile(rb" *\d+ +\d+ *\r?\n")
 _BEYOND_ASCII_TEXT = re.compile(rb"[^\t\r\n -~]")
@@ -75,3 +82,21 @@ def _is_rows_of_text(body: bytes) -> bool:
         return True
     lines = [line.rstrip()[-64:] for line in body.splitlines() if line.strip()]
     return 2 * sum(bool(_ENDS_IN_NUMBER.search(line)) for line in lines) >= len(lines)
+
+
+def table_in(archive: Path, files: list[Path]) -> Path:
+    """The archive's one table, whatever side files, vocabulary and notes come with it."""
+    data = [file for file in files if not (is_clutter(file) or is_note(file))]
+    tables = [file for file in data if not _is_side_file(file, data)]
+    tables = [file for file in tables if not is_vocabulary(file)] or tables
+    if len({file.with_suffix("") for file in tables}) == 1:
+        tables = [f for suffix in _PREFERRED for f in tables if f.suffix == suffix][:1] or tables
+    table = main_file(archive, tables or files)
+    if len(files) > 1:
+        logger.warning("%s: reading the table from %s.", archive, table.relative_to(archive))
+    return table
+
+
+def _is_side_file(file: Path, others: list[Path]) -> bool:
+    """Whether it holds an array of a gensim object, as ``table.kv.vectors.npy`` does."""
+    return file.suffix == ".npy" and any(file.stem.startswith(f"{o.name}.") for o in others)

@@ -45,16 +45,11 @@ class Lexicon:
         for key_id in order.tolist():
             first_keys.setdefault(fold(table.keys[key_id]), key_id)
         key_ids = np.fromiter(first_keys.values(), np.int32)
-        if (n_rows := len(np.unique(table.key_rows[key_ids]))) < MIN_ROWS:
+        if len(rows := np.unique(table.key_rows[key_ids])) < MIN_ROWS:
             raise TableError(
-                f"The table has {n_rows} usable rows, too few to learn from. "
+                f"The table has {len(rows)} usable rows, too few to learn from. "
                 f"Use one with at least {MIN_ROWS}."
             )
-        return cls._centring(table, key_ids)
-
-    @classmethod
-    def _centring(cls, table: Table, key_ids: Ints) -> Self:
-        rows = np.unique(table.key_rows[key_ids])
         total, squares = np.zeros(table.width), 0.0
         for start in range(0, len(rows), _BLOCK):
             block = table.vectors[rows[start : start + _BLOCK]].astype(np.float64)

@@ -13,11 +13,10 @@ from ..errors import InputError, SettingsError, TableError
 from ..io.compression import archive_holding, archived_files
 from ..io.files import require_encoding
 from .affixes import key_convention
-from .archives import table_in
 from .arrays import is_npz, read_npy, read_npz
 from .binary import read_binary
 from .fasttext import read_fasttext
-from .formats import HUB_PREFIX, TableFormat, detect_binary_format
+from .formats import HUB_PREFIX, TableFormat, detect_binary_format, table_in
 from .gensim import read_saved
 from .objects import table_from_array, table_from_object
 from .rows import require_shape

@@ -39,16 +39,19 @@ class RowCollector:
         return len(self._keys) + len(self._repeated) + len(self._cut_short)
 
     def add(self, keys: list[str], vectors: Floats) -> None:
-        start, block = len(self._keys), dict.fromkeys(keys)
-        is_fresh = len(block) == len(keys) and self._keys.keys().isdisjoint(block)
-        if is_fresh and is_encodable("".join(keys)):
-            self._keys.update(block)
-        else:
-            vectors = vectors[self._add_one_by_one(keys)]
+        start, kept = len(self._keys), []
+        for position, key in enumerate(keys):
+            if key in self._keys:
+                self._repeated.append(key)
+            elif not is_encodable(key):
+                self._cut_short.append(key)
+            else:
+                self._keys[key] = None
+                kept.append(position)
         end = len(self._keys)
         if end > len(self._vectors):
             self._resize(end + end // 8)
-        self._vectors[start:end] = vectors
+        self._vectors[start:end] = vectors if len(kept) == len(keys) else vectors[kept]
 
     def finish(self) -> Table:
         if self._repeated:
@@ -62,19 +65,6 @@ class RowCollector:
             )
         self._resize(len(self._keys))
         return Table.of(self._keys, self._vectors)
-
-    def _add_one_by_one(self, keys: list[str]) -> list[int]:
-        """Returns the positions of the keys that were kept."""
-        kept = []
-        for position, key in enumerate(keys):
-            if key in self._keys:
-                self._repeated.append(key)
-            elif not is_encodable(key):
-                self._cut_short.append(key)
-            else:
-                self._keys[key] = None
-                kept.append(position)
-        return kept
 
     def _resize(self, n_rows: int) -> None:
         self._vectors.resize((n_rows, self._vectors.shape[1]), refcheck=False)

@@ -1,4 +1,4 @@
-"""The table that everything is fitted to."""
+"""The table that everything is fitted to, and whether another is in its space."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -9,6 +9,9 @@ import numpy as np
 from .._util.arrays import Bools, Floats, Ints
 from ..text.word_index import WordIndex
 
+SAMPLE_SIZE = 2000
+MIN_AGREEMENT = 0.9  # a lower-cased copy gives a few keys their capitalised twins' rows
+_TOLERANCE = 0.02  # of a row's length: room for float16, or for a text file with few decimals
 # A row this many times longer than nearly all others would outweigh them in every mean.
 _MAX_LENGTH_RATIO = 30
 _LONG_QUANTILE = 0.95
@@ -90,3 +93,18 @@ class Table:
         vectors = np.concatenate([self.vectors, new.lookup(keys)], dtype=self.vectors.dtype)
         rows = np.r_[self.key_rows, len(self.vectors) : len(vectors)]
         return Table([*self.keys, *keys], vectors, rows, counts, self.lang, None, confidences)
+
+
+def in_same_space(table: Table, other: Table) -> bool:
+    """Whether they agree on a sample of the keys that both have, as a subset or a copy does."""
+    shared = [key for key in table.keys if key in other]
+    if not shared or table.width != other.width:
+        return False
+    sample = shared[:: len(shared) // SAMPLE_SIZE + 1]
+    return agreement(table.lookup(sample), other.lookup(sample)) >= MIN_AGREEMENT
+
+
+def agreement(vectors: Floats, others: Floats) -> float:
+    """The share of rows that are the same in both, to within rounding."""
+    distances = np.linalg.norm(vectors - others, axis=1)
+    return float(np.mean(distances <= _TOLERANCE * np.linalg.norm(vectors, axis=1)))

@@ -46,16 +46,13 @@ class Variants:
 
     def key_for(self, word: str) -> str | None:
         """The word itself if it is a key, or else the key that it is a variant of, if any."""
-        if self._has_row(word):
-            return word
-        match = self._variant(word)
+        match = self.match(word)
         return match and match.key
 
     def match(self, word: str) -> Match | None:
         """:meth:`key_for`, with the reason."""
-        return Match(word, None) if self._has_row(word) else self._variant(word)
-
-    def _variant(self, word: str) -> Match | None:
+        if self._has_row(word):
+            return Match(word, None)
         is_plain = not may_be_respelt(word) and (word.isalpha() or self._masked(word) == word)
         if is_plain and self._lexicon is not None and word.lower() not in self._lexicon.ids:
             return None  # as for most new words, since a key could differ only by case

@@ -17,20 +17,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .._util.progress import Progress
+from .._util.progress import Progress, duration
 from ..errors import TrainingError
 from ..layers.blocks import Dropout
 from ..layers.running import Initialising, to_device
 from .checkpoints import Checkpoints
 from .devices import Backend
-from .optimiser import Optimiser
 from .process_group import ProcessGroup, join_process_group
-from .stage import Stage
+from .stage import Optimiser, Stage
 
 logger = logging.getLogger(__name__)
 
 _BATCHES_AHEAD = 4
 _CURVE_POINTS = 50
+_TIMED_STEPS, _LONG_STAGE = 20, 3600
 
 
 @dataclass
@@ -86,15 +86,6 @@ class Trainer:
         """A context in which to build a stage's network, whose weights follow from the seed."""
         return Initialising(self.seed ^ zlib.crc32(name.encode()))
 
-    def forecast(self, stage: Stage, n_trials: int = 2) -> float:
-        """Seconds that the stage would take, from a few steps that change no weight."""
-        network = stage.network.to(self.backend.device).train()
-        began = time.monotonic()
-        for step, batch in zip(range(n_trials), self._batches(stage, 0), strict=False):
-            self._backpropagate(stage, network, batch, step)
-        network.zero_grad()
-        return (time.monotonic() - began) / n_trials * stage.n_steps
-
     def _train(self, stage: Stage) -> _Record:
         network = stage.network.to(self.backend.device).train()
         optimiser = Optimiser(stage)
@@ -107,6 +98,8 @@ class Trainer:
                 record.losses.append(self._backpropagate(stage, shared, batch, record.step))
                 record.step += 1
                 tick()
+                if record.step - first_step == _TIMED_STEPS and not self.backend.is_accelerator:
+                    _say_if_long(stage, (time.monotonic() - began) / _TIMED_STEPS)
                 ends_epoch = stage.ends_epoch(record.step)
                 if record.step % stage.schedule.accumulate and not ends_epoch:
                     continue
@@ -206,6 +199,12 @@ class Trainer:
             optimiser.restore(state["optimiser"])
         self.progress.say(f"Resuming ({stage.name}) after step {record.step:,}")
         return record
+
+
+def _say_if_long(stage: Stage, seconds_per_step: float) -> None:
+    if (seconds := seconds_per_step * stage.n_steps) > _LONG_STAGE:
+        message = "On this CPU, training (%s) takes about %s. Use a GPU, or lighter settings."
+        logger.warning(message, stage.name, duration(seconds))
 
 
 @contextmanager

@@ -1,10 +1,11 @@
 """Ridge regression from bags of n-grams to word vectors."""
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor
+from scipy.sparse.linalg import LinearOperator, cg
+from torch.nn.functional import embedding_bag
 
 from .._util.arrays import Floats, Ints, boundaries
 from ..retrieval.ngrams import NgramVocabulary
@@ -26,10 +27,9 @@ class SparseMatrix:
         starts = boundaries(np.bincount(rows, minlength=n_rows))[:-1]
         self._starts = torch.from_numpy(starts.astype(np.int32))
 
-    def __matmul__(self, dense: Tensor) -> Tensor:
-        return torch.nn.functional.embedding_bag(
-            self._columns, dense, self._starts, mode="sum", per_sample_weights=self._values
-        )
+    def __matmul__(self, dense: Floats) -> Floats:
+        arguments = self._columns, torch.from_numpy(dense), self._starts
+        return embedding_bag(*arguments, mode="sum", per_sample_weights=self._values).numpy()
 
 
 def ridge_ngrams(
@@ -44,36 +44,17 @@ def ridge_ngrams(
     weights = bags.weights
     features = SparseMatrix(bags.words, bags.ngrams, weights, len(bags.sizes))
     transposed = SparseMatrix(bags.ngrams, bags.words, weights, n_ngrams)
-    diagonal = torch.from_numpy(np.bincount(bags.ngrams, weights**2, n_ngrams) + _PENALTY).float()
+    inverse = 1 / (np.bincount(bags.ngrams, weights**2, n_ngrams) + _PENALTY).astype(np.float32)
+
+    def multiply(flat: Floats) -> Floats:
+        vectors = flat.reshape(n_ngrams, -1)
+        return transposed @ (features @ vectors) + _PENALTY * vectors
+
     for block, columns in lexicon.centred_columns() if n_ngrams else ():
-        solution[:, block] = _conjugate_gradients(
-            lambda x: (transposed @ (features @ x)).add_(x, alpha=_PENALTY),
-            transposed @ torch.from_numpy(columns),
-            diagonal[:, None],
-        )
-    solution *= gain
+        # A block of columns is solved as one system, preconditioned by its diagonal.
+        targets = (transposed @ columns).ravel()
+        operator = partial(LinearOperator, (len(targets),) * 2, dtype=np.float32)
+        scaling = operator(lambda flat: flat.reshape(n_ngrams, -1) * inverse[:, None])
+        found, _ = cg(operator(multiply), targets, M=scaling, maxiter=_ITERATIONS)
+        solution[:, block] = found.reshape(n_ngrams, -1) * gain
     return vocabulary, QuantisedVectors.of(solution)
-
-
-def _conjugate_gradients(
-    multiply: Callable[[Tensor], Tensor], residual: Tensor, diagonal: Tensor
-) -> Tensor:
-    """Solve ``multiply(x) = residual``, as one system, preconditioned by its diagonal."""
-
-    def dot(left: Tensor, right: Tensor) -> float:
-        return float(left.ravel() @ right.ravel())
-
-    solution, direction = torch.zeros_like(residual), residual / diagonal
-    scaled = torch.empty_like(residual)
-    size = dot(residual, direction)
-    for _ in range(_ITERATIONS):
-        if size <= 0:
-            break
-        image = multiply(direction)
-        step = size / dot(direction, image)
-        solution.add_(direction, alpha=step)
-        residual.sub_(image, alpha=step)
-        torch.div(residual, diagonal, out=scaled)
-        size, previous = dot(residual, scaled), size
-        torch.add(scaled, direction, alpha=size / previous, out=direction)
-    return solution

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,7 @@ _MAX_HELD_OUT = 3000
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
-    """All that a model may learn from.
+    """All that a model may learn from, and the words that it is then tested on.
 
     :param sample: The contexts of the lexicon's words, if there is a corpus.
     :param validation: Words for choosing the best epoch.
@@ -29,20 +28,14 @@ class TrainingData:
     lexicon: Lexicon
     sample: ContextSample | None
     validation: HeldOut
-    lang: str
+    test: HeldOut
+    lang: str = "en"
     synonyms: Path | None = None
     pieces: list[str] | None = None
     text: Path | None = None
 
 
-class Split(NamedTuple):
-    lexicon: Lexicon
-    sample: ContextSample | None
-    validation: HeldOut
-    test: HeldOut
-
-
-def split(lexicon: Lexicon, sample: ContextSample | None, seed: int) -> Split:
+def split(lexicon: Lexicon, sample: ContextSample | None, seed: int) -> TrainingData:
     """Hold out two sets of rows. Every word that shares one of them leaves the lexicon."""
     rows, first_words = np.unique(lexicon.rows, return_index=True)
     size = min(round(_HELD_OUT_SHARE * len(rows)), _MAX_HELD_OUT)
@@ -58,4 +51,4 @@ def split(lexicon: Lexicon, sample: ContextSample | None, seed: int) -> Split:
         return HeldOut(queries, lexicon.centred(ids))
 
     validation, test = first_words[chosen]
-    return Split(lexicon.subset(keep), visible, held_out(validation), held_out(test))
+    return TrainingData(lexicon.subset(keep), visible, held_out(validation), held_out(test))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc, Token
@@ -36,16 +35,11 @@ class Scores:
     entity_f1: float | None
 
 
-class _Outcome(NamedTuple):
-    gold: str
-    guess: str
-
-
 def score_file(
     nlp: Language, path: Path, layout: Layout, is_unknown: TokenTest = _IS_OOV
 ) -> dict[str, Scores]:
     """Run a pipeline on labelled data, and :func:`score` it."""
-    task = nlp.config["corpora"].get("task")
+    task = nlp.config.interpolate()["corpora"].get("task")
     if task not in set(Task):
         raise ModelError(
             "This pipeline was not trained from a config of `oov-vectors tagger`, so its task is "
@@ -72,11 +66,11 @@ def _score(pairs: list[tuple[Doc, Doc]], task: Task, only: TokenTest | None) -> 
         return {(number, ent.start, ent.end, ent.label_) for number, ent in spans if counts(ent)}
 
     if task is Task.CLASSES:
-        labels = (_Outcome(_class(gold), _class(guess)) for gold, guess in pairs if counts(gold))
+        labels = ((_class(gold), _class(guess)) for gold, guess in pairs if counts(gold))
     else:
         tokens = (both for pair in pairs for both in zip(*pair, strict=True) if counts(both[:1]))
-        labels = (_Outcome(_tag(gold, task), _tag(guess, task)) for gold, guess in tokens)
-    outcomes = [outcome for outcome in labels if outcome.gold]
+        labels = ((_tag(gold, task), _tag(guess, task)) for gold, guess in tokens)
+    outcomes = [outcome for outcome in labels if outcome[0]]
     if not outcomes:
         return Scores(0, None, None, None)
 

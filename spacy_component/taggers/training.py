@@ -23,7 +23,8 @@ from oov_vectors.tables.spacy import find_pipeline
 from oov_vectors.text.tokens import blank_pipeline, tokeniser
 from oov_vectors.training.devices import choose_device
 
-SHIPPED = {file.stem: file for file in sorted(Path(__file__).parents[1].glob("configs/*.cfg"))}
+_CONFIGS = Path(__file__).parents[1] / "configs"
+SHIPPED = {file.stem: file for file in sorted(_CONFIGS.glob("*.cfg"))}
 
 
 class Checkpoint(NamedTuple):
@@ -34,16 +35,15 @@ class Checkpoint(NamedTuple):
     score: float
 
 
-def find_config(name: str) -> Path:
-    """The file of a shipped config, or else the file of that name."""
-    path = SHIPPED.get(name, Path(name))
-    if not path.is_file():
-        raise SettingsError(f"There is no config {name}. Give a file, or {', '.join(SHIPPED)}.")
-    return path
-
-
 def read_config_text(name: str) -> str:
-    return "".join(f"{line}\n" for line in read_lines(find_config(name), option=None))
+    """A shipped config with the sections that they all share, or else the file of that name."""
+    if name in SHIPPED:
+        return "\n".join(
+            file.read_text("utf-8") for file in (SHIPPED[name], _CONFIGS / "shared.ini")
+        )
+    if not Path(name).is_file():
+        raise SettingsError(f"There is no config {name}. Give a file, or {', '.join(SHIPPED)}.")
+    return "".join(f"{line}\n" for line in read_lines(name, option=None))
 
 
 def read_config(name: str, overrides: Mapping[str, Any]) -> Config:

@@ -9,7 +9,7 @@ from spacy.cli.train import train as spacy_train
 from oov_vectors.exporting import write_pipeline
 from oov_vectors_cli import main
 from oov_vectors_spacy.taggers import training
-from oov_vectors_spacy.taggers.training import SHIPPED, read_config, train
+from oov_vectors_spacy.taggers.training import SHIPPED, read_config, read_config_text, train
 
 QUICK = {
     "nlp.lang": "xx",
@@ -117,7 +117,7 @@ def test_the_best_step_is_kept(tmp_path):
 
 
 def test_a_config_is_printed(tagger):
-    assert tagger("config bilstm-crf")[1] == SHIPPED["bilstm-crf"].read_text()
+    assert tagger("config bilstm-crf")[1] == read_config_text("bilstm-crf")
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_a_fault_is_one_line(tagger, tmp_path, arguments, message):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_config_is_read_however_it_was_saved(tmp_path, encoding):
-    text = SHIPPED["cnn-tagger"].read_text(encoding="utf-8")
+    text = read_config_text("cnn-tagger")
     (tmp_path / "my.cfg").write_text(text, encoding=encoding, newline="\r\n")
     assert read_config("my.cfg", {}) == read_config("cnn-tagger", {})
 

@@ -5,9 +5,8 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from oov_vectors.corpus.contexts import Contexts
 from oov_vectors.layers.running import infer, restored
-from oov_vectors.models.fusion.context import ContextBatch, revise
-from oov_vectors.models.fusion.context_network import ContextNetwork
-from oov_vectors.models.fusion.network import SpellingNetwork
+from oov_vectors.models.fusion.context import ContextBatch, Ops, revise
+from oov_vectors.models.fusion.network import ContextNetwork, SpellingNetwork
 from oov_vectors.models.fusion.rules import mix_in_corrections
 from oov_vectors.models.fusion.spelling import TypoProbabilities
 from oov_vectors.queries import Queries
@@ -62,7 +61,7 @@ def test_the_array_functions_equal_the_networks(fitted, toy, known):
     context = restored(lambda: ContextNetwork(settings, lexicon), model.context)
     on_arrays = [
         *analysis.reading[:4],
-        *revise(model.context, batch, lexicon, settings.counted_sentences),
+        *revise(Ops(np, model.context.linear, model.context.get, lexicon.centred), batch),
     ]
     for ours, torchs in zip(
         on_arrays, [*infer(spelling, features)[:4], *infer(context, batch)], strict=True

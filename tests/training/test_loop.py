@@ -1,4 +1,5 @@
 import dataclasses
+import math
 from contextlib import nullcontext
 
 import numpy as np
@@ -12,8 +13,7 @@ from oov_vectors.errors import TrainingError
 from oov_vectors.layers.blocks import Dropout
 from oov_vectors.training.checkpoints import Checkpoints
 from oov_vectors.training.loop import Trainer
-from oov_vectors.training.optimiser import Optimiser
-from oov_vectors.training.stage import Schedule, Stage
+from oov_vectors.training.stage import Optimiser, Schedule, Stage
 
 
 def make_stage(interrupt_at=None, **schedule):
@@ -146,3 +146,10 @@ def test_running_out_of_device_memory_names_the_setting():
 
     with pytest.raises(TrainingError, match="Lower batch_size, now 8"):
         Trainer().run(dataclasses.replace(make_stage(), loss=exhaust))
+
+
+@pytest.mark.parametrize(("limit", "is_long"), [(0, True), (math.inf, False)])
+def test_a_long_stage_is_announced(caplog, monkeypatch, limit, is_long):
+    monkeypatch.setattr("oov_vectors.training.loop._LONG_STAGE", limit)
+    Trainer().run(make_stage())
+    assert ("training (line) takes about" in caplog.text) == is_long

@@ -59,7 +59,7 @@ def distilled_rows(
     :returns: Shape ``(n_words, width)``.
     """
     recipe = _DECODER if reader.is_causal else _ENCODER
-    pieces, found = snippets.pieces, snippets.find(passages).snippets
+    pieces, (*_, found) = snippets.pieces, snippets.find(passages)
     typical_length = reader.table.norm(dim=1).float().mean()
     rows = normalize(mean_of_pieces(reader.table, pieces).float()) * typical_length
     rows, fixed = head.writable(rows, pieces), head.directions

@@ -9,8 +9,7 @@ import torch
 from ...corpus.contexts import WordContexts
 from ...errors import ModelError, TableError
 from ...imputer import Imputer
-from ...tables.space import in_same_space
-from ...tables.table import Table
+from ...tables.table import Table, in_same_space
 from ...tables.transformers import is_wordpiece, table_from_transformer
 from ..additions import additions
 from .embeddings import append_tokens

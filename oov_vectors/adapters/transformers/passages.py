@@ -55,7 +55,7 @@ def costliest_words(tokenizer: Any, passages: list[str], n_words: int) -> list[s
     chosen: list[str] = []
     batch_size = max(2 * n_words, 1000)  # screening copies the tokenizer, so do it seldom
     for start in range(0, len(ranked), batch_size):
-        chosen += screen(tokenizer, ranked[start : start + batch_size]).addable
+        chosen += screen(tokenizer, ranked[start : start + batch_size])[0]
         if len(chosen) >= n_words:
             break
     return chosen[:n_words]

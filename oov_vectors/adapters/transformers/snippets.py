@@ -27,14 +27,6 @@ class Snippet(NamedTuple):
         return Snippet(self.before[start:], self.pieces, self.after[:n_after])
 
 
-class Findings(NamedTuple):
-    """Some text's length in tokens, and a sample of each new word's occurrences in it."""
-
-    tokens_before: int
-    tokens_after: int
-    snippets: list[list[Snippet]]
-
-
 class Snippets:
     """Finds or makes up text around some words. The same calls give the same snippets.
 
@@ -54,8 +46,8 @@ class Snippets:
         neighbours = self._rng.choices(self._common, self._zipf, k=2 * _REACH)
         return Snippet(neighbours[:_REACH], self.pieces[word], neighbours[_REACH:])
 
-    def find(self, passages: list[str]) -> Findings:
-        """Look for the words where their new tokens would match."""
+    def find(self, passages: list[str]) -> tuple[int, int, list[list[Snippet]]]:
+        """The text's tokens before and after, and a sample of each new word's occurrences."""
         first_id = len(self._tokenizer)
         found: list[list[Snippet]] = [[] for _ in self.pieces]
         counts, n_tokens = [0] * len(found), 0
@@ -76,7 +68,7 @@ class Snippets:
                     snippet = Snippet(before, self.pieces[word], after).cut(_REACH, _REACH)
                     found[word].insert(slot, snippet)
         n_saved = sum(n * (len(ids) - 1) for n, ids in zip(counts, self.pieces, strict=True))
-        return Findings(n_tokens + n_saved, n_tokens, found)
+        return n_tokens + n_saved, n_tokens, found
 
     def _encoded(self, passages: list[str]) -> Iterator[list[int]]:
         if not passages:

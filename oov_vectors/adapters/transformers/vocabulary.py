@@ -9,7 +9,7 @@ import copy
 import json
 import logging
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from tokenizers import AddedToken, Tokenizer, models
 
@@ -23,15 +23,8 @@ logger = logging.getLogger(__name__)
 _MARGIN_PER_CHARACTER = 1e-5  # of log-probability; by length, so that a word beats its own stem
 
 
-class Screening(NamedTuple):
-    """The words that need a token, by whether they can have one."""
-
-    addable: list[str]
-    refused: list[str]
-
-
-def screen(tokenizer: Any, words: list[str]) -> Screening:
-    """Sort the words, keeping one spelling of each and none that is one token already."""
+def screen(tokenizer: Any, words: list[str]) -> tuple[list[str], list[str]]:
+    """The words that can have a token and those that cannot, of those that need one, each once."""
     vocab = tokenizer.get_vocab()
     refused = [word for word in words if not _is_well_formed(word)]
     words = list(filter(_is_well_formed, words))
@@ -52,7 +45,7 @@ def screen(tokenizer: Any, words: list[str]) -> Screening:
     addable: list[str] = []
     for word, ids in zip(candidates, twice, strict=True):
         (addable if len(ids) == 2 and min(ids) >= len(vocab) else refused).append(word)
-    return Screening(addable, list(dict.fromkeys(refused)))
+    return addable, list(dict.fromkeys(refused))
 
 
 def name_refused(words: list[str]) -> None:

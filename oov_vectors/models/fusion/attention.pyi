@@ -2,7 +2,7 @@ from ..._util.arrays import Floats
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
 from .features import Features
-from .weights import Weights
+from .spelling import Weights
 
 class Attention:
     def __init__(self, weights: Weights, lexicon: Lexicon, means: QuantisedVectors) -> None: ...

@@ -1,19 +1,19 @@
 """Revising a spelling's estimate in the light of its sentences."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Floats, Ints, boundaries, expand, norms, unit
+from ..._util.arrays import Ints, boundaries, expand, norms
 from ..._util.rows import group_sums
 from ...corpus.contexts import OFFSETS, Contexts
-from ...tables.lexicon import Lexicon
-from .spelling import N_CANDIDATES, SpellingEstimates
-from .weights import Weights, cat, relu, sigmoid
+from .spelling import N_CANDIDATES, SpellingEstimates, relu
 
 _BLOCK = 16
 _N_COMMON = 60
 _NEAR = 3
+_MOST_TRAINED = 32  # sentences
 
 
 class Revision(NamedTuple):
@@ -69,71 +69,109 @@ class ContextBatch(NamedTuple):
         )
 
 
-def revise(weights: Weights, batch: ContextBatch, lexicon: Lexicon, max_count: int) -> Revision:
-    """``ContextNetwork``, on arrays, and told of no more than ``max_count`` sentences."""
-    spelt, owners = batch.spelt, batch.owners
-    guess, direction = spelt.vectors, unit(spelt.vectors)
-    vectors = lexicon.centred(batch.tokens)
-    lengths = norms(vectors) + 1e-3
-    sketch = weights["sketch"].T
+class Ops(NamedTuple):
+    """A network's layers, and what else differs between answering in numpy and training in torch.
 
-    def per_word(blocks: Floats) -> Floats:
-        return group_sums(blocks, owners, len(guess))
+    :param rows: From lexicon ids to centred vectors.
+    :param sums: As :func:`group_sums`.
+    """
 
-    def attend(layer: str, states: Floats) -> tuple[Floats, Floats]:
-        odds = np.exp(8 * np.tanh(weights.linear(layer, states) / 4))
-        odds *= (batch.tokens >= 0)[:, :, None]
+    xp: Any
+    linear: Callable[[str, Any], Any]
+    parameter: Callable[[str], Any]
+    rows: Callable[[Any], Any]
+    floats: Callable[[Any], Any] = np.float32
+    norms: Callable[[Any], Any] = norms
+    relu: Callable[[Any], Any] = relu
+    sums: Callable[[Any, Any, int], Any] = group_sums
+    dropout: Callable[[Any], Any] = np.asarray
+    detach: Callable[[Any], Any] = np.asarray
+
+    def cat(self, *parts: Any) -> Any:
+        return self.xp.concatenate(parts, -1)
+
+    def mlp(self, name: str, inputs: Any) -> Any:
+        return self.linear(f"{name}.2", self.relu(self.linear(f"{name}.0", inputs)))
+
+    def unit(self, vectors: Any) -> Any:
+        return vectors / self.norms(vectors).clip(min=1e-12)
+
+
+def revise(ops: Ops, batch: ContextBatch, max_count: int = _MOST_TRAINED) -> Revision:
+    """Attend over the context words twice, and gate the result against the spelling's estimate.
+
+    :param max_count: The most sentences that the network is told of.
+    """
+    xp, cat, linear, spelt, owners = ops.xp, ops.cat, ops.linear, batch.spelt, batch.owners
+    guess, direction = spelt.vectors, ops.unit(spelt.vectors)
+    vectors, sketch = ops.rows(batch.tokens), ops.parameter("sketch").T
+    lengths = ops.norms(vectors) + 1e-3
+
+    def per_word(blocks: Any) -> Any:
+        return ops.sums(blocks, owners, len(guess))
+
+    def along(directions: Any) -> Any:
+        """From each word's ``(n_directions, width)`` to its tokens' parts in them."""
+        return (directions[owners] @ vectors.swapaxes(1, 2)).swapaxes(1, 2) / lengths
+
+    def attend(layer: str, states: Any) -> tuple[Any, Any]:
+        """A softmax over all of a word's tokens and the option of none, and its log total."""
+        odds = xp.exp(8 * xp.tanh(ops.floats(linear(layer, states)) / 4))
+        odds = odds * (batch.tokens >= 0)[:, :, None]
         totals = per_word(odds.sum(1)) + 1
-        return odds / totals[owners, None], np.log(totals)
+        return odds / totals[owners, None], xp.log(totals)
 
-    n_sentences = batch.n_sentences[:, None].astype(np.float32)
-    about = [3 * spelt.expected[:, None], 3 * norms(guess), 2 * spelt.corrected[:, None]]
+    n_sentences = ops.floats(batch.n_sentences[:, None])
     count = n_sentences.clip(max=max_count)
-    about += [np.log1p(count.clip(max=32)), 1 / (count + 1), direction @ sketch]
-    word = weights.linear("describe_guess", cat(about))
-    fit = vectors @ direction[owners, :, None] / lengths
-    rank = np.log(batch.tokens[:, :, None] + 10) / 3 - 2.5
-    features = cat([vectors @ sketch / lengths, 5 * fit, 5 * fit**2, rank, rank**2, 2 * lengths])
-    slots = weights["slots.weight"][batch.slots]
-    states = relu(weights.linear("describe", features) + slots + word[owners, None])
+    sureness = 3 * spelt.expected[:, None], 3 * ops.norms(guess), 2 * spelt.corrected[:, None]
+    counts = xp.log1p(count.clip(max=_MOST_TRAINED)), 1 / (count + 1)
+    word = linear("describe_guess", cat(*sureness, *counts, direction @ sketch))
+    fit, rank = (
+        along(direction[:, None]),
+        xp.log(ops.floats(batch.tokens + 10))[..., None] / 3 - 2.5,
+    )
+    features = cat(vectors @ sketch / lengths, 5 * fit, 5 * fit**2, rank, rank**2, 2 * lengths)
+    slots = ops.parameter("slots.weight")[batch.slots]
+    states = ops.relu(linear("describe", features) + slots + word[owners, None])
     attention, _ = attend("first_scores", states)
-    heads = per_word(attention.swapaxes(1, 2) @ vectors)
 
-    agreement = 5 * (vectors @ heads[owners].swapaxes(1, 2) / lengths - attention * lengths)
-    states = relu(weights.linear("reconsider", cat([states, agreement, 3 * attention])))
+    agreement = 5 * (along(per_word(attention.swapaxes(1, 2) @ vectors)) - attention * lengths)
+    states = ops.relu(linear("reconsider", cat(states, agreement, 3 * attention)))
     attention, mass = attend("second_scores", states)
-    mass = (mass - np.log(n_sentences + 1))[:, :, None] / 3
+    # Per sentence, so that a hundred sentences look like the most that training had.
+    mass = (mass - xp.log(n_sentences + 1))[:, :, None] / 3
     heads, looked_at = (per_word(attention.swapaxes(1, 2) @ part) for part in (vectors, states))
     head_fit = 5 * (heads @ direction[:, :, None])
-    per_head = cat([looked_at, head_fit, 3 * np.sqrt(norms(heads) ** 2 + 1e-6), mass])
-    summary = cat([relu(word), per_head.reshape(len(guess), -1)])
+    per_head = cat(looked_at, head_fit, 3 * xp.sqrt(ops.norms(heads) ** 2 + 1e-6), mass)
+    summary = cat(ops.relu(word), per_head.reshape(len(guess), -1))
 
-    mixing, gates = np.split(sigmoid(weights.mlp("gate", summary)), [-3], 1)
-    mixing, scale = mixing.reshape(len(guess), 2, -1), guess.shape[1] ** 0.5
-    direct, indirect = (mixing @ heads).swapaxes(0, 1)
-    hidden = relu(weights.linear("hidden", cat([scale * guess, scale * indirect / 2, summary])))
+    opened = (1 + xp.tanh(ops.floats(ops.mlp("gate", summary)) / 2)) / 2
+    mixing, gates = opened[:, :-3].reshape(len(guess), 2, -1), opened[:, -3:]
+    (direct, indirect), scale = (mixing @ heads).swapaxes(0, 1), guess.shape[1] ** 0.5
+    hidden = ops.relu(linear("hidden", cat(scale * guess, scale * indirect / 2, summary)))
     keep, trust, amend = 2 * gates.T[:, :, None]
-    revised = keep * guess + trust * weights.linear("translate", direct) / 8
-    revised += amend * weights.linear("correction", hidden) / (2 * scale)
+    revised = keep * guess + trust * linear("translate", direct) / 8
+    revised = revised + amend * linear("correction", ops.dropout(hidden)) / (2 * scale)
+    # A misspelling's vector is right already: context may only choose among its sources.
     estimate = revised + spelt.corrected[:, None] * (guess - revised)
-    estimate += _recall(weights, spelt, heads, cat([head_fit[:, :, 0], gates]), lexicon)
+    estimate = estimate + _recall(ops, spelt, heads, cat(head_fit[:, :, 0], gates))
 
-    sizes = cat([norms(estimate), (estimate * direction).sum(1, keepdims=True)])
-    expected = weights.mlp("expect", cat([summary, 3 * sizes]))[:, 0]
+    sizes = cat(ops.norms(estimate), (estimate * direction).sum(1)[:, None])
+    expected = ops.mlp("expect", ops.detach(cat(summary, 3 * sizes)))[:, 0]
     shares = mixing.sum(1) / mixing.sum((1, 2))[:, None]
-    return Revision(estimate, expected, (attention @ shares[owners, :, None])[:, :, 0])
+    weights = (attention @ shares[owners, :, None])[:, :, 0]
+    return Revision(*map(ops.floats, (estimate, expected, weights)))
 
 
-def _recall(
-    weights: Weights, spelt: SpellingEstimates, heads: Floats, about: Floats, lexicon: Lexicon
-) -> Floats:
-    candidates = lexicon.centred(spelt.candidates)
-    directions, shares = unit(candidates), spelt.shares[:, :, None]
-    features = [
+def _recall(ops: Ops, spelt: SpellingEstimates, heads: Any, about: Any) -> Any:
+    """More of the relatives that suit the context, and less of those that do not."""
+    candidates = ops.rows(spelt.candidates)
+    directions, shares = ops.unit(candidates), spelt.shares[:, :, None]
+    features = ops.cat(
         10 * directions @ heads.swapaxes(1, 2),
-        about[:, None].repeat(N_CANDIDATES, 1),
+        ops.xp.tile(about[:, None], (1, N_CANDIDATES, 1)),
         3 * shares,
         3 * directions @ spelt.vectors[:, :, None],
-    ]
-    changes = weights.mlp("weigh_candidate", cat(features)) * np.sqrt(shares) / 4
-    return np.asarray((changes.swapaxes(1, 2) @ candidates)[:, 0])
+    )
+    changes = ops.mlp("weigh_candidate", features) * ops.xp.sqrt(shares) / 4
+    return (changes.swapaxes(1, 2) @ candidates)[:, 0]

@@ -1,5 +1,6 @@
-"""Training words for a model that must tell new words from typos and from words run together."""
+"""Training words, and the typos and run-together words that are made up from them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,13 +8,24 @@ import numpy as np
 from ..._util.arrays import Bools, Ints
 from ...queries import Queries
 from ...tables.lexicon import Lexicon
-from ...text.forms import fold
-from .misspeller import Misspeller
+from ...text.forms import VOWELS, fold
 
 _MAX_WORDS = 350_000  # more add little, and all of them still serve as relatives
 _MISSPELT_WORDS = 40_000
 _COMMON_SHARE = 0.15
 _RECASED_SHARE = 0.25
+_EDITS = {
+    "drop": 0.22,
+    "insert": 0.13,
+    "replace": 0.13,
+    "swap": 0.14,
+    "double": 0.08,
+    "undouble": 0.1,
+    "replace vowel": 0.14,
+    "insert vowel": 0.06,
+}
+_SECOND_EDIT = 0.3
+_SECOND_EDIT_LENGTH = 7
 
 
 class Drawn(NamedTuple):
@@ -68,3 +80,47 @@ class Examples:
         """Two or three words, as common as Zipf's law makes them."""
         places = (len(self._joined) / 10 + 1) ** rng.random(rng.choice([2, 2, 2, 3])) * 10 - 10
         return "".join(self._lexicon.forms[word] for word in self._joined[places.astype(int)])
+
+
+class Misspeller:
+    """Corrupts words with the letters of a language, taken from a sample of its words."""
+
+    def __init__(self, sample: Sequence[str]) -> None:
+        self._letters = [c for word in sample for c in word if c.isalpha()] or ["x"]
+        self._vowels = [c for c in self._letters if c in VOWELS] or self._letters
+
+    def misspell(self, words: Sequence[str], rng: np.random.Generator) -> list[str]:
+        """Each word, of two or more letters, after one edit or sometimes two."""
+        edits = rng.choice(list(_EDITS), (len(words), 2), p=list(_EDITS.values())).tolist()
+        misspelt = []
+        for word, (first, second), draws in zip(
+            words, edits, rng.random((len(words), 5)).tolist(), strict=True
+        ):
+            typo = self._edit(word, first, *draws[:2])
+            if len(word) >= _SECOND_EDIT_LENGTH and draws[2] < _SECOND_EDIT:
+                typo = self._edit(typo, second, *draws[3:])
+            misspelt.append(typo)
+        return misspelt
+
+    def _edit(self, word: str, edit: str, where: float, which: float) -> str:
+        spots: Sequence[int] = ()
+        if edit == "undouble":
+            spots = [n for n in range(1, len(word)) if word[n] == word[n - 1]]
+        elif edit == "replace vowel":
+            spots = [n for n, letter in enumerate(word) if letter in VOWELS]
+        spots = spots or range(len(word) - (edit == "swap"))
+        # People seldom get the first letter wrong.
+        spot = spots[int(where**0.7 * len(spots))]
+        letters = self._vowels if edit.endswith("vowel") else self._letters
+        letter, head, tail = letters[int(which * len(letters))], word[:spot], word[spot:]
+        match edit:
+            case "drop" | "undouble":
+                return head + tail[1:]
+            case "insert" | "insert vowel":
+                return head + tail[0] + letter + tail[1:]
+            case "swap":
+                return head + tail[1] + tail[0] + tail[2:]
+            case "double":
+                return head + tail[0] + tail
+            case _:
+                return head + letter + tail[1:]

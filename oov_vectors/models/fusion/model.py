@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -21,11 +21,10 @@ from ..rules.phrases import Phrase, find_phrases
 from ..rules.sentences import lean_on_sentences, topics
 from . import rules
 from .attention import Attention
-from .context import ContextBatch, revise
+from .context import ContextBatch, Ops, revise
 from .features import FeatureIndex, Features
 from .settings import FusionSettings
-from .spelling import Reading, SpellingEstimates, TypoProbabilities, read
-from .weights import Weights
+from .spelling import Reading, SpellingEstimates, TypoProbabilities, Weights, read
 
 
 class Analysis(NamedTuple):
@@ -132,13 +131,14 @@ class Fusion(Model[FusionSettings]):
 
     def _in_context(
         self, spelt: SpellingEstimates, contexts: Contexts
-    ) -> tuple[Floats, Floats, Floats]:
+    ) -> tuple[Floats, Floats, Any]:
         """:returns: Vectors, their expected cosines, and each sentence's share in its word's."""
         if self.context is None or not len(contexts.windows):
             vectors, shares = lean_on_sentences(spelt.vectors, contexts, self.lexicon)
             return vectors, spelt.expected, shares
         batch, has_context = ContextBatch.of(spelt, contexts), contexts.counts > 0
-        revised = revise(self.context, batch, self.lexicon, self.settings.counted_sentences)
+        ops = Ops(np, self.context.linear, self.context.__getitem__, self.lexicon.centred)
+        revised = revise(ops, batch, self.settings.counted_sentences)
         return (
             np.where(has_context[:, None], revised.vectors, spelt.vectors),
             np.where(has_context, revised.expected, spelt.expected),

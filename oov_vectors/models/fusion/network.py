@@ -1,20 +1,22 @@
-"""The network that reads a word's spelling. ``spelling.read`` answers with its weights."""
+"""The two networks as torch trains them. ``spelling`` and ``context`` answer with their weights."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, pad, relu
 
-from ...layers.blocks import QuantisedEmbedding, Rows
+from ...corpus.contexts import OFFSETS
+from ...layers.blocks import Dropout, QuantisedEmbedding, Rows
 from ...retrieval.piece_search import PIECE_FEATURES
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
 from .columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES, N_TAGS
+from .context import ContextBatch, Ops, Revision, revise
 from .features import Features
 from .settings import FusionSettings
 from .spelling import MASKED, NO_TYPO_LOGIT, Reading
 
 STATE_WIDTH, N_HEADS = 32, 3  # of the state that describes an item, and of attention over them
-_SKETCH_WIDTH = 3
+_SKETCH_WIDTH, _CONTEXT_SKETCH_WIDTH = 3, 8
 _CONFIDENCE_WIDTH = 8
 
 
@@ -126,3 +128,47 @@ def mlp(n_inputs: int, n_hidden: int, n_outputs: int) -> nn.Module:
 def _norms(vectors: Tensor) -> Tensor:
     lengths: Tensor = torch.linalg.vector_norm(vectors, dim=-1, keepdim=True)
     return lengths
+
+
+class ContextNetwork(nn.Module):
+    """The layers of :func:`revise`."""
+
+    def __init__(self, settings: FusionSettings, lexicon: Lexicon) -> None:
+        super().__init__()
+        width, state, heads = lexicon.width, STATE_WIDTH, N_HEADS
+        self.rows = Rows(lexicon)
+        self.slots = nn.Embedding(len(OFFSETS) + 1, state)
+        nn.init.normal_(self.slots.weight, std=0.2)
+        self.sketch = nn.Parameter(torch.randn(_CONTEXT_SKETCH_WIDTH, width))
+        self.describe = nn.Linear(_CONTEXT_SKETCH_WIDTH + 5, state)
+        self.describe_guess = nn.Linear(_CONTEXT_SKETCH_WIDTH + 5, state)
+        self.first_scores = nn.Linear(state, heads)
+        self.reconsider = nn.Linear(state + 2 * heads, state)
+        self.second_scores = nn.Linear(state, heads)
+        summary = state + heads * (state + 3)
+        self.gate = mlp(summary, 2 * state, 2 * heads + 3)
+        self.weigh_candidate = mlp(2 * heads + 5, state, 1)
+        self.translate = nn.Linear(width, width, bias=False)
+        nn.init.eye_(self.translate.weight)
+        self.hidden = nn.Linear(2 * width + summary, settings.hidden_width)
+        self.dropout = Dropout(0.2)
+        self.correction = nn.Linear(settings.hidden_width, width)
+        nn.init.zeros_(self.correction.weight)
+        self.expect = mlp(summary + 2, 64, 1)
+
+    def forward(self, batch: ContextBatch) -> Revision:
+        ops = Ops(
+            torch,
+            linear=lambda name, inputs: self.get_submodule(name)(inputs),
+            parameter=self.get_parameter,
+            rows=self.rows,
+            floats=Tensor.float,
+            norms=_norms,
+            relu=relu,
+            sums=lambda rows, groups, n: rows.new_zeros(n, *rows.shape[1:]).index_add(
+                0, groups, rows
+            ),
+            dropout=self.dropout,
+            detach=Tensor.detach,
+        )
+        return revise(ops, batch)

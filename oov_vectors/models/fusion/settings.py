@@ -8,21 +8,14 @@ from ..rules.settings import SpellingSettings
 
 @dataclass(frozen=True, kw_only=True)
 class FusionSettings(SpellingSettings):
-    """:param n_relatives: Known words consulted for each word.
-    :param n_pieces: N-grams consulted for each word.
-    :param max_pieces: N-grams kept in all. Each costs a byte for every dimension.
-    :param typo_odds: Multiplies the odds that a word is a misspelling; 0 never corrects one.
-    :param joined_odds: Multiplies the odds that a word is several run together.
+    """docs/settings.md describes those that are not fixed.
+
+    :param n_relatives: With ``n_pieces``, the known words and n-grams consulted for each word.
     :param topic_weight: Of the sentences' topic, in a word whose spelling says nothing; a fit with
         a corpus lowers it. With 0 the topic does not choose among corrections either.
     :param counted_sentences: The most that the network is told of, though it reads them all. In
         training only common words have more, so it would take a rare word for a common one.
-    :param bag_weight: Of the plain sum of a word's pieces, which keeps analogies regular.
-    :param frequency_damping: The share taken off an estimate along the direction of frequency.
-    :param stretch: The share by which an estimate is then lengthened.
-    :param adapt: Whether to ease off correcting and tempering in a table made from subwords.
-    :param epochs: For spelling; by default, more on a smaller table.
-    :param context_epochs: For context, likewise.
+    :param joined_odds: Multiplies the odds that a word is several run together.
     """
 
     n_relatives: int = fixed(22)

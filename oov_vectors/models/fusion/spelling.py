@@ -2,12 +2,30 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..._util.arrays import Floats, norms
-from .weights import Weights, cat, relu
 
 MASKED = -1e4
 NO_TYPO_LOGIT = 3.0
 N_CANDIDATES = 4
+
+
+class Weights(dict[str, Floats]):
+    """Arrays under the names that torch's ``state_dict`` gives them."""
+
+    def linear(self, name: str, inputs: Floats) -> Floats:
+        """``nn.Linear``, over the last axis."""
+        weight = self[f"{name}.weight"]
+        rows = inputs.reshape(-1, weight.shape[1])  # one product, not one for each word
+        outputs = rows @ weight.T
+        if (bias := self.get(f"{name}.bias")) is not None:
+            outputs += bias
+        return outputs.reshape(*inputs.shape[:-1], len(weight))
+
+
+def relu(values: Floats) -> Floats:
+    return np.asarray(np.maximum(values, 0))
 
 
 class Reading(NamedTuple):
@@ -69,5 +87,6 @@ def read(
     hidden = relu(weights.linear("hidden", findings[:, width:]))
     estimate = weights["shrink"] / 2 * mix + weights.linear("correction", hidden) / (2 * width**0.5)
     signs = [summary, 3 * norms(estimate), 3 * norms(mix)]
-    expected = weights.mlp("expect", cat([*signs, weights.linear("expect_from_hidden", hidden)]))
+    signs.append(weights.linear("expect_from_hidden", hidden))
+    expected = weights.linear("expect.2", relu(weights.linear("expect.0", np.hstack(signs))))
     return Reading(estimate, expected[:, 0], shares, typos, bags)

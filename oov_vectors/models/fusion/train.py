@@ -18,14 +18,12 @@ from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage, epochs_for
 from .context import ContextBatch, Revision
-from .context_network import ContextNetwork
 from .examples import Examples
 from .features import FeatureIndex, Features
 from .model import Fusion
-from .network import SpellingNetwork
+from .network import ContextNetwork, SpellingNetwork
 from .settings import FusionSettings
-from .spelling import Reading, SpellingEstimates
-from .weights import Weights
+from .spelling import Reading, SpellingEstimates, Weights
 
 logger = logging.getLogger(__name__)
 
@@ -146,7 +144,7 @@ def _learn_context(
     def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[ContextBatch, Floats]:
         contexts = sample.draw(ids[numbers], rng.choice(_SENTENCE_COUNTS, len(numbers)), rng)
         return ContextBatch.of(
-            spelt._make(column[numbers] for column in spelt), contexts
+            SpellingEstimates(*(column[numbers] for column in spelt)), contexts
         ), lexicon.centred(ids[numbers])
 
     epochs = settings.context_epochs or epochs_for(len(ids), budget=_CONTEXT_BUDGET, at_most=10)

@@ -9,18 +9,7 @@ from ...settings import Decay, Settings, setting
 
 @dataclass(frozen=True, kw_only=True)
 class GrmSettings(Settings):
-    """:param n_pieces: Wordpieces to learn, where the table brings none.
-    :param piece_vectors: The ``means`` of each piece's words, ``skipgram`` vectors trained on the
-        corpus, or ``both``. Without a corpus there are only the means.
-    :param piece_width: Of the skip-gram vectors, up to the table's; 0 for the table's.
-    :param n_related: The paper's δ: known words linked to each piece. 0 is its ablation.
-    :param by_likeness: Whether those are the words most like the target, which the readout then
-        weighs directly, and not a random draw.
-    :param state_width: Of a node's state in the attention layers; 0 for the table's.
-    :param cosine_weight: Of a cosine loss beside NT-Xent, which alone ignores what words share.
-    :param related_positives: With the next two, the odds of each kind of positive.
-    :param readout: This and the switches after it are the paper's other ablations.
-    """
+    """docs/settings.md describes each."""
 
     paper: ClassVar[Mapping[str, object]] = {
         "n_pieces": 21_257,

@@ -12,14 +12,11 @@ from ...text.splitting import is_capitalised
 
 @dataclass(frozen=True, kw_only=True)
 class SpellingSettings(Settings):
-    """:param thorough: Whether to find more relatives by their endings, and by single syllables.
-    :param name_odds: Multiplies the odds that a word is a misspelling if it has a capital and seven
-        letters; by more if it is shorter, and by less if it is longer.
-    :param split_words: Whether hashtags, phrases, emoji and stretched words are read as the words
-        that they stand for.
+    """docs/settings.md describes those that are not fixed.
+
+    :param thorough: Whether to find more relatives by their endings, and by single syllables.
     :param trust_corrections: Whether a corrected typo's confidence is that of the correction being
         right, and not of matching the row that the typo would have had.
-    :param min_length: Of a centred estimate, in median rows. Short ones all resemble the mean.
     """
 
     thorough: bool = fixed(True)

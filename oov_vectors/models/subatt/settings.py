@@ -9,24 +9,9 @@ from ...settings import Decay, Settings, fixed, setting
 
 @dataclass(frozen=True, kw_only=True)
 class SubAttSettings(Settings):
-    """:param pretraining: How the frozen n-gram vectors are made: by ``ridge`` regression, by the
-        paper's ``cosine`` training, or not at all (``none``: its *No Pre* ablation).
-    :param subword_layers: 0 is the paper's *No Att* ablation.
-    :param inner_width: Of attention, and half that of the feed-forward blocks; 0 for the table's.
-    :param max_heads: The heads are the largest divisor of the inner width up to this.
-    :param start_as_mean: Whether each stack begins as a plain mean, and not at random.
-    :param weigh_tokens: Whether a token is weighed by its rarity and its distance from the word,
-        and not by its place in the sentence.
-    :param joint_width: Of a feed-forward block that reads both branches and their counts before
-        the gate; 0 for none.
-    :param even_length: Whether all estimates get one length, since the loss leaves it to chance.
-    :param frequency_damping: The share of an estimate's frequency direction that is taken out.
-    :param reach: Tokens read on either side of the word.
-    :param max_contexts: The most sentences in one training example.
-    :param favour_few_contexts: Whether their number is log-uniform, and not uniform.
-    :param counted_sentences: The most that the network is told of, though it reads them all. In
-        training only common words have more, so it would take a rare word for a common one.
-    :param min_occurrences: How often a word must occur in the corpus to be trained on.
+    """docs/settings.md describes those that are not fixed.
+
+    :param counted_sentences: As for fusion.
     """
 
     paper: ClassVar[Mapping[str, object]] = {

@@ -1,17 +1,14 @@
 """How SubAtt learns: n-gram vectors first, and then attention over them and over sentences."""
 
-import logging
 from dataclasses import replace
 
 import numpy as np
 
 from ..._util.arrays import Floats, Ints
-from ..._util.progress import duration
 from ...errors import InputError
 from ...layers.blocks import cosine_loss
 from ...layers.running import restored, weights_of
 from ...queries import HeldOut
-from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
@@ -23,8 +20,6 @@ from .network import Inputs, SubAttNetwork
 from .settings import SubAttSettings
 from .subwords import Folds
 
-logger = logging.getLogger(__name__)
-
 _BUDGET = 300_000
 _MIN_TARGETS = 50
 _MAX_RESERVED = 150_000
@@ -32,13 +27,10 @@ _FOLD_SHARE = 0.2  # of the lexicon, at most
 _ANY_SHARE = 0.3
 _MAX_REPEATS = 5
 _ALONE_SHARE = 0.1  # of examples come without sentences, so that spelling can stand alone
-_LONG_FIT = 3600
 
 
 def fit(data: TrainingData, settings: SubAttSettings, trainer: Trainer) -> SubAtt:
     targets = _targets(data, settings, np.random.default_rng(trainer.seed))
-    if not trainer.backend.is_accelerator:
-        _say_how_long(data, settings, targets, trainer)
     if settings.pretraining == "ridge":
         with trainer.progress.stage("Fitting n-grams"):
             folds = Folds.by_ridge(data.lexicon, targets, settings)
@@ -48,7 +40,9 @@ def fit(data: TrainingData, settings: SubAttSettings, trainer: Trainer) -> SubAt
         folds = Folds([vocabulary], vectors)
     else:
         folds = Folds([subwords.learn_vocabulary(data.lexicon, settings)[0]], None)
-    model = _untrained(settings, data.lexicon, folds, trainer)
+    with trainer.initialising("attention"):
+        network = SubAttNetwork(settings, data.lexicon, len(folds.vocabularies[0]), folds.vectors)
+    model = SubAtt(settings, data.lexicon, folds.vocabularies[0], network)
     trainer.run(_stage(model, data, targets, folds))
     words = _validation(data)
     outputs = estimate_all(model, words.queries).vectors
@@ -64,32 +58,6 @@ def refit(model: SubAtt, lexicon: Lexicon) -> SubAtt:
         weights_of(model.network),
     )
     return replace(model, lexicon=lexicon, vocabulary=vocabulary, network=network)
-
-
-def _untrained(
-    settings: SubAttSettings, lexicon: Lexicon, folds: Folds, trainer: Trainer
-) -> SubAtt:
-    vocabulary = folds.vocabularies[0]
-    with trainer.initialising("attention"):
-        network = SubAttNetwork(settings, lexicon, len(vocabulary), folds.vectors)
-    return SubAtt(settings, lexicon, vocabulary, network)
-
-
-def _say_how_long(
-    data: TrainingData, settings: SubAttSettings, targets: Ints, trainer: Trainer
-) -> None:
-    """Time a stand-in, since the long stage comes only after the n-grams are trained."""
-    few = data.lexicon.subset(np.arange(len(data.lexicon)) < 20_000)
-    vocabulary, _ = subwords.learn_vocabulary(few, replace(settings, min_count=1))
-    vectors = QuantisedVectors.of(np.ones((len(vocabulary), few.width), np.float32))
-    folds = Folds([vocabulary], vectors)
-    stand_in = _untrained(settings, data.lexicon, folds, trainer)
-    if (seconds := trainer.forecast(_stage(stand_in, data, targets, folds))) > _LONG_FIT:
-        logger.warning(
-            "On this CPU, training would take about %s. These settings are meant for a GPU; "
-            "--preset fast is sized for a laptop.",
-            duration(seconds),
-        )
 
 
 def _stage(model: SubAtt, data: TrainingData, targets: Ints, folds: Folds) -> Stage:
