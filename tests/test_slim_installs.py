@@ -65,6 +65,11 @@ print(nlp(given["word"]).vector.tolist())
 """
 
 
+def test_a_taggers_config_needs_no_torch(tmp_path):
+    program = "from oov_vectors_cli import main; main(['tagger', 'config', 'cnn-tagger'])"
+    assert "[components.tagger]" in run_without(TRAINING, program, None, tmp_path)
+
+
 def test_the_bare_component_needs_no_torch(imputer, model_folder, toy, tmp_path):
     given = {"model": str(model_folder), "word": next(iter(toy.unseen))}
     [vector] = run_without(TRAINING, BARE_COMPONENT, given, tmp_path)

@@ -112,7 +112,8 @@ def text_batches(texts: Iterable[Sentence], lang: str) -> Iterator[list[list[lis
     """Some texts at a time, each as its sentences' tokens."""
     batch, n_tokens = [], 0
     for text in texts:
-        batch.append([*tokeniser(lang).sentences(text)] if isinstance(text, str) else [[*text]])
+        sentences = tokeniser(lang).sentences(text) if isinstance(text, str) else [text]
+        batch.append([[token for token in own if not token.isspace()] for own in sentences])
         if (n_tokens := n_tokens + sum(map(len, batch[-1]))) >= _TOKENS_AT_A_TIME:
             yield batch
             batch, n_tokens = [], 0
@@ -121,9 +122,9 @@ def text_batches(texts: Iterable[Sentence], lang: str) -> Iterator[list[list[lis
 
 
 def _join_occurrences(forms: list[str], word: str) -> list[str]:
-    """Make one token of the word wherever a tokeniser has cut it up, as at a hyphen."""
+    """Make one token of the word if it is not there whole, but cut up, as at a hyphen."""
     letters = "".join(word.split())
-    if "".join(forms).count(letters) <= forms.count(word):
+    if word in forms or letters not in "".join(forms):
         return forms
     joined, start = [], 0
     while start < len(forms):

@@ -133,7 +133,10 @@ def read_doc_bin(path: Path, vocab: "Vocab | None" = None) -> Iterator["Doc"]:
 
 def are_paths(items: Sequence[Any]) -> bool:
     """Whether a list holds paths, some of which may be misspelt, and not texts."""
-    return all(map(_may_be_path, items))
+    if all(map(_may_be_path, items)):
+        return True
+    are_bare = all(_may_be_path(i) or (isinstance(i, str) and " " not in i) for i in items)
+    return are_bare and any(os.path.isfile(os.path.expanduser(i)) for i in items)  # noqa: PTH111, PTH113
 
 
 def files_at(path: Path, encoding: str | None) -> list[Path]:

@@ -85,7 +85,7 @@ def is_text_file(path: Path, encoding: str | None) -> bool:
 def is_text(head: bytes, encoding: str | None = None) -> bool:
     """Whether a file that begins with these bytes has no more than stray control characters."""
     text = head.decode(_encoding_of(head, encoding), "replace")
-    return len(_CONTROL.findall(text)) <= max(1, len(text) / 50)
+    return len(_CONTROL.findall(text)) <= max(1 if "\0" in text else 8, len(text) / 50)
 
 
 def require_decoded(line: str, where: str, encoding: str | None, option: str | None) -> None:

@@ -21,7 +21,6 @@ from oov_vectors.errors import ModelError, OovVectorsError, SettingsError, Table
 from oov_vectors.io.files import read_lines
 from oov_vectors.tables.spacy import find_pipeline
 from oov_vectors.text.tokens import blank_pipeline, tokeniser
-from oov_vectors.training.devices import choose_device
 
 _CONFIGS = Path(__file__).parents[1] / "configs"
 SHIPPED = {file.stem: file for file in sorted(_CONFIGS.glob("*.cfg"))}
@@ -39,7 +38,7 @@ def read_config_text(name: str) -> str:
     """A shipped config with the sections that they all share, or else the file of that name."""
     if name in SHIPPED:
         return "\n".join(
-            file.read_text("utf-8") for file in (SHIPPED[name], _CONFIGS / "shared.ini")
+            file.read_text("utf-8") for file in (_CONFIGS / "shared.ini", SHIPPED[name])
         )
     if not Path(name).is_file():
         raise SettingsError(f"There is no config {name}. Give a file, or {', '.join(SHIPPED)}.")
@@ -108,6 +107,10 @@ def load_pipeline(path: Path) -> Language:
 
 def _require_device(name: str) -> int:
     """Have spaCy build its models there. Returns the card's number, or -1 for the CPU."""
+    if name == "cpu" or (name == "auto" and not is_installed("cupy")):
+        return -1
+    from oov_vectors.training.devices import choose_device  # a CNN tagger needs no torch
+
     device = choose_device(name)
     if name == "mps":
         raise SettingsError("Taggers do not train on MPS. Use --device cpu.")

@@ -39,3 +39,11 @@ def test_the_vectorizer_feeds_a_classifier_and_travels_light(model_folder, imput
     assert len(message) < 1000
     for copy in (pickle.loads(message), clone(vectorizer)):
         np.testing.assert_allclose(copy.transform(texts), imputer.embed(texts), atol=1e-6)
+
+
+def test_embed_reads_a_word_as_impute_does(fitted, toy):
+    imputer, (first, second, other) = fitted("fusion"), toy.stems[:3]
+    tokens = [first, second, other, first + second]
+    expected = imputer.impute(tokens, [[tokens]] * len(tokens)).mean(0)
+    spaced = [*tokens[:3], "\n", " ", tokens[3]]
+    np.testing.assert_allclose(imputer.embed([tokens, spaced]), [expected] * 2, atol=1e-5)

@@ -54,3 +54,9 @@ def test_linked_folders_are_read_once(tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "up").symlink_to(tmp_path)
     assert read("notes") == [["some", "words"]]
+
+
+@pytest.mark.parametrize("missing", ["notes.md", "notes", "données/été"])
+def test_a_missing_file_of_any_name_is_not_a_text_beside_one_that_exists(missing):
+    with pytest.raises(InputError, match="no corpus files"):
+        read(["a.txt", missing])

@@ -161,3 +161,7 @@ def test_a_readme_in_an_archive_is_skipped_with_a_notice(tmp_path, caplog):
         archive.writestr("text.txt", "words")
     assert list(read_lines(tmp_path / "corpus.zip")) == ["words"]
     assert "'README.md'" in caplog.text
+
+
+def test_a_short_text_may_have_stray_control_characters(lines_of):
+    assert lines_of(b"one\x01two\n\x1a") == ["one\x01two", "\x1a"]
