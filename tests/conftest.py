@@ -17,9 +17,10 @@ torch.set_num_threads(1)  # the networks are tiny, and threads only wait for eac
 
 def pytest_ignore_collect(collection_path, config):
     """``-m gpu`` imports no other tests, since a GPU's machine may lack spaCy and gensim."""
-    if config.option.markexpr == "gpu" and collection_path.is_file():
-        return b"pytest.mark.gpu" not in collection_path.read_bytes()
-    return None
+    if config.option.markexpr != "gpu":
+        return None
+    files = collection_path.rglob("*.py") if collection_path.is_dir() else [collection_path]
+    return not any(b"pytest.mark.gpu" in file.read_bytes() for file in files)
 
 
 def pytest_runtest_setup(item):
