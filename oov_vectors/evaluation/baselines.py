@@ -54,7 +54,8 @@ def a_la_carte(lexicon: Lexicon, sample: ContextSample) -> Callable[[Queries], F
         sentences, slots = np.nonzero(contexts.windows >= n_ignored)
         owners, n_words = contexts.owners[sentences], len(contexts.counts)
         sums = group_sums(lexicon.centred(contexts.windows[sentences, slots]), owners, n_words)
-        return np.c_[sums / np.bincount(owners, minlength=n_words).clip(1)[:, None], [1] * n_words]
+        sizes = np.bincount(owners, minlength=n_words).clip(1)
+        return np.column_stack([sums / sizes[:, None], np.ones(n_words)])
 
     # Among the best attested words, the rarer are more like those that the table lacks.
     ids = np.lexsort((sample.counts, -sample.sizes))[:_A_LA_CARTE_WORDS]
