@@ -91,6 +91,7 @@ def test_the_embedding_holds_each_words_vector_after_the_padding(imputer):
 REQUEST = """
 import sys
 sys.modules.update(dict.fromkeys(["torch", "spacy", "gensim", "scipy"]))  # importing them fails
+sys.path.append(".")
 from service import app
 [body] = app({"QUERY_STRING": sys.argv[1]}, lambda status, headers: print(status))
 print(body.decode())
