@@ -123,7 +123,7 @@ class Imputer:
     ) -> tuple[Prediction, list[str]]:
         """:meth:`predict` and :meth:`correct` from one analysis, for the spaCy component."""
         words, sentences = _checked(words, contexts)
-        prediction, proposed = self._predict(words, sentences, False, True)
+        prediction, proposed = self._predict(words, sentences, False, True, proposing=True)
         return prediction, self._correct(words, sentences, proposed)
 
     @default_errstate()
@@ -238,9 +238,14 @@ class Imputer:
 
     @default_errstate()
     def _predict(
-        self, words: list[str], contexts: _Given, ignore_known: bool, correct_typos: bool
+        self,
+        words: list[str],
+        contexts: _Given,
+        ignore_known: bool,
+        correct_typos: bool,
+        proposing: bool = False,
     ) -> tuple[Prediction, dict[int, int]]:
-        """:returns: Also, by position, the correction that the model proposes for each estimate."""
+        """:returns: Also, if ``proposing``, the model's correction of each estimated word."""
         keys = [None] * len(words) if ignore_known else list(map(self._variants.key_for, words))
         vectors = np.empty((len(words), self.width), np.float32)
         confidences = np.ones(len(words), np.float32)
@@ -252,9 +257,10 @@ class Imputer:
             sources[position] = Source.KNOWN if key == words[position] else Source.VARIANT
         missing = [position for position, key in enumerate(keys) if key is None]
         for positions, queries in self._batches(words, contexts, missing, correct_typos):
-            estimates = self.model.estimate(queries)
+            asked = replace(queries, wants_corrections=True) if proposing else queries
+            estimates = self.model.estimate(asked)
             vectors[positions] = self.lexicon.uncentred(estimates.vectors)
-            confidences[positions] = self.calibration.confidences(queries, estimates)
+            confidences[positions] = self.calibration.confidences(asked, estimates)
             proposed.update(zip(positions.tolist(), estimates.corrections.tolist(), strict=True))
             for position in positions[~estimates.informed].tolist():
                 vectors[position], sources[position] = 0, Source.NONE

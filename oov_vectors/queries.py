@@ -26,6 +26,7 @@ class Queries:
     :param contexts: Their sentences, each with at least one known word.
     :param correct_typos: Whether a word may be read as a misspelling of another.
     :param lang: The spaCy code of the table's language, if it matters and is known.
+    :param wants_corrections: Whether their estimates must come with ``corrections``.
     """
 
     words: Sequence[str]
@@ -33,6 +34,7 @@ class Queries:
     contexts: Contexts
     correct_typos: bool = True
     lang: str | None = None
+    wants_corrections: bool = False
 
     @classmethod
     def of(cls, words: Sequence[str], own_ids: Ints | None = None) -> Self:

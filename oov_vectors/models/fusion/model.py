@@ -154,7 +154,9 @@ class Fusion(Model[FusionSettings]):
             informed |= features.piece_features[:, :, PIECE_FEATURES.index("size")].any(1)
         signals = np.array([expected, corrected, expected * corrected]).T
         certainty = analysis.probabilities.typos.max(1) * self.settings.trust_corrections
-        corrections = rules.corrections(analysis, queries, self.lexicon)
+        corrections: Ints = np.full(len(queries), -1)
+        if queries.wants_corrections:
+            corrections = rules.corrections(analysis, queries, self.lexicon)
         return Estimates(vectors, signals, informed, corrected, certainty, corrections)
 
     def to_arrays(self) -> Arrays:
