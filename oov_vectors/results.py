@@ -1,8 +1,12 @@
 """What an imputer answers with."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from ._util.arrays import Floats
 
@@ -20,17 +24,48 @@ class Source(StrEnum):
     """There was nothing to go on: the vector is zeros and the confidence 0."""
 
 
+class Typos(NamedTuple):
+    """The spelling decision for some words, as :class:`Prediction` describes it."""
+
+    corrections: list[str | None]
+    probabilities: Floats
+
+    @classmethod
+    def none(cls, n_words: int) -> Self:
+        return cls([None] * n_words, np.zeros(n_words, np.float32))
+
+
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """Vectors for some words.
+    """Vectors for some words, and which of the words are typos.
 
     :param vectors: float32, shape ``(n_words, width)``.
     :param confidences: The expected centred cosine with the true vector. Shape ``(n_words,)``.
+    :param find_typos: Called when the decision is first read, since a key's takes far longer than
+        its vector. Without it no word is a typo.
     """
 
     vectors: Floats
     confidences: Floats
     sources: list[Source]
+    find_typos: Callable[[], Typos] | None = field(default=None, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_typos": self._typos} | vars(self) | {"find_typos": None}  # it holds the model
+
+    @property
+    def corrections(self) -> list[str | None]:
+        """The word that each one misspells, in the writer's case, or None."""
+        return self._typos.corrections
+
+    @property
+    def typo_probabilities(self) -> Floats:
+        """That each word misspells its likeliest correction. Shape ``(n_words,)``."""
+        return self._typos.probabilities
+
+    @cached_property
+    def _typos(self) -> Typos:
+        return self.find_typos() if self.find_typos else Typos.none(len(self.sources))
 
 
 class Weighted(NamedTuple):
@@ -49,6 +84,7 @@ class Explanation:
     :param pieces: Character n-grams or wordpieces.
     :param correction: The known word that it was read as a misspelling of, if any.
     :param parts: The words that it was read as, in order, if it is a phrase or a hashtag.
+    :param remembered: Whether the vector was learnt from the user's documents or glossary.
     """
 
     word: str
@@ -60,3 +96,4 @@ class Explanation:
     sentences: tuple[Weighted, ...] = ()
     correction: str | None = None
     parts: tuple[Weighted, ...] = ()
+    remembered: bool = False

@@ -199,7 +199,8 @@ class OovImputer(Pipe):
         types = batch.types[places[firsts]].tolist()
         keys, texts = ([words[n] for n in types] for words in (batch.keys, batch.texts))
         if self.correct_typos and keys == texts:
-            prediction, spelt = imputer.predict_and_correct(keys, contexts)
+            prediction = imputer.predict(keys, contexts)
+            spelt = [word or key for word, key in zip(prediction.corrections, keys, strict=True)]
         else:
             prediction = imputer.predict(keys, contexts, correct_typos=self.correct_typos)
             spelt = imputer.correct(texts, contexts) if self.correct_typos else texts
