@@ -1,9 +1,14 @@
 """The arguments and options that several commands share."""
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from oov_vectors.corpus import documents
 
 Table = Annotated[
     str,
@@ -39,6 +44,21 @@ Tokenised = Annotated[
 TextField = Annotated[
     str, Option(metavar="NAME", help="Where the text is in JSON, or its CSV column.")
 ]
+TextFields = Annotated[
+    list[str] | None,
+    Option(
+        "--text-field",
+        metavar="NAME",
+        help="The field or column that holds the text, if not 'text'. Repeatable.",
+    ),
+]
+Workers = Annotated[
+    int | None,
+    Option(metavar="N", min=1, help="Processes that read the corpus; by default one per core."),
+]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Read the corpus on this Dask cluster.")
+]
 Lang = Annotated[
     str | None,
     Option(metavar="CODE", help="spaCy's code for the language; by default the table's, or en."),
@@ -59,3 +79,34 @@ CorrectTypos = Annotated[
 MinConfidence = Annotated[
     float, Option(metavar="X", min=0, max=1, help="Add no row whose confidence is below this.")
 ]
+
+
+def open_corpus(
+    paths: Sequence[Path] | None,
+    *,
+    tokenised: bool,
+    text_fields: Sequence[str] | None,
+    encoding: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    progress: bool = True,
+) -> "documents.Corpus | None":
+    """The corpus that a command's options describe, if they name any files."""
+    from oov_vectors.corpus import documents
+
+    if not paths:
+        return None
+    return documents.Corpus(
+        paths,
+        tokenised=tokenised,
+        text_field=text_fields or "text",
+        encoding=encoding,
+        workers=workers or _n_cores(),
+        client=scheduler,
+        progress=progress,
+    )
+
+
+def _n_cores() -> int:
+    """Those that this process may use, which on a shared machine are not all."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -18,6 +18,7 @@ from ..io.compression import archive_holding
 from ..io.delimited import Line, find_separator, numbered, quoted_rows, split_rows
 from ..io.files import is_text_file, read_json, read_lines
 from ..io.folders import is_clutter, report_skipped
+from .passages import Lines
 
 logger = logging.getLogger(__name__)
 
@@ -26,12 +27,11 @@ _LIKE_A_PATH = re.compile(
     r"(?!\w+://)([!-~]*[/\\][!-~]*|\S*\*\S*|(\S+|.*[/\\].*)\.(txt|[ct]sv|(nd)?jsonl?|spacy|gz|bz2|xz|zip))",
     re.IGNORECASE,
 )
-_DOCUMENT_TAG = re.compile(r"\s*</?doc\b[^>]*>\s*$")
 _JSON_START = re.compile(r'\s*(\[\s*\{\s*"|(\[\s*\{?|\{)\s*$)')
 _NOT_JSON = object()
 
 
-def texts_in(path: Path, text_field: str, encoding: str | None) -> Iterator[Any]:
+def texts_in(path: Path, text_field: Sequence[str], encoding: str | None) -> Iterator[Any]:
     """The file's paragraphs, token lists or documents."""
     if path.suffix == ".spacy":
         yield from read_doc_bin(path)
@@ -55,27 +55,30 @@ def texts_in(path: Path, text_field: str, encoding: str | None) -> Iterator[Any]
         whole = read_json(path, **options)
         items = whole if isinstance(whole, list) else [whole]
         records = ((f"record {number}", item) for number, item in enumerate(items, 1))
-    elif suffixes & {".csv", ".tsv"} and (rows := _csv_records(path, first, lines, text_field)):
+    elif suffixes & {".csv", ".tsv"} and (rows := _csv_records(path, first, lines, text_field[0])):
         records = rows
     else:
-        yield from (text for _, text in every_line if not _DOCUMENT_TAG.match(text))
+        yield from (Lines(text) for _, text in every_line)
         return
     yield from _texts_of(path, records, text_field)
 
 
-def _texts_of(path: Path, records: Iterable[tuple[str, Any]], field: str) -> Iterator[Any]:
+def _texts_of(
+    path: Path, records: Iterable[tuple[str, Any]], fields: Sequence[str]
+) -> Iterator[Any]:
     n_empty = 0
     for place, record in records:
-        text = record.get(field, _NOT_JSON) if isinstance(record, dict) else record
+        text = record
+        if isinstance(record, dict):
+            values = [record.get(name, _NOT_JSON) for name in fields]
+            text = "\n".join(values) if all(isinstance(v, str) for v in values) else values[0]
         if text is None:
             n_empty += 1
-        elif isinstance(text, str):
-            yield from text.split("\n")
-        elif isinstance(text, list):
+        elif isinstance(text, str | list):
             yield text
         else:
             raise InputError(
-                f"{path}, {place}: this is not a record with text under {field!r}. "
+                f"{path}, {place}: this is not a record with text under {listed(fields)}. "
                 "Mend it, or name the field with --text-field."
             )
     if n_empty:

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_SENTENCE_ENDS = frozenset(".!?…。！？؟।")
+SENTENCE_ENDS = frozenset(".!?…。！？؟।")
 _PLAIN_WORD = re.compile(r"""([("\[]*)([A-Za-z]*[a-z]{2})((?:'s)?[)"\],.:;!?]*)""")
+_JOINERS = {"-": "-", "\u2010": "-", "\u2011": "-", "#": "#"}
+_COMPOUND = re.compile(r"#?w(-w)+|#w")  # over tokens, with w for a word or a number
 _STAND_IN = "qqxxqq"
 _MAX_CACHED = 300_000
 _MAX_CHUNK = 500  # spaCy's affix search is quadratic, and so long a chunk is no word
@@ -48,13 +50,13 @@ class Tokeniser(dict[str, tuple[str, ...]]):
         self._lang = lang
 
     def tokens(self, text: str) -> list[str]:
-        if self._lang in ("zh", "ja") and _is_segmented(text):
+        if is_segmented(text, self._lang):
             return text.split()
         return list(chain.from_iterable(map(self.__getitem__, text.split())))
 
     def sentences(self, paragraph: str) -> Iterator[list[str]]:
         tokens = self.tokens(paragraph)
-        ends = [place for place, token in enumerate(tokens, 1) if token in _SENTENCE_ENDS]
+        ends = [place for place, token in enumerate(tokens, 1) if token in SENTENCE_ENDS]
         return (tokens[a:b] for a, b in pairwise([0, *ends, len(tokens)]) if a < b)
 
     def __missing__(self, chunk: str) -> tuple[str, ...]:
@@ -101,6 +103,15 @@ def tokeniser(lang: str) -> Tokeniser:
     return Tokeniser(lang)
 
 
+def compounds_in(tokens: tuple[str, ...]) -> list[tuple[int, int]]:
+    """The spans of a chunk's tokens that make a hyphenated word or a hashtag."""
+    if _JOINERS.keys().isdisjoint(tokens):
+        return []
+    kinds = "".join(_JOINERS.get(token, "w" if token[0].isalnum() else ".") for token in tokens)
+    spans = (found.span() for found in _COMPOUND.finditer(kinds))
+    return [(a, b) for a, b in spans if any(map(str.isalpha, "".join(tokens[a:b])))]
+
+
 def blank_pipeline(lang: str) -> "Language":
     """An empty pipeline that finds the language's words, if need be by the spaces between them."""
     require_package("spacy", "A spaCy pipeline")
@@ -140,7 +151,9 @@ def _segmenter_advice(lang: str) -> str:
     )
 
 
-def _is_segmented(text: str) -> bool:
-    """Whether Chinese or Japanese text has spaces between its words already."""
+def is_segmented(text: str, lang: str) -> bool:
+    """Whether this is Chinese or Japanese that has spaces between its words already."""
+    if lang not in ("zh", "ja"):
+        return False
     chunks = [chunk for chunk in text.split() if _HAN_OR_KANA.search(chunk)]
     return sum(map(len, chunks)) <= _MAX_MEAN_WORD_LENGTH * len(chunks)

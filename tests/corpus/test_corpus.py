@@ -124,3 +124,21 @@ def test_a_corpus_adds_its_common_unknown_words_from_their_own_sentences(imputer
     new = corpus_additions(imputer, ["listed"], corpus, min_count=2)
     assert new.keys == ["listed", "qxjwhy"]
     np.testing.assert_allclose(new.vectors, imputer.impute(new.keys, [[], sentences]), atol=1e-5)
+
+
+def documents(source, **options):
+    return Corpus(source, **options).map_reduce(list, list.__add__, lang="en", label="Reading")
+
+
+def test_a_document_has_its_text_sentences_and_compounds():
+    texts = ["No - one.", "It binds (NF-kappaB). See #climatechange, 1990-1995 and x-ray-like"]
+    for source in (texts, iter(texts), list(spacy.blank("en").pipe(texts))):
+        first, second = documents(source)
+        assert (first.text, first.compounds) == (texts[0], [])
+        written = ["".join(second.sentences[n][start:stop]) for n, start, stop in second.compounds]
+        assert written == ["NF-kappaB", "#climatechange", "x-ray-like"]
+
+
+def test_an_iterator_gives_the_same_sentences_each_time():
+    corpus = Corpus(iter([TEXT]))
+    assert list(corpus.sentences("en")) == list(corpus.sentences("en")) == SENTENCES
