@@ -12,7 +12,7 @@ from oov_vectors._util.arrays import Floats, Ints
 from oov_vectors.errors import ModelError
 from oov_vectors.imputer import Imputer
 from oov_vectors.persistence.folder import (
-    FINGERPRINT,
+    BORROWED_SAMPLE,
     read_imputer,
     replacing_imputer,
     write_imputer,
@@ -28,16 +28,11 @@ def write(imputer: Imputer, folder: Path, *, with_rows: bool) -> None:
     """Replace the folder whole, since the imputer may have the old files memory-mapped."""
     with replacing_imputer(folder) as draft:
         write_imputer(imputer, draft, with_rows=with_rows)
-        if not with_rows:
-            (draft / FINGERPRINT).write_bytes(_fingerprint(imputer.table))
 
 
 def read(folder: Path, vocab: Vocab) -> Imputer:
     """Open what :func:`write` wrote."""
-    if not (folder / FINGERPRINT).exists():
-        return Imputer(**read_imputer(folder))
-    borrow = partial(_borrow, vocab, (folder / FINGERPRINT).read_bytes())
-    return Imputer(**read_imputer(folder, borrow=borrow))
+    return Imputer(**read_imputer(folder, borrow=partial(_borrow, vocab, folder / BORROWED_SAMPLE)))
 
 
 def to_bytes(imputer: Imputer, *, with_rows: bool) -> bytes:
@@ -58,9 +53,9 @@ def from_bytes(message: bytes, vocab: Vocab) -> Imputer:
         return read(Path(scratch), vocab)
 
 
-def _borrow(vocab: Vocab, fingerprint: bytes, keys: list[str]) -> tuple[Floats, Ints]:
+def _borrow(vocab: Vocab, sample: Path, keys: list[str]) -> tuple[Floats, Ints]:
     table = Table(keys, array_of(vocab), rows_of(vocab, keys))
-    if (table.key_rows < 0).any() or _fingerprint(table) != fingerprint:
+    if (table.key_rows < 0).any() or (sample.exists() and _sample(table) != sample.read_bytes()):
         raise ModelError(
             "The saved oov_imputer reads the vector table that it was saved with, and this "
             "pipeline has another or none. Load it with its own vocab, or exclude the component."
@@ -68,6 +63,6 @@ def _borrow(vocab: Vocab, fingerprint: bytes, keys: list[str]) -> tuple[Floats, 
     return table.vectors, table.key_rows
 
 
-def _fingerprint(table: Table) -> bytes:
+def _sample(table: Table) -> bytes:
     sample = table.vectors[table.key_rows[:: len(table) // _SAMPLE_SIZE + 1]]
     return b"%08x" % zlib.crc32(sample.astype("<f4").tobytes())

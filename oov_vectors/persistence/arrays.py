@@ -1,18 +1,28 @@
-"""Array files, memory-mapped so that processes share them, and a cheap check on their content."""
+"""Array files: the model's own, which are read, and the table's rows, which processes share."""
 
 import json
+import mmap
+import os
 import sys
-import zlib
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from io import BytesIO
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .._util.arrays import Arrays
-from ..errors import OutputError
+from .._util.arrays import Arrays, Floats
+from ..errors import ModelError, OutputError
+from ..tables.table import Table
+
+Content: TypeAlias = NDArray[np.uint8]
 
 _HEADER_SIZE = np.dtype("<u8")
 _KINDS = {"F": "f", "I": "i", "U": "u"}
-_N_SAMPLES, _SAMPLE_BYTES = 32, 1024
+_MAX_NPY_HEADER = 4096
 # Windows lets nobody replace a mapped file, so a loaded model could not be saved where it was.
 _MAY_MAP = sys.platform != "win32"
 
@@ -28,16 +38,15 @@ def write_arrays(arrays: Arrays, path: Path) -> None:
         raise OutputError(f"Cannot write the model: {error}. Free some space.") from error
 
 
-def map_arrays(path: Path) -> Arrays:
-    """The arrays of a safetensors file, or the one of a ``.npy`` file under the name ``""``."""
-    if path.suffix == ".npy":
-        rows = np.asarray(np.load(path, mmap_mode="r" if _MAY_MAP else None))
-        rows.setflags(write=False)
-        return {"": rows}
-    # safetensors' own numpy reader copies, so the arrays are mapped at the header's offsets.
-    content = np.frombuffer(
-        np.memmap(path, mode="r").data if _MAY_MAP else path.read_bytes(), np.uint8
-    )
+def read_content(path: Path) -> Content:
+    """A read-only copy of the file, which nothing that happens to the file can change."""
+    content = np.fromfile(path, np.uint8)
+    content.setflags(write=False)
+    return content
+
+
+def arrays_in(content: Content) -> Arrays:
+    """The arrays of a safetensors file, as views. That library's own reader would copy them."""
     size, rest = np.split(content, [_HEADER_SIZE.itemsize])
     header, data = np.split(rest, [min(size.view(_HEADER_SIZE).item(), len(rest))])
     return {
@@ -48,19 +57,73 @@ def map_arrays(path: Path) -> Arrays:
     }
 
 
-def sample_checksum(arrays: Arrays) -> str:
-    """Of each array's shape and of stretches from its first byte to its last: all, if it is small.
+class RowsFile:
+    """A memory-mapped ``.npy`` file, which ``cp`` may rewrite under the mapping.
 
-    Two models of one table share their indexes, which are most of the file, so each array counts.
+    :param check: Raises ``ValueError`` for any content but the right one.
     """
-    checksum = 0
-    for name, array in sorted(arrays.items()):
-        checksum = zlib.crc32(f"{name}{array.dtype.str}{array.shape}".encode(), checksum)
-        content = array.reshape(-1, order="A").view(np.uint8)
-        last = max(len(content) - _SAMPLE_BYTES, 0)
-        for start in sorted({last * n // (_N_SAMPLES - 1) for n in range(_N_SAMPLES)}):
-            checksum = zlib.crc32(content[start : start + _SAMPLE_BYTES].data, checksum)
-    return f"{checksum:08x}"
+
+    def __init__(self, path: Path, check: Callable[[Content], None]) -> None:
+        self._path, self._check = path, check
+        self._descriptor: int | None = None
+        if _MAY_MAP:
+            # Held open, since the path may be given to another file, which does no harm.
+            self._descriptor = descriptor = os.open(path, os.O_RDONLY)
+            weakref.finalize(self, os.close, descriptor)
+            self._stamp = _stamp(descriptor)
+            mapping = mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+            self._content = np.frombuffer(mapping, np.uint8)
+        else:
+            self._content = read_content(path)
+        check(self._content)
+        self.rows = _rows_in(self._content)
+
+    def require_unchanged(self) -> None:
+        """One system call, unless the file has been touched: then all of it is checked again."""
+        try:
+            if self._descriptor is not None and (stamp := _stamp(self._descriptor)) != self._stamp:
+                if stamp[0] != len(self._content):  # reading past its end would kill the process
+                    raise ValueError("its size has changed")
+                self._check(self._content)
+                self._stamp = stamp
+        except (OSError, ValueError) as error:
+            raise ModelError(
+                f"{self._path} was overwritten while in use. Load the model again. To replace a "
+                "model that is in use, copy the new folder beside it and rename that."
+            ) from error
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MappedTable(Table):
+    """A table that gives out its rows only while their file is as it was."""
+
+    file: RowsFile = field(kw_only=True)
+
+    @property  # type: ignore[misc]
+    def vectors(self) -> Floats:
+        self.file.require_unchanged()
+        return self._vectors
+
+    @vectors.setter
+    def vectors(self, vectors: Floats) -> None:
+        self._vectors: Floats
+        object.__setattr__(self, "_vectors", vectors)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, tuple(getattr(self, field.name) for field in fields(Table))
+
+
+def _stamp(descriptor: int) -> tuple[int, int, int]:
+    status = os.fstat(descriptor)
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _rows_in(content: Content) -> Floats:
+    """As ``np.load``, which takes only a path to map, and might find another file there by now."""
+    header = BytesIO(content[:_MAX_NPY_HEADER].tobytes())
+    np.lib.format.read_magic(header)
+    shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(header)
+    return content[header.tell() :].view(dtype).reshape(shape, order="F" if is_fortran else "C")
 
 
 def _dtype(name: str) -> str:

@@ -1,21 +1,23 @@
-"""The ``imputer/`` folder. Reading it unpickles nothing, and memory-maps what is large."""
+"""The ``imputer/`` folder. Reading it checks every byte, and unpickles nothing."""
 
 import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+import xxhash
 
-from .._util.arrays import Arrays, Floats, Ints
+from .._util.arrays import Floats, Ints
 from .._version import __version__
 from ..errors import ModelError, OovVectorsError, OutputError
 from ..io.atomic import staged
 from ..io.folders import files_in, require_only
 from ..tables.table import Table
-from .arrays import map_arrays, sample_checksum, write_arrays
+from .arrays import Content, MappedTable, RowsFile, arrays_in, read_content, write_arrays
 from .formats import flatten, format_of, require_readable, restore
 
 if TYPE_CHECKING:
@@ -23,8 +25,10 @@ if TYPE_CHECKING:
 
 FOLDER = "imputer"
 _CONFIG, _KEYS, _ARRAYS, _ROWS = "config.json", "keys.json", "model.safetensors", "rows.npy"
-FINGERPRINT = "borrowed-rows.crc32"  # stands in for the rows, where a vocab is to supply them
-IMPUTER_FILES = (_CONFIG, _KEYS, _ARRAYS, _ROWS, FINGERPRINT)
+BORROWED_SAMPLE = "borrowed-rows.crc32"  # what formats 1 and 2 have in place of borrowed rows
+IMPUTER_FILES = (_CONFIG, _KEYS, _ARRAYS, _ROWS, BORROWED_SAMPLE)
+_NOT_OF_THE_ANSWERS = ("oov_vectors", "report", "checksum")
+_BLOCK = 512  # rows that stay in the processor's cache
 
 Borrow: TypeAlias = Callable[[list[str]], tuple[Floats, Ints]]
 """From a table's keys to an array of rows held elsewhere, and each key's row in it."""
@@ -72,33 +76,55 @@ def write_imputer(imputer: "Imputer", folder: Path, *, with_rows: bool = True) -
     (folder / _ARRAYS).chmod((folder / _KEYS).stat().st_mode)  # safetensors ignores the umask
     if with_rows:
         np.save(folder / _ROWS, table.vectors)
-    mapped = [_ARRAYS, _ROWS] if with_rows else [_ARRAYS]
+    names = (_KEYS, _ARRAYS, _ROWS) if with_rows else (_KEYS, _ARRAYS)
     config = {
         "oov_vectors": __version__,
         **config,
-        "sizes": {name: (folder / name).stat().st_size for name in (_KEYS, *mapped)},
-        "samples": {name: sample_checksum(map_arrays(folder / name)) for name in mapped},
-        "sha256": {name: _sha256(folder / name) for name in (_KEYS, *mapped)},
+        "sizes": {name: (folder / name).stat().st_size for name in names},
+        "xxh3": {name: _file_checksum(folder / name) for name in names},
     }
+    if not with_rows:
+        config["borrowed_rows"] = _rows_checksum(table)
     (folder / _CONFIG).write_bytes(_signed(config))
 
 
 def read_imputer(folder: Path, *, borrow: Borrow | None = None) -> dict[str, Any]:
-    """The fields of what :func:`write_imputer` wrote, on its own rows or on borrowed ones."""
+    """The fields of what :func:`write_imputer` wrote.
+
+    :param borrow: Supplies the rows, if they were left out.
+    """
     config = _read_config(folder)
     with _blaming(folder / _KEYS):
-        content = (folder / _KEYS).read_bytes()
-        if format_of(config) > 1:
-            _require_equal(hashlib.sha256(content).hexdigest(), config["sha256"][_KEYS])
-        keys = json.loads(content)
-    arrays = _mapped(folder / _ARRAYS, config)
+        keys = json.loads(_checked(folder / _KEYS, config).tobytes())
+    with _blaming(folder / _ARRAYS):
+        arrays = arrays_in(_checked(folder / _ARRAYS, config))
+    counts, lang = arrays.get("table.counts"), config.get("lang")
+    if borrow and _ROWS not in config["sizes"]:
+        table = Table(keys, *borrow(keys), counts, lang)
+        if "borrowed_rows" in config and config["borrowed_rows"] != _rows_checksum(table):
+            raise ModelError(
+                f"{folder} reads the vector table that it was saved with, and this pipeline's is "
+                "another, or damaged. Load it with its own vocab, or exclude the component."
+            )
+    else:
+        with _blaming(folder / _ROWS):
+            file = RowsFile(folder / _ROWS, partial(_require_as_saved, _ROWS, config))
+            table = MappedTable(keys, file.rows, arrays["table.key_rows"], counts, lang, file=file)
     with _blaming(folder):
-        if borrow:
-            vectors, key_rows = borrow(keys)
-        else:
-            vectors, key_rows = _mapped(folder / _ROWS, config)[""], arrays["table.key_rows"]
-        table = Table(keys, vectors, key_rows, arrays.get("table.counts"), config["lang"])
         return restore(config, arrays, table)
+
+
+def fingerprint(path: Path) -> str:
+    """Equal for saved models of equal content, wherever they lie. It reads only the config.
+
+    :param path: A model folder, or its imputer's.
+    """
+    folder = find_imputer(path)
+    config = _read_config(folder)
+    if format_of(config) == 1:  # which stores no checksums
+        config["xxh3"] = {name: _file_checksum(folder / name) for name in config["sizes"]}
+    content = {name: value for name, value in config.items() if name not in _NOT_OF_THE_ANSWERS}
+    return xxhash.xxh3_128_hexdigest(json.dumps(content, sort_keys=True).encode())
 
 
 def verify_folder(path: Path) -> dict[Path, list[Path]]:
@@ -118,20 +144,21 @@ def _verified(folder: Path) -> list[Path]:
             f"{folder} is in format 1, which has no checksums. If you trust it as it is, "
             "`oov_vectors.load(DIR).save(DIR)` adds them."
         )
-    with _blaming(folder / _CONFIG):
-        unsigned = {name: value for name, value in config.items() if name != "checksum"}
-        _require_equal((folder / _CONFIG).read_bytes(), _signed(unsigned))
-    for name, checksum in config["sha256"].items():
+    for name in config["sizes"]:
         with _blaming(folder / name):
-            _require_equal(_sha256(folder / name), checksum)
-    return [folder / name for name in (_CONFIG, *config["sha256"])]
+            _checked(folder / name, config)
+    return [folder / name for name in (_CONFIG, *config["sizes"])]
 
 
 def _read_config(folder: Path) -> dict[str, Any]:
     """The config, once each file is known to be there at its size."""
     with _blaming(folder / _CONFIG):
-        config: dict[str, Any] = json.loads((folder / _CONFIG).read_bytes())
+        content = (folder / _CONFIG).read_bytes().replace(b"\r\n", b"\n")  # as git may write it
+        config: dict[str, Any] = json.loads(content)
         require_readable(config, folder)
+        if format_of(config) > 1 or "checksum" in config:  # one bit makes a 3 into a 1
+            unsigned = {name: value for name, value in config.items() if name != "checksum"}
+            _require_equal(content, _signed(unsigned))
         sizes = config["sizes"].items()
     for name, size in sizes:
         with _blaming(folder / name):
@@ -140,12 +167,20 @@ def _read_config(folder: Path) -> dict[str, Any]:
     return config
 
 
-def _mapped(path: Path, config: dict[str, Any]) -> Arrays:
-    with _blaming(path):
-        arrays = map_arrays(path)
-        if format_of(config) > 1:
-            _require_equal(sample_checksum(arrays), config["samples"][path.name])
-    return arrays
+def _checked(path: Path, config: dict[str, Any]) -> Content:
+    content = read_content(path)
+    _require_as_saved(path.name, config, content)
+    return content
+
+
+def _require_as_saved(name: str, config: dict[str, Any], content: Content) -> None:
+    if format_of(config) == 2:
+        _require_equal(hashlib.sha256(content.data).hexdigest(), config["sha256"][name])
+        return
+    found = xxhash.xxh3_128_hexdigest(content.data)
+    if format_of(config) == 1:  # has none, but its rows must at least stay as they were loaded
+        config.setdefault("xxh3", {}).setdefault(name, found)
+    _require_equal(found, config["xxh3"][name])
 
 
 def _signed(config: dict[str, Any]) -> bytes:
@@ -153,9 +188,18 @@ def _signed(config: dict[str, Any]) -> bytes:
     return f"{json.dumps({**config, 'checksum': checksum}, indent=1)}\n".encode()
 
 
-def _sha256(path: Path) -> str:
+def _file_checksum(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
+
+
+def _rows_checksum(table: Table) -> str:
+    """Of each key's row as float32, in whatever order the array holds them."""
+    checksum = xxhash.xxh3_128()
+    for start in range(0, len(table), _BLOCK):
+        rows = table.vectors[table.key_rows[start : start + _BLOCK]]
+        checksum.update(np.ascontiguousarray(rows, "<f4").data)
+    return checksum.hexdigest()
 
 
 def _require_equal(found: object, saved: object) -> None:

@@ -17,7 +17,7 @@ from ..tables.table import Table
 if TYPE_CHECKING:
     from ..imputer import Imputer
 
-FORMAT = 2
+FORMAT = 3
 
 _BY_SPELLING = {
     "thorough": False,

@@ -1,5 +1,7 @@
 import dataclasses
 import json
+import mmap
+import os
 import pickle
 import re
 import shutil
@@ -12,6 +14,9 @@ import oov_vectors
 from oov_vectors.errors import ModelError, OutputError
 from oov_vectors.models import REGISTRY
 from oov_vectors.models.neighbours.model import NeighboursSettings
+from oov_vectors.persistence.folder import fingerprint
+from oov_vectors.persistence.formats import FORMAT
+from oov_vectors.tables.table import Table
 from oov_vectors_cli import main
 
 FORMAT_1 = Path(__file__).parent.parent / "formats" / "1"
@@ -21,6 +26,22 @@ FILES = ["config.json", "keys.json", "model.safetensors", "rows.npy"]
 @pytest.fixture
 def folder(model_folder, tmp_path):
     return shutil.copytree(model_folder, tmp_path / "model")
+
+
+@pytest.fixture(scope="module")
+def format_2(tmp_path_factory):
+    shutil.unpack_archive(FORMAT_1.parent / "1bad95f.tar.xz", to := tmp_path_factory.mktemp("2"))
+    return to / "fusion"
+
+
+def save_another(table, path):
+    oov_vectors.fit(table, model="neighbours", compare=False).save(path)
+    return path
+
+
+def cp(source, target):
+    """As `cp -rp` does, it writes into the files that are there, and keeps the source's times."""
+    shutil.copytree(source, target, dirs_exist_ok=True)
 
 
 @pytest.mark.parametrize("name", REGISTRY)
@@ -51,12 +72,76 @@ def test_a_file_from_another_model_of_the_same_shape_is_named(folder, toy, tmp_p
     keys, rows = toy.table.keys, toy.table.vectors
     keys = [keys[1], keys[0], *keys[2:]] if name == "keys.json" else keys
     other = dataclasses.replace(toy.table, keys=keys, vectors=rows + 0.1)
-    oov_vectors.fit(other, model="neighbours", compare=False).save(tmp_path / "other")
+    save_another(other, tmp_path / "other")
     ours, theirs = (place / "imputer" / name for place in (folder, tmp_path / "other"))
     assert ours.stat().st_size == theirs.stat().st_size
     shutil.copy(theirs, ours)
     with pytest.raises(ModelError, match=f"{name} is damaged.*another model"):
         oov_vectors.load(folder)
+
+
+@pytest.mark.parametrize("saved", ["model_folder", "format_2"])
+def test_a_model_that_is_damaged_anywhere_is_refused(request, saved, tmp_path):
+    folder = shutil.copytree(request.getfixturevalue(saved), tmp_path / "model")
+    rng = np.random.default_rng(0)
+    for number in range(200):
+        path = folder / "imputer" / FILES[number % len(FILES)]
+        content = bytearray(whole := path.read_bytes())
+        content[rng.integers(len(content))] ^= 1 << int(rng.integers(8))
+        path.write_bytes(content)
+        with pytest.raises(ModelError):
+            oov_vectors.load(folder)
+        path.write_bytes(whole)
+    oov_vectors.load(folder)
+
+
+def test_damage_cannot_pass_a_model_off_as_one_without_checksums(folder):
+    config = folder / "imputer" / "config.json"
+    config.write_bytes(config.read_bytes().replace(b'"format": %d' % FORMAT, b'"format": 1'))
+    with pytest.raises(ModelError, match=r"config\.json is damaged"):
+        oov_vectors.load(folder)
+
+
+def test_a_checkout_with_windows_line_ends_is_the_same_model(folder, model_folder):
+    config = folder / "imputer" / "config.json"
+    config.write_bytes(config.read_bytes().replace(b"\n", b"\r\n"))
+    assert "apple" in oov_vectors.load(folder)
+    assert fingerprint(folder) == fingerprint(model_folder)
+
+
+def test_copying_a_model_of_the_same_table_over_a_loaded_one_is_harmless(folder, fitted, toy):
+    imputer, words = oov_vectors.load(folder), [*toy.unseen, "apple"]
+    before = imputer.impute(words)
+    fitted("ngram").save(folder.with_name("other"))
+    cp(folder.with_name("other"), folder)
+    np.testing.assert_array_equal(imputer.impute(words), before)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="nothing is mapped there, so no copy does harm")
+@pytest.mark.parametrize("n_rows", [None, 300])
+def test_copying_another_table_over_a_loaded_one_is_refused(folder, toy, tmp_path, n_rows):
+    table = Table.of(toy.table.keys[:n_rows], -toy.table.vectors[:n_rows])
+    other, rows = save_another(table, tmp_path / "other"), Path("imputer", "rows.npy")
+    shutil.copystat(folder / rows, other / rows)
+    imputer = oov_vectors.load(folder)
+    cp(other, folder)
+    for use in (
+        lambda: imputer.impute(["apple"]),
+        lambda: imputer.impute(toy.unseen),
+        lambda: imputer.save(tmp_path / "copy"),
+        lambda: pickle.dumps(imputer),
+    ):
+        with pytest.raises(ModelError, match=r"rows\.npy was overwritten.*Load the model again"):
+            use()
+
+
+def test_a_fingerprint_tells_models_apart_wherever_they_lie(folder, fitted, toy, tmp_path):
+    oov_vectors.load(folder).save(tmp_path / "again")
+    assert fingerprint(folder) == fingerprint(tmp_path / "again" / "imputer")
+    fitted("ngram").save(tmp_path / "ngram")
+    other = save_another(dataclasses.replace(toy.table, vectors=-toy.table.vectors), tmp_path / "o")
+    models = [folder, tmp_path / "ngram", other, FORMAT_1 / "ngram", FORMAT_1 / "fusion"]
+    assert len(set(map(fingerprint, models))) == len(models)
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -80,9 +165,9 @@ def test_verify_does_not_vouch_for_format_1(capsys):
 
 def test_a_pickle_from_a_newer_format_asks_for_an_upgrade(imputer, monkeypatch):
     with monkeypatch.context() as later:
-        later.setattr("oov_vectors.persistence.formats.FORMAT", 3)
+        later.setattr("oov_vectors.persistence.formats.FORMAT", FORMAT + 1)
         pickled = pickle.dumps(imputer)
-    with pytest.raises(ModelError, match=r"format 3.*Upgrade"):
+    with pytest.raises(ModelError, match=rf"format {FORMAT + 1}.*Upgrade"):
         pickle.loads(pickled)
 
 
@@ -108,8 +193,8 @@ def test_export_writes_the_whole_folder_from_python(toy, tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    (folder / "imputer" / "config.json").write_text('{"format": 3, "oov_vectors": "9"}')
-    with pytest.raises(ModelError, match=r"format 3.*Upgrade"):
+    (folder / "imputer" / "config.json").write_text(json.dumps({"format": FORMAT + 1}))
+    with pytest.raises(ModelError, match=rf"format {FORMAT + 1}.*Upgrade"):
         oov_vectors.load(folder)
 
 
@@ -137,4 +222,4 @@ def test_saving_never_replaces_someone_elses_folder(imputer, tmp_path):
 
 
 def test_loaded_rows_are_memory_mapped(model_folder):
-    assert isinstance(oov_vectors.load(model_folder).table.vectors.base, np.memmap)
+    assert isinstance(oov_vectors.load(model_folder).table.vectors.base.base.obj, mmap.mmap)

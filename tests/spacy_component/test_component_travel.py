@@ -163,7 +163,9 @@ def test_rows_that_the_vocab_lacks_are_saved(with_table, toy, model_folder, text
 
 def test_borrowed_rows_must_be_the_same_ones(nlp, with_table, toy):
     saved = nlp.to_bytes(exclude=["vocab"])
-    for other in (spacy.blank("xx"), with_table(toy.table.keys, -toy.table.vectors)):
+    rows = toy.table.vectors.copy()
+    rows[7, 7] += 1e-3
+    for other in (spacy.blank("xx"), with_table(toy.table.keys, rows)):
         other.add_pipe("oov_imputer")
         with pytest.raises(ModelError, match="its own vocab"):
             other.from_bytes(saved, exclude=["vocab"])
