@@ -49,7 +49,7 @@ def _sentences_in(item: Any) -> list[Sentence]:
     """One sentence, unless its "tokens" are plainly sentences in one list too many."""
     if isinstance(item, str):
         return [item]
-    tokens = _as_list(item, "A sentence must be a string or a list of strings")
+    tokens = _as_list(_without_spacy(item), "A sentence must be a string or a list of strings")
     if not all(map(isinstance, tokens, repeat(str))):
         raise InputError("A sentence's tokens must be strings. For spaCy's, pass token.text.")
     return tokens if tokens and all(len(token.split()) > 2 for token in tokens) else [tokens]
@@ -63,17 +63,27 @@ def _are_tokens(sentences: list[Any], form: str) -> bool:
     return form in forms or not any(form in other for other in forms)
 
 
+def _without_spacy(text: Any) -> Any:
+    """The strings of a doc's or a span's tokens. Anything else is returned as it is."""
+    is_spacy = isinstance(text, Iterable) and hasattr(type(text), "text_with_ws")
+    return [token.text for token in text] if is_spacy else text
+
+
 def _as_list(items: Any, rule: str) -> list[Any]:
     return list(collection(items, rule))
 
 
 def as_texts(texts: Iterable[Sentence]) -> Iterator[Sentence]:
-    for text in collection(texts, "texts must be a list of strings"):
+    """Each text as a string or as its tokens, which a spaCy doc or span gives."""
+    if isinstance(texts, Mapping):
+        raise InputError("texts cannot be a mapping, whose keys would be read. Pass its values().")
+    for text in map(_without_spacy, collection(texts, "texts must be a list of strings")):
         is_tokens = isinstance(text, list | tuple) and all(isinstance(t, str) for t in text)
         if not (is_tokens or isinstance(text, str)):
             raise InputError(
-                f"Each text must be a string or a list of strings, but one is {text!r:.40}. "
-                "Convert it first, or give '' for a missing one."
+                "Each text must be a string, a list of strings or a spaCy doc, but one is "
+                f"{text!r:.40} ({type(text).__name__}). Convert it first, or give '' for a "
+                "missing one."
             )
         yield text
 

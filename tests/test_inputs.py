@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from oov_vectors._util.limits import MAX_CONTEXTS_PER_WORD
 from oov_vectors.corpus.documents import Corpus
@@ -49,3 +51,19 @@ def test_a_data_frame_is_not_read_as_the_names_of_its_columns(imputer):
         with pytest.raises(InputError, match="Pass one column"):
             use(frame)
     np.testing.assert_array_equal(imputer.impute(frame["term"]), imputer.impute(["rizz"]))
+
+
+def test_spacy_docs_and_spans_are_read_as_their_tokens(imputer, toy):
+    tokens = [*toy.corpus[0], "New York", "zap"]
+    doc = Doc(Vocab(), tokens)
+    np.testing.assert_array_equal(
+        imputer.embed([doc, doc[2:]]), imputer.embed([tokens, tokens[2:]])
+    )
+    assert imputer.explain("zap", [doc]) == imputer.explain("zap", [tokens])
+    with pytest.raises(InputError, match="Token"):
+        imputer.embed(doc)
+
+
+def test_a_mapping_is_not_read_as_its_keys(imputer):
+    with pytest.raises(InputError, match="values"):
+        imputer.embed({"id": "Some text."})

@@ -24,23 +24,29 @@ _DIGIT = re.compile(r"[0-9]")
 _LONG_NUMBER = re.compile(r"[0-9][0-9.,:/-]*[0-9]")
 _DIGIT_MASKS = "#0"
 _COMMON_NUMBERS = range(10, 2100)
+_WELL_KNOWN_WORDS = 10_000
 
 
 class Match(NamedTuple):
-    """:param rule: How the word differs from the key; None if it is the key."""
+    """:param rule: How the word differs from the key; None if it is the key.
+    :param is_guess: Whether the key may be another word, being rare and in another case, as *Kras*
+        is for the gene *KRAS*.
+    """
 
     key: str
     rule: str | None
+    is_guess: bool = False
 
 
 class Variants:
     """Finds the key whose row a word gets.
 
     :param lexicon: The table's own. It settles nearly every word, which spares building an index.
+        Without it, no match is called a guess.
     """
 
     def __init__(self, table: Table, lang: str | None, lexicon: Lexicon | None = None) -> None:
-        self._table, self._lang = table, lang
+        self._table, self._lang, self._ranked = table, lang, lexicon
         # A lexicon's forms pair I with i, so they part some words that are one in these languages.
         self._lexicon = None if lang in DOTLESS_I_LANGUAGES else lexicon
 
@@ -60,8 +66,15 @@ class Variants:
             key = next(filter(self._has_row, [spelling, *normal_forms(spelling)]), None)
             if key := key or self._in_any_case(spelling):
                 named = dict.fromkeys([*rules, *self._differences(spelling, key)])
-                return Match(key, " and ".join(named))
+                return Match(key, " and ".join(named), _CASE in named and self._is_obscure(key))
         return None
+
+    def _is_obscure(self, key: str) -> bool:
+        """Whether it is rare, in a table that would have kept another case apart from it."""
+        lexicon = self._ranked
+        if lexicon is None or not lexicon.is_cased:
+            return False
+        return lexicon.ids.get(fold(key), 0) >= _WELL_KNOWN_WORDS
 
     def _has_row(self, key: str) -> bool:
         table = self._table

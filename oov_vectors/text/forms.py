@@ -1,17 +1,76 @@
-"""The forms under which models know a spelling."""
+"""The forms under which a spelling is known.
+
+:func:`canonical` unites only the ways of writing one text. :func:`fold` has to bring like words
+together for models, and also makes one form of *Maße* and *Masse*, and of ``10²`` and ``102``.
+"""
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import groupby
+from typing import Literal
 
-VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûüаеёиоуыэюяαεηιουω"
+from .characters import LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES, is_invisible
+from .characters import VOWELS as VOWELS
+from .greek import with_greek_names
+
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_MEANINGFUL_FORMATS = ("<super>", "<sub>", "<fraction>", "<circle>")
+_LETTERLIKE_SYMBOLS = range(0x2100, 0x2150)  # where a typeface is the meaning, as for the reals
+_ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[`´](?=\w)")
+_TYPEWRITER = {ord(c): plain for plain, others in PUNCTUATION_LOOK_ALIKES.items() for c in others}
+_ONE_KEYBOARD = {ord(other): letter for letter, other in LETTER_LOOK_ALIKES.items()}
+_LONG_TEXT = 500
+_CACHED_CHARACTERS = 16_384
+
+
+def canonical(word: str) -> str:
+    """One string for all the ways of writing the same text. It keeps case.
+
+    They differ in normal form, invisible characters, look-alikes, or as *NF-κB* and *NF-kappaB*.
+    """
+    if word.isascii():
+        return typewritten(word) if "`" in word else word
+    word = "".join(map(_canonical_character, word))
+    return with_greek_names(on_one_keyboard(typewritten(normal_form("NFC", word))))
 
 
 def fold(word: str) -> str:
-    """The form that all of a word's case and Unicode variants share."""
+    """The form that a word's cases and normal forms share. Saved models depend on it."""
     if word.isascii():
         return word.lower()
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", word).casefold())
+    return normal_form("NFKC", normal_form("NFKC", word).casefold())
+
+
+def normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
+    """``unicodedata.normalize``, which alone takes quadratic time to sort a stack of marks."""
+    if len(text) > _LONG_TEXT and not unicodedata.is_normalized(form, text):
+        apart: Literal["NFD", "NFKD"] = "NFKD" if form == "NFKC" else "NFD"
+        parts = "".join(unicodedata.normalize(apart, character) for character in text)
+        runs = groupby(parts, lambda part: unicodedata.combining(part) > 0)
+        text = "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
+    return unicodedata.normalize(form, text)
+
+
+def plain_form(word: str) -> str:
+    """NFKC, except where that changes the meaning, as it does of superscripts and fractions."""
+    if unicodedata.is_normalized("NFKC", word):
+        return word
+    return normal_form("NFC", "".join(map(_decomposed, word)))
+
+
+def visible(word: str) -> str:
+    return "".join(character for character in word if not is_invisible(character))
+
+
+def typewritten(word: str) -> str:
+    """The word with straight quotes and plain hyphens."""
+    return _ACCENT_AS_APOSTROPHE.sub("'", word).translate(_TYPEWRITER)
+
+
+def on_one_keyboard(word: str) -> str:
+    """The word with the first of each pair of ``LETTER_LOOK_ALIKES``."""
+    return normal_form("NFC", word.translate(_ONE_KEYBOARD))
 
 
 def is_encodable(word: str) -> bool:
@@ -22,6 +81,21 @@ def is_encodable(word: str) -> bool:
 def shape(word: str) -> str:
     """The word with its letters and digits reduced to their kind: ``B-52s`` gives ``X-ddx``."""
     return word.translate(_ASCII_KINDS) if word.isascii() else "".join(map(_kind, word))
+
+
+@lru_cache(_CACHED_CHARACTERS)
+def _canonical_character(character: str) -> str:
+    return visible(_decomposed(character))
+
+
+@lru_cache(_CACHED_CHARACTERS)
+def _decomposed(character: str) -> str:
+    parts = unicodedata.decomposition(character).split()
+    is_symbol = parts[:1] == ["<font>"] and ord(character) in _LETTERLIKE_SYMBOLS
+    is_lone_accent = parts[:2] == ["<compat>", "0020"]  # which would become a space
+    if not parts or is_symbol or is_lone_accent or parts[0] in _MEANINGFUL_FORMATS:
+        return character
+    return "".join(_decomposed(chr(int(part, 16))) for part in parts if part[0] != "<")
 
 
 def _kind(character: str) -> str:

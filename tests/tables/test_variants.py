@@ -6,7 +6,9 @@ import pytest
 from oov_vectors.evaluation.coverage import measure_coverage
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.results import Source
+from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
+from oov_vectors.tables.variants import Variants
 
 
 @pytest.fixture(scope="module")
@@ -111,3 +113,20 @@ def test_a_pickle_holds_no_index(with_keys):
     before = pickle.dumps(imputer)
     imputer.impute(["Maße"])
     assert len(pickle.dumps(imputer)) == len(before)
+
+
+@pytest.mark.parametrize(
+    ("word", "recase", "is_guess"),
+    [
+        ("KRAS", str.title, True),
+        ("kras", str.title, True),
+        ("Ｋras", str.title, False),
+        ("Kras", str.title, False),
+        ("DOCTOR", str.title, False),
+        ("KRAS", str.lower, False),
+    ],
+)
+def test_a_rare_key_in_another_case_is_a_guess(word, recase, is_guess):
+    keys = list(map(recase, ["doctor", *(f"w{number}" for number in range(10_000)), "kras"]))
+    table = Table.of(keys, np.random.default_rng(0).normal(size=(len(keys), 2)))
+    assert Variants(table, "en", Lexicon.of(table)).match(word).is_guess is is_guess

@@ -1,0 +1,60 @@
+"""What a letter, a mark and a look-alike are, by Unicode's data."""
+
+import unicodedata
+
+VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûüаеёиоуыэюяαεηιουω"
+"""Those that saved networks know. :func:`is_vowel` knows more."""
+
+JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
+"""Unseen, but part of Persian and Indic spelling, and of emoji."""
+
+PUNCTUATION_LOOK_ALIKES = {"'": "’‘ʼʻ′׳", '"': "“”„״", "-": "\u2010\u2011\N{MINUS SIGN}"}
+LETTER_LOOK_ALIKES = {
+    "\N{ARABIC LETTER YEH}": "\N{ARABIC LETTER FARSI YEH}",
+    "\N{ARABIC LETTER KAF}": "\N{ARABIC LETTER KEHEH}",
+    **dict(zip("şŞţŢ", "șȘțȚ", strict=True)),
+    **{chr(0x660 + digit): chr(0x6F0 + digit) for digit in range(10)},  # Arabic and Persian
+}
+"""Which of each pair a text has depends on the keyboard. No normal form unites them."""
+
+DIGRAPHS = {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "æ": "ae", "œ": "oe"}
+"""How the languages that have these letters write them without."""
+
+_TAGS = range(0xE0000, 0xE0080)  # which spell the flags of regions
+
+
+def is_letter(character: str) -> bool:
+    """Unlike ``str.isalpha``, true of the vowel signs, accents and joiners within words."""
+    if unicodedata.category(character)[0] == "M":
+        return not is_invisible(character)
+    return character.isalpha() or character in JOINERS
+
+
+def is_alphabetic(text: str) -> bool:
+    """``str.isalpha`` for every script and normal form."""
+    return text.isalpha() or (
+        not text.isascii() and text[0].isalpha() and all(map(is_letter, text))
+    )
+
+
+def is_vowel(letter: str) -> bool:
+    """Of a Latin, Greek or Cyrillic alphabet, or the vowel sign of an abugida."""
+    return without_marks(letter) in tuple(VOWELS) or "VOWEL" in unicodedata.name(letter, "")
+
+
+def is_invisible(character: str) -> bool:
+    """Whether it only guides the display, as a soft hyphen or the selector after an emoji does."""
+    if unicodedata.category(character) == "Cf":
+        return character not in JOINERS and ord(character) not in _TAGS
+    return unicodedata.name(character, "").startswith("VARIATION SELECTOR")
+
+
+def is_emoji(character: str) -> bool:
+    return character > "\u2100" and unicodedata.category(character) == "So"
+
+
+def without_marks(character: str) -> str:
+    """The base of an accented letter; nothing, of an accent."""
+    parts = unicodedata.normalize("NFD", character)
+    bases = "".join(part for part in parts if not unicodedata.combining(part))
+    return character if bases == parts else bases
