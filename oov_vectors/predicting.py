@@ -1,6 +1,6 @@
 """From words to vectors and corrections: by the table where it can answer, or else by the model."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, TypeAlias
@@ -28,6 +28,7 @@ class Predictor:
     """Answers for :class:`Imputer`, which checks the arguments and documents them.
 
     :param usage: How often the user's documents have each word, as it is written there.
+    :param listed: Words that the user has named, which are never typos.
     """
 
     lexicon: Lexicon
@@ -35,6 +36,7 @@ class Predictor:
     calibration: Calibration
     lang: str
     usage: Mapping[str, int] = field(default_factory=dict)
+    listed: Collection[str] = frozenset()
 
     @cached_property
     def variants(self) -> Variants:
@@ -70,6 +72,7 @@ class Predictor:
     def find_typos(self, words: list[str], contexts: Given = None) -> Typos:
         """The spelling decision alone."""
         suspects, ids = doubtful(words, self.lexicon)
+        suspects = [n for n in suspects if words[n] not in self.listed]
         new = [n for n in suspects if ids[n] < 0 and self._is_itself(words[n])]
         proposed: dict[int, int] = {}
         for positions, queries in self._batches(words, contexts, new):
