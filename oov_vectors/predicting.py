@@ -16,8 +16,8 @@ from .queries import Queries
 from .results import Explanation, Prediction, Source, Typos, Weighted
 from .tables.lexicon import Lexicon
 from .tables.variants import Variants
+from .text.cases import in_case_of
 from .text.forms import fold
-from .text.splitting import in_case_of
 
 Given: TypeAlias = list[list[Sentence]] | Contexts | None
 """Each word's sentences, once they are checked."""
@@ -71,7 +71,7 @@ class Predictor:
     @default_errstate()
     def find_typos(self, words: list[str], contexts: Given = None) -> Typos:
         """The spelling decision alone."""
-        suspects, ids = doubtful(words, self.lexicon)
+        suspects, ids = doubtful(list(map(self.lexicon.orthography.respell, words)), self.lexicon)
         suspects = [n for n in suspects if words[n] not in self.listed]
         new = [n for n in suspects if ids[n] < 0 and self._is_itself(words[n])]
         proposed: dict[int, int] = {}
@@ -82,7 +82,9 @@ class Predictor:
             proposals = np.array([proposed.get(n, -1) for n in positions.tolist()])
             for n, meant in zip(positions, self._speller.correct(queries, proposals), strict=True):
                 if meant >= 0 and self._is_itself(words[n]):
-                    typos.corrections[n] = in_case_of(words[n], self.lexicon.words[meant])
+                    typos.corrections[n] = in_case_of(
+                        words[n], self.lexicon.words[meant], self.lang
+                    )
                     typos.probabilities[n] = 1
         return typos
 
@@ -111,7 +113,7 @@ class Predictor:
             words=_heaviest_first(evidence.words),
             pieces=_heaviest_first(evidence.pieces),
             sentences=_heaviest_first(map(Weighted, texts, evidence.sentences)),
-            correction=evidence.correction and in_case_of(word, evidence.correction),
+            correction=evidence.correction and in_case_of(word, evidence.correction, self.lang),
             parts=tuple(evidence.parts),
         )
 
@@ -137,6 +139,7 @@ class Predictor:
             found = contexts.select(positions).without_empty()
         else:
             found = self._windows(words, [contexts[n] for n in chosen]).without_empty()
+        words = list(map(self.lexicon.orthography.respell, words))
         # Own ids also hide Masse from Maße. Models read both as one spelling, and would copy it.
         asked = Queries(words, self.lexicon.find(words), found, correct_typos, self.lang)
         for queries in asked.batches():

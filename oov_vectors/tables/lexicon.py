@@ -12,6 +12,7 @@ from .._util.arrays import Arrays, Bools, Floats, Ints, norms, unit
 from .._util.rows import centred_rows
 from ..errors import TableError
 from ..text.forms import fold
+from ..text.orthography import Orthography
 from ..text.splitting import UNSPACED, is_capitalised
 from ..text.word_index import WordIndex, fold_all
 from .table import Table
@@ -107,6 +108,10 @@ class Lexicon:
     def is_unspaced(self) -> bool:
         """Whether many of its words are in a script that is written without spaces."""
         return self._has_over(0.2, UNSPACED.search)
+
+    @cached_property
+    def orthography(self) -> Orthography:
+        return Orthography(self.table.keys)
 
     def _has_over(self, share: float, trait: Callable[[str], object]) -> bool:
         """Whether more than this share of a sample of the words have the trait."""

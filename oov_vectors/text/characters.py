@@ -1,6 +1,9 @@
 """What a letter, a mark and a look-alike are, by Unicode's data."""
 
 import unicodedata
+from functools import lru_cache
+
+CACHED_CHARACTERS = 16_384
 
 VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûüаеёиоуыэюяαεηιουω"
 """Those that saved networks know. :func:`is_vowel` knows more."""
@@ -23,6 +26,7 @@ DIGRAPHS = {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "æ": "a
 _TAGS = range(0xE0000, 0xE0080)  # which spell the flags of regions
 
 
+@lru_cache(CACHED_CHARACTERS)
 def is_letter(character: str) -> bool:
     """Unlike ``str.isalpha``, true of the vowel signs, accents and joiners within words."""
     if unicodedata.category(character)[0] == "M":
@@ -33,10 +37,11 @@ def is_letter(character: str) -> bool:
 def is_alphabetic(text: str) -> bool:
     """``str.isalpha`` for every script and normal form."""
     return text.isalpha() or (
-        not text.isascii() and text[0].isalpha() and all(map(is_letter, text))
+        not text.isascii() and any(map(str.isalpha, text)) and all(map(is_letter, text))
     )
 
 
+@lru_cache(CACHED_CHARACTERS)
 def is_vowel(letter: str) -> bool:
     """Of a Latin, Greek or Cyrillic alphabet, or the vowel sign of an abugida."""
     return without_marks(letter) in tuple(VOWELS) or "VOWEL" in unicodedata.name(letter, "")

@@ -6,11 +6,12 @@ together for models, and also makes one form of *Maße* and *Masse*, and of ``10
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import groupby
 from typing import Literal
 
-from .characters import LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES, is_invisible
+from .characters import CACHED_CHARACTERS, LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES, is_invisible
 from .characters import VOWELS as VOWELS
 from .greek import with_greek_names
 
@@ -21,18 +22,19 @@ _ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[`´](?=\w)")
 _TYPEWRITER = {ord(c): plain for plain, others in PUNCTUATION_LOOK_ALIKES.items() for c in others}
 _ONE_KEYBOARD = {ord(other): letter for letter, other in LETTER_LOOK_ALIKES.items()}
 _LONG_TEXT = 500
-_CACHED_CHARACTERS = 16_384
 
 
-def canonical(word: str) -> str:
+def canonical(word: str, letters: Mapping[int, str] = _ONE_KEYBOARD) -> str:
     """One string for all the ways of writing the same text. It keeps case.
 
     They differ in normal form, invisible characters, look-alikes, or as *NF-κB* and *NF-kappaB*.
+
+    :param letters: Which of the ``LETTER_LOOK_ALIKES`` to replace, and by what.
     """
     if word.isascii():
         return typewritten(word) if "`" in word else word
-    word = "".join(map(_canonical_character, word))
-    return with_greek_names(on_one_keyboard(typewritten(normal_form("NFC", word))))
+    word = typewritten(normal_form("NFC", "".join(map(_canonical_character, word))))
+    return with_greek_names(normal_form("NFC", word.translate(letters)))
 
 
 def fold(word: str) -> str:
@@ -68,11 +70,6 @@ def typewritten(word: str) -> str:
     return _ACCENT_AS_APOSTROPHE.sub("'", word).translate(_TYPEWRITER)
 
 
-def on_one_keyboard(word: str) -> str:
-    """The word with the first of each pair of ``LETTER_LOOK_ALIKES``."""
-    return normal_form("NFC", word.translate(_ONE_KEYBOARD))
-
-
 def is_encodable(word: str) -> bool:
     """False if it has a lone surrogate, which UTF-8 cannot hold, nor spaCy or a tokenizer."""
     return word.isascii() or not _LONE_SURROGATE.search(word)
@@ -83,12 +80,12 @@ def shape(word: str) -> str:
     return word.translate(_ASCII_KINDS) if word.isascii() else "".join(map(_kind, word))
 
 
-@lru_cache(_CACHED_CHARACTERS)
+@lru_cache(CACHED_CHARACTERS)
 def _canonical_character(character: str) -> str:
     return visible(_decomposed(character))
 
 
-@lru_cache(_CACHED_CHARACTERS)
+@lru_cache(CACHED_CHARACTERS)
 def _decomposed(character: str) -> str:
     parts = unicodedata.decomposition(character).split()
     is_symbol = parts[:1] == ["<font>"] and ord(character) in _LETTERLIKE_SYMBOLS

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from itertools import islice, product
 
+from .characters import JOINERS, is_alphabetic, is_emoji, is_letter
 from .forms import fold
 
 MAX_PHRASE_LENGTH = 200
@@ -15,7 +16,6 @@ UNSPACED = re.compile(
 _RUN = re.compile(r"([^\W\d_])\1{2,}")
 _REPEAT = re.compile(r"([^\W\d_]{1,3})\1\1")
 _MAX_UNSTRETCHED = 16
-_EMOJI_STYLES = "\ufe0e\ufe0f"
 _REGIONAL_INDICATORS = range(0x1F1E6, 0x1F200)
 
 
@@ -23,13 +23,14 @@ def is_capitalised(word: str) -> bool:
     return word != word.lower()
 
 
-def in_case_of(model: str, word: str) -> str:
-    """The word in capitals, with one capital or with none, as the model is."""
-    if model.isupper() and len(model) > 1:
-        return word.upper()
-    if model[:1].isupper():
-        return word[:1].upper() + word[1:] if word.islower() or word.istitle() else word
-    return word.lower()
+def is_word(text: str) -> bool:
+    """Whether it is letters and apostrophes of an alphabet or an abugida, which can be misspelt.
+
+    In Chinese, one character more or less makes another word.
+    """
+    return is_alphabetic(text.replace("'", "").replace("’", "")) and (
+        text.isascii() or not UNSPACED.search(text)
+    )
 
 
 def split_at_changes(chunk: str) -> list[str]:
@@ -64,10 +65,6 @@ def is_repetitive(form: str) -> bool:
     return bool(_REPEAT.search(form))
 
 
-def is_emoji(character: str) -> bool:
-    return character > "\u2100" and unicodedata.category(character) == "So"
-
-
 def emoji_words(text: str) -> list[str]:
     """The English words of the Unicode names of its symbols. A flag gives its country's code."""
     words, code = [], ""
@@ -87,5 +84,4 @@ def _kind(character: str) -> str:
         return "d"
     if is_emoji(character):
         return "e"
-    is_letter = unicodedata.category(character)[0] in "LM" and character not in _EMOJI_STYLES
-    return "x" if is_letter else " "
+    return "x" if is_letter(character) and character not in JOINERS else " "

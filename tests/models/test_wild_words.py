@@ -9,7 +9,8 @@ from oov_vectors import Source
 from oov_vectors._util.arrays import cosines
 from oov_vectors.errors import SettingsError
 from oov_vectors.retrieval.segmentation import segment
-from oov_vectors.text.splitting import emoji_words, in_case_of, split_at_changes, unstretched
+from oov_vectors.text.cases import in_case_of
+from oov_vectors.text.splitting import emoji_words, split_at_changes, unstretched
 
 
 @pytest.fixture(scope="module")

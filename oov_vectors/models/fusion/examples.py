@@ -8,7 +8,8 @@ import numpy as np
 from ..._util.arrays import Bools, Ints
 from ...queries import Queries
 from ...tables.lexicon import Lexicon
-from ...text.forms import VOWELS, fold
+from ...text.characters import is_alphabetic, is_letter, is_vowel
+from ...text.forms import fold
 
 _MAX_WORDS = 350_000  # more add little, and all of them still serve as relatives
 _MISSPELT_WORDS = 40_000
@@ -46,7 +47,8 @@ class Examples:
         steps = np.linspace(0, len(attested) - 1, min(len(attested), _MAX_WORDS)).round()
         self._lexicon, self._ids = lexicon, attested[steps.astype(int)]
         self._common = common = attested[: min(_MISSPELT_WORDS, len(attested) // 3 + 1)]
-        lengths = np.array([len(f) * f.isalpha() for f in map(lexicon.forms.__getitem__, common)])
+        forms = map(lexicon.forms.__getitem__, common)
+        lengths = np.array([len(form) * is_alphabetic(form) for form in forms])
         self._misspelt, self._joined = common[lengths > 3], common[lengths > 0]
         self._misspeller = Misspeller([lexicon.forms[word] for word in self._misspelt[:3000]])
         self._n_clean = round(len(self._ids) * (1 + _COMMON_SHARE))
@@ -86,8 +88,8 @@ class Misspeller:
     """Corrupts words with the letters of a language, taken from a sample of its words."""
 
     def __init__(self, sample: Sequence[str]) -> None:
-        self._letters = [c for word in sample for c in word if c.isalpha()] or ["x"]
-        self._vowels = [c for c in self._letters if c in VOWELS] or self._letters
+        self._letters = [c for word in sample for c in word if is_letter(c)] or ["x"]
+        self._vowels = list(filter(is_vowel, self._letters)) or self._letters
 
     def misspell(self, words: Sequence[str], rng: np.random.Generator) -> list[str]:
         """Each word, of two or more letters, after one edit or sometimes two."""
@@ -107,7 +109,7 @@ class Misspeller:
         if edit == "undouble":
             spots = [n for n in range(1, len(word)) if word[n] == word[n - 1]]
         elif edit == "replace vowel":
-            spots = [n for n, letter in enumerate(word) if letter in VOWELS]
+            spots = [n for n, letter in enumerate(word) if is_vowel(letter)]
         spots = spots or range(len(word) - (edit == "swap"))
         # People seldom get the first letter wrong.
         spot = spots[int(where**0.7 * len(spots))]

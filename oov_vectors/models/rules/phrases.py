@@ -8,6 +8,7 @@ from ..._util.arrays import Floats
 from ...queries import Queries
 from ...retrieval.segmentation import cut_at_function_word, segment
 from ...tables.lexicon import Lexicon
+from ...text.characters import is_alphabetic, is_emoji
 from ...text.forms import fold
 from ...text.spellings import MAX_LENGTH
 from ...text.splitting import (
@@ -16,7 +17,6 @@ from ...text.splitting import (
     emoji_words,
     is_camel_case,
     is_capitalised,
-    is_emoji,
     split_at_changes,
     unstretched,
 )
@@ -105,7 +105,7 @@ class _Reader(NamedTuple):
             return Phrase(list(filter(self._has, segment(form, self.lexicon, self.own_id).parts)))
         # Such a pair is likelier than any typo that it resembles.
         pair = cut_at_function_word(form, self.lexicon.ids)
-        if pair and form.isalpha() and not is_capitalised(word):
+        if pair and is_alphabetic(form) and not is_capitalised(word):
             return Phrase(pair)
         if probability and -1 not in (split := segment(form, self.lexicon, self.own_id)).ids:
             return Phrase(split.parts, probability)

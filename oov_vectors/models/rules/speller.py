@@ -8,7 +8,7 @@ from ...retrieval.likeness import compare
 from ...retrieval.relatives import RelativeIndex
 from ...tables.lexicon import Lexicon
 from ...text.spellings import MAX_LENGTH
-from ...text.splitting import UNSPACED, is_capitalised
+from ...text.splitting import is_capitalised, is_word
 from .phrases import stretched_word
 
 _INDEXED_WORDS = 100_000
@@ -25,7 +25,7 @@ def doubtful(words: list[str], lexicon: Lexicon) -> tuple[list[int], Ints]:
     """The positions of the words that could be typos, and every word's id."""
     ids = lexicon.find(words)
     rare = np.flatnonzero((ids < 0) | (ids >= _ALWAYS_RIGHT * len(lexicon))).tolist()
-    return [n for n in rare if 2 < len(words[n]) <= MAX_LENGTH and _is_word(words[n])], ids
+    return [n for n in rare if 2 < len(words[n]) <= MAX_LENGTH and is_word(words[n])], ids
 
 
 class Speller:
@@ -68,7 +68,7 @@ class Speller:
         scores -= np.log(np.maximum(_MOSTLY_RIGHT * size / (ranks + 1), 1))[owners]
         scores += self._by_spelling(queries, owners, ids) - _THRESHOLD
         hopeful = scores + _LIKENESS_WEIGHT * _MAX_LIKENESS > 0  # the others' rows need no reading
-        hopeful[hopeful] = [_is_word(self._lexicon.forms[word]) for word in ids[hopeful].tolist()]
+        hopeful[hopeful] = [is_word(self._lexicon.forms[word]) for word in ids[hopeful].tolist()]
         owners, ids, scores = owners[hopeful], ids[hopeful], scores[hopeful]
         scores += _LIKENESS_WEIGHT * self._likeness(queries.own_ids[owners], ids)
         order = np.lexsort((ids, -scores, owners))
@@ -113,8 +113,3 @@ class Speller:
         if own_id < 0:
             return 3
         return 0.3 if self._lexicon.is_cased and self._lexicon.words[own_id].islower() else 1.5
-
-
-def _is_word(text: str) -> bool:
-    """Of an alphabet. In Chinese, one character more or less makes another word."""
-    return text.replace("'", "").isalpha() and (text.isascii() or not UNSPACED.search(text))
