@@ -41,6 +41,7 @@ def augment(
     tokenised: options.Tokenised = False,
     text_field: options.TextField = "text",
     encoding: options.ListEncoding = None,
+    trust_pickle: options.TrustPickle = False,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write the table with rows for new words, without refitting."""
@@ -76,7 +77,9 @@ def augment(
             say(f"Wrote {out}, with {counted(len(added), 'new token')}.")
             return
         # The rows that were added to it earlier keep their places.
-        table = read_table(out) if is_own_export and out.exists() else imputer.table
+        table = imputer.table
+        if is_own_export and out.exists():
+            table = read_table(out, trust_pickle=trust_pickle)
         if table is not imputer.table and not in_same_space(imputer.table, table):
             raise OutputError(f"{out} is not this model's table. Move it, or choose another path.")
         written = write_table(table.extended(new), out, table_format=table_format)

@@ -22,6 +22,7 @@ def coverage(
     encoding: options.Encoding = None,
     text_encoding: options.TextEncoding = None,
     limit: options.Limit = None,
+    trust_pickle: options.TrustPickle = False,
     as_json: options.Json = False,
 ) -> None:
     """Show how much of a text the table lacks, and how much of that is variants of its keys."""
@@ -32,7 +33,9 @@ def coverage(
     text = Corpus(
         corpus, tokenised=tokenised, text_field=text_field, encoding=text_encoding or encoding
     )
-    known = read_table(table, table_format=table_format, encoding=encoding, limit=limit)
+    known = read_table(
+        table, table_format=table_format, encoding=encoding, limit=limit, trust_pickle=trust_pickle
+    )
     lang = lang or known.lang or "en"
     found = measure_coverage(known, text.sentences(lang), top, lang)
     if as_json:

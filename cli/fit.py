@@ -33,6 +33,7 @@ def fit(
     encoding: options.Encoding = None,
     text_encoding: options.TextEncoding = None,
     limit: options.Limit = None,
+    trust_pickle: options.TrustPickle = False,
     preset: Annotated[
         str, Option(metavar="fast|paper", help="Sized for a laptop, or as published.")
     ] = "fast",
@@ -89,7 +90,9 @@ def fit(
         if corpus
         else None
     )
-    rows = read_table(table, table_format=table_format, encoding=encoding, limit=limit)
+    rows = read_table(
+        table, table_format=table_format, encoding=encoding, limit=limit, trust_pickle=trust_pickle
+    )
     if rows.lang and not (lang or no_spacy):
         tokeniser(rows.lang)  # the pipeline needs one, and is written only after the fit
     try:

@@ -27,6 +27,9 @@ TextEncoding = Annotated[
     Option(metavar="NAME", help="Of the corpus and the word list; by default as --encoding."),
 ]
 Limit = Annotated[int | None, Option(metavar="N", min=1, help="Take the table's first N rows.")]
+TrustPickle = Annotated[
+    bool, Option("--trust-pickle", help="Open a gensim file even if that runs code from it.")
+]
 Words = Annotated[
     Path | None, Option(metavar="FILE", help="Words to add to the table, one on each line.")
 ]

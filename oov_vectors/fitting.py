@@ -24,6 +24,7 @@ from .models.calibration import Calibration
 from .models.neighbours.model import Neighbours, NeighboursSettings
 from .settings import Settings
 from .tables.lexicon import Lexicon
+from .tables.matrices import require_workable_scale
 from .tables.read import read_table
 from .tables.table import Table
 from .text.tokens import tokeniser
@@ -52,6 +53,7 @@ def fit(
     distributed: bool = False,
     compare: bool = True,
     progress: bool = False,
+    trust_pickle: bool = False,
 ) -> Imputer:
     """Fit a model that gives unseen words vectors in a table's space.
 
@@ -66,6 +68,7 @@ def fit(
         make this call.
     :param compare: Whether the report scores the cheap baselines too.
     :param progress: Whether to show progress on stderr.
+    :param trust_pickle: Open a gensim file even if it names code, which is then run.
     """
     began = time.monotonic()
     kind = model_class(model)
@@ -99,7 +102,9 @@ def fit(
 
     is_leader = not distributed or os.environ.get("RANK", "0") == "0"
     shown = Progress(progress and is_leader)
-    lexicon = Lexicon.of(read_table(table))
+    table = read_table(table, trust_pickle=trust_pickle)
+    require_workable_scale(table.vectors)
+    lexicon = Lexicon.of(table)
     lang = lang or lexicon.table.lang or "en"
     if pieces and lexicon.table.pieces is not None:
         raise SettingsError("This table has wordpieces of its own. Leave the list of pieces out.")

@@ -21,12 +21,17 @@ def is_npz(files: list[Path]) -> bool:
     return all(file.suffix == ".npy" for file in files)
 
 
-def read_npz(path: Path) -> tuple[list[str] | None, Any]:
-    """The words, unless they are in another file, and the matrix. Vectors may be named by word."""
-    arrays = {
+def read_arrays(path: Path) -> dict[str, Any]:
+    """The arrays of a ``.npz``, by name."""
+    return {
         file.relative_to(path).as_posix().removesuffix(".npy"): _read_array(file, stream)
         for file, stream in open_each(path)
     }
+
+
+def read_npz(path: Path) -> tuple[list[str] | None, Any]:
+    """The words, unless they are in another file, and the matrix. Vectors may be named by word."""
+    arrays = read_arrays(path)
     matrices = [array for array in arrays.values() if array.ndim == 2 and array.dtype.kind == "f"]
     words = [array for array in arrays.values() if array.ndim == 1 and array.dtype.kind in "US"]
     if not matrices and not words:

@@ -99,4 +99,5 @@ def table_in(archive: Path, files: list[Path]) -> Path:
 
 def _is_side_file(file: Path, others: list[Path]) -> bool:
     """Whether it holds an array of a gensim object, as ``table.kv.vectors.npy`` does."""
-    return file.suffix == ".npy" and any(file.stem.startswith(f"{o.name}.") for o in others)
+    is_array = file.suffix in (".npy", ".npz")
+    return is_array and any(file.stem.startswith(f"{other.name}.") for other in others)

@@ -1,12 +1,7 @@
-"""gensim's objects, in memory and saved."""
+"""Tables from gensim's objects, and as them."""
 
-import lzma
-import pickle
-import pickletools
 import shutil
-import tempfile
 from contextlib import ExitStack, suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +11,9 @@ from .._util.arrays import Floats, Ints
 from .._util.packages import require_package
 from ..errors import TableError
 from ..io.atomic import reserved, staged
-from ..io.compression import COMPRESSORS, files_beside, open_bytes
+from .matrices import as_matrix
 from .table import Table
 
-_SAVED_BY = ("gensim.", "oov_vectors.adapters.gensim")
 _SIDE_SUFFIX = ".vectors.npy"
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip", ".zst", ".lz4")
 
@@ -41,9 +35,11 @@ def table_from_gensim(source: Any) -> Table:
         )
     keys = sorted(index, key=index.__getitem__)
     rows = np.fromiter(map(index.__getitem__, keys), np.int64, len(keys))
+    if len(rows) and not 0 <= rows[0] <= rows[-1] < n_slots:
+        raise TableError("This table has keys whose rows it lacks. Build or save it again.")
     return Table(
         list(map(str, keys)),
-        vectors.vectors,
+        as_matrix(vectors.vectors, "This table"),
         rows,
         counts=_real_counts(vectors, rows),
         confidences=_confidences(vectors, rows),
@@ -112,75 +108,3 @@ def _save(vectors: Any, path: Path, side_file: Path) -> bool:
                 # copy, which needs no side file, stands in while that is being replaced.
                 vectors.save(str(stack.enter_context(staged(path))), separately=[])
     return is_split
-
-
-def read_saved(path: Path) -> Table:
-    """Unpickle a saved gensim object, once the file's first instructions show that it is one."""
-    with open_bytes(path) as stream:
-        if not _pickled_class(stream.peek()).startswith(_SAVED_BY):
-            raise TableError(
-                f"{path} is not a saved gensim object, so it was not unpickled. "
-                "Save the vectors with gensim, or as word2vec text."
-            )
-    if _is_named_truly(path):
-        return _unpickle(path, shown=path)
-    side_files = [file for file in files_beside(path) if file.name.startswith(f"{path.name}.")]
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "table")
-        for source in [path, *(file for file in side_files if file.suffix == ".npy")]:
-            target = Path(f"{copy}{source.name.removeprefix(path.name)}")
-            with open_bytes(source) as stream, target.open("wb") as file:
-                shutil.copyfileobj(stream, file)
-        return _unpickle(copy, shown=path)
-
-
-def _is_named_truly(path: Path) -> bool:
-    """Whether gensim can open it: it goes by the suffix, and cannot look into an archive."""
-    if path.suffix in _PACKED_SUFFIXES and path.suffix not in COMPRESSORS:
-        return False
-    try:
-        with COMPRESSORS.get(path.suffix, open)(path, "rb") as file:
-            return bool(file.read(1) == pickle.PROTO)
-    except (OSError, lzma.LZMAError):
-        return False
-
-
-def _pickled_class(head: bytes) -> str:
-    """The first name in a pickle, which is its object's module. Nothing is executed."""
-    with suppress(ValueError):
-        for _, argument, _ in islice(pickletools.genops(head), 3):
-            if isinstance(argument, str):
-                return argument
-    return ""
-
-
-def _unpickle(path: Path, *, shown: Path) -> Table:
-    require_package("gensim", f"Reading {shown}")
-    from gensim.models import KeyedVectors
-    from gensim.utils import SaveLoad
-
-    try:
-        saved = SaveLoad.load(str(path.absolute()))
-    except FileNotFoundError as error:
-        ending = Path(error.filename).name.removeprefix(path.name)
-        raise TableError(
-            f"{shown} keeps an array in the side file {shown.name}{ending}, which is missing. "
-            "Put the two together, under the names that they were saved with."
-        ) from error
-    except MemoryError:
-        raise
-    except Exception as error:  # a damaged or outdated pickle can raise anything
-        reason = " ".join(str(error).split())[:120]
-        raise TableError(
-            f"{shown} is damaged, or too old for this gensim ({type(error).__name__}: {reason}). "
-            "Export it with save_word2vec_format, in the gensim that saved it."
-        ) from error
-    if not isinstance(getattr(saved, "wv", saved), KeyedVectors):
-        raise TableError(
-            f"{shown} holds a {type(saved).__name__} without word vectors that this gensim can "
-            "read. Give a KeyedVectors, Word2Vec or FastText, or export it as word2vec text."
-        )
-    try:
-        return table_from_gensim(saved)
-    except TableError as error:
-        raise TableError(f"{shown}: {error}") from None

@@ -11,6 +11,7 @@ from .._util.wording import counted, listed
 from ..errors import TableError
 from .columns import NOT_A_VALUE
 from .gensim import table_from_gensim
+from .matrices import as_matrix
 from .rows import report_duplicates
 from .spacy import table_from_vocab
 from .table import Table
@@ -48,7 +49,7 @@ def table_from_array(words: Iterable[Any], array: Any, name: object = "The table
     keys = list(words)
     if strays := [key for key in keys if not isinstance(key, str)]:
         raise TableError(f"{name} has the key {strays[0]!r:.40}. Give keys that are strings.")
-    vectors = _as_floats(array, name)
+    vectors = as_matrix(array, name)
     if len(keys) != len(vectors):
         raise TableError(
             f"{name} has {counted(len(keys), 'word')} but {counted(len(vectors), 'row')}. "
@@ -59,18 +60,6 @@ def table_from_array(words: Iterable[Any], array: Any, name: object = "The table
     if repeated:
         report_duplicates(name, repeated)
     return Table(list(rows), vectors, np.fromiter(rows.values(), np.int64, len(rows)))
-
-
-def _as_floats(array: Any, name: object) -> Any:
-    try:
-        vectors = np.asarray(array)
-        if vectors.dtype.kind != "f":
-            vectors = np.array(vectors.tolist(), np.float32)
-        if vectors.ndim == 2:
-            return vectors
-    except (ValueError, TypeError, RuntimeError):
-        pass
-    raise TableError(f"{name} has no matrix of numbers. Give each word a vector of the same width.")
 
 
 def _table_from_frame(frame: Any) -> Table:

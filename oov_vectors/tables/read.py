@@ -17,11 +17,12 @@ from .arrays import is_npz, read_npy, read_npz
 from .binary import read_binary
 from .fasttext import read_fasttext
 from .formats import HUB_PREFIX, TableFormat, detect_binary_format, table_in
-from .gensim import read_saved
+from .gensim_files import read_saved
+from .matrices import require_range
 from .objects import table_from_array, table_from_object
 from .rows import require_shape
 from .spacy import find_pipeline, read_pipeline
-from .table import Table
+from .table import SMALLEST_VALUE, Table
 from .text import read_text
 from .transformers import read_transformer
 from .vocabulary import with_vocabulary
@@ -35,6 +36,7 @@ def read_table(
     table_format: str | None = None,
     encoding: str | None = None,
     limit: int | None = None,
+    trust_pickle: bool = False,
 ) -> Table:
     """Read a table, and report the rows that cannot be learnt from.
 
@@ -45,6 +47,7 @@ def read_table(
     :param table_format: One of :class:`TableFormat`, in place of detection from the content.
     :param encoding: That of a file's keys, if it is not UTF-8 or UTF-16.
     :param limit: Take only this many keys, from the start.
+    :param trust_pickle: Open a gensim file even if it names code, which is then run.
     """
     if limit is not None and limit < 1:
         raise SettingsError(f"The limit must be at least 1, not {limit}.")
@@ -54,7 +57,8 @@ def read_table(
         name = os.fspath(source)
         chosen = TableFormat.named(table_format) if table_format else None
         try:
-            table = _read_named(name, chosen, encoding and require_encoding(encoding), limit)
+            encoding = encoding and require_encoding(encoding)
+            table = _read_named(name, chosen, encoding, limit, trust_pickle)
         except InputError as error:
             raise TableError(str(error)) from error
         except OSError as error:
@@ -69,12 +73,17 @@ def read_table(
         raise TableError(f"{name} has no vectors. Give a table with words in it.")
     require_shape(name, 0, table.width)
     table = _first_keys(table, limit)
+    require_range(table.vectors, name)
     _report_flaws(name, table)
     return table
 
 
 def _read_named(
-    name: str, table_format: TableFormat | None, encoding: str | None, limit: int | None
+    name: str,
+    table_format: TableFormat | None,
+    encoding: str | None,
+    limit: int | None,
+    trust_pickle: bool,
 ) -> Table:
     path = Path(name).expanduser()
     if files := archived_files(path):
@@ -92,7 +101,7 @@ def _read_named(
         case TableFormat.TRANSFORMERS:
             return read_transformer(name)
         case TableFormat.GENSIM:
-            return read_saved(path)
+            return read_saved(path, trust_pickle=trust_pickle)
         case TableFormat.FASTTEXT:
             return read_fasttext(path, encoding=encoding or "utf-8", limit=limit)
         case TableFormat.WORD2VEC_BINARY:
@@ -170,4 +179,4 @@ def _report_flaws(name: str, table: Table) -> None:
 def _flaw(row: Floats) -> str:
     if not np.isfinite(row).all():
         return "of NaN or infinity"
-    return "far longer than the others" if row.any() else "of zeros"
+    return "far longer than the others" if np.abs(row).max() >= SMALLEST_VALUE else "of zeros"

@@ -15,6 +15,7 @@ _TOLERANCE = 0.02  # of a row's length: room for float16, or for a text file wit
 # A row this many times longer than nearly all others would outweigh them in every mean.
 _MAX_LENGTH_RATIO = 30
 _LONG_QUANTILE = 0.95
+SMALLEST_VALUE = float(np.finfo(np.float32).tiny)  # models take anything smaller for zero
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +66,7 @@ class Table:
     def usable_rows(self) -> Bools:
         """True for rows that are finite, not all zero and not far too long. Shape ``(n_rows,)``."""
         squares = np.einsum("ij,ij->i", self.vectors, self.vectors, dtype=np.float64)
-        usable = np.isfinite(squares) & (squares > 0)
+        usable = np.isfinite(squares) & (squares >= SMALLEST_VALUE**2)
         if usable.any():
             long_row = np.quantile(squares[usable], _LONG_QUANTILE, method="lower")
             usable &= squares <= _MAX_LENGTH_RATIO**2 * long_row

@@ -132,7 +132,9 @@ def _load_with_heads(transformers: Any, location: str) -> Any:
         classes.append(transformers.AutoModelForPreTraining)
     attempts = []
     for model_class in filter(None, [*classes, transformers.AutoModel]):
-        model, report = model_class.from_pretrained(location, output_loading_info=True)
+        model, report = model_class.from_pretrained(
+            location, output_loading_info=True, trust_remote_code=False
+        )
         if not report["missing_keys"] and not report["unexpected_keys"]:
             return model
         attempts.append((len(report["missing_keys"]), sorted(report["unexpected_keys"]), model))

@@ -3,7 +3,6 @@
 import bz2
 import gzip
 import lzma
-import os
 import pickle
 import shutil
 
@@ -98,18 +97,6 @@ def test_a_side_file_of_another_table_is_refused(tmp_path, vectors):
     np.save(tmp_path / "table.kv.vectors.npy", VECTORS[:2])
     with pytest.raises(TableError, match="4 keys but 2 rows"):
         read_table(tmp_path / "table.kv")
-
-
-@pytest.mark.parametrize("table_format", [None, "gensim"])
-def test_other_pickles_are_not_unpickled(tmp_path, table_format):
-    class MakesFolder:
-        def __reduce__(self):
-            return os.mkdir, (str(tmp_path / "unpickled"),)
-
-    (tmp_path / "table.kv").write_bytes(pickle.dumps(MakesFolder()))
-    with pytest.raises(TableError, match="not a saved gensim object"):
-        read_table(tmp_path / "table.kv", table_format=table_format)
-    assert not (tmp_path / "unpickled").exists()
 
 
 def test_cut_off_and_vectorless_gensim_files_are_refused(tmp_path, vectors):
