@@ -4,31 +4,28 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import InitVar, dataclass, field
-from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from threading import RLock
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-import numpy as np
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
 
 import oov_vectors
-from oov_vectors.errors import SettingsError
+from oov_vectors.errors import ModelError, SettingsError
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.imputer import Imputer
 from oov_vectors.inputs import require_confidence
-from oov_vectors.results import Prediction, Source
 from oov_vectors.tables.spacy import install_table, table_from_vocab
 
 from . import feeding, persistence, tokens, vocab
-from .contexts import TokenBatch, distinct
-from .tokens import Estimate
+from .annotating import Annotations, Annotator
+from .host import Hosted, _pipe_in_processes, _remove_pipe  # noqa: F401  older pickles look here
+from .space import SpaceGuard
 
 logger = logging.getLogger(__name__)
 
@@ -36,15 +33,8 @@ logger = logging.getLogger(__name__)
 _SETTING_UP = RLock()  # not the component's own, which has to be picklable
 
 
-class Annotations(NamedTuple):
-    """What one doc gets, by token position."""
-
-    estimates: dict[int, Estimate]
-    corrections: dict[int, str]
-
-
 @dataclass(eq=False, repr=False)
-class OovImputer(Pipe):
+class OovImputer(Hosted):
     """Gives a vector to each token that the vocab has none for.
 
     The imputer is opened on first use. Factories run before a saved pipeline's table is read,
@@ -68,6 +58,9 @@ class OovImputer(Pipe):
     feed_models: bool
     correct_typos: bool = True  # these defaults also serve the pickles that lack the two
     feed_corrections: bool = False
+    _guard: SpaceGuard | None = field(default=None, init=False)
+    _is_built: bool = field(default=False, init=False)  # on the vocab, which it then follows
+    _fed_layers: Sequence[Any] = field(default=(), init=False)
 
     def __post_init__(self, nlp: Language, model: str | None) -> None:
         require_confidence(self.min_confidence)
@@ -75,33 +68,33 @@ class OovImputer(Pipe):
             raise SettingsError(
                 "feed_corrections needs feed_models and correct_typos. Set both to true."
             )
-        self._nlp = nlp
         self._path = None if model is None else Path(model).expanduser().absolute()
         self._imputer: Imputer | None = None
-        self._fed: list[tuple[str, Any]] = []
+        self.join(nlp)
+
+    def join(self, nlp: Language) -> None:
+        super().join(nlp)
+        self._fed: list[tuple[str, Any]] | None = None
+        self._fed_layers = ()
         tokens.register_extensions()
-        for method, replacement in _PATCHES.items():
-            setattr(nlp, method, partial(replacement, nlp))
+
+    @property
+    def is_open(self) -> bool:
+        return self._imputer is not None
 
     @property
     def imputer(self) -> Imputer:
-        """The imputer in use. Setting it gives a pipeline without a table the imputer's."""
+        """The imputer in use, checked against the vocab. A vocab without a table gets its table."""
+        imputer, guard = self._imputer, self._guard
+        # Without the lock, which a forked worker may inherit held.
+        if imputer is not None and guard and guard.has_accepted(self._nlp.vocab, imputer.table):
+            return imputer
         with _SETTING_UP:
-            if self._imputer is None:
-                if self._path is None:
-                    self._imputer = self._neighbours()
-                else:
-                    self.imputer = oov_vectors.load(self._path)
-            assert self._imputer is not None
-            return self._imputer
+            return self._open()
 
     @imputer.setter
     def imputer(self, imputer: Imputer) -> None:
-        if vocab.has_table(self._nlp.vocab):
-            vocab.require_same_space(self._nlp.vocab, imputer.table)
-        else:
-            install_table(self._nlp.vocab, imputer.table, copy=True)
-        self._imputer = imputer
+        self._use(imputer, SpaceGuard(imputer.table), is_built=False)
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))
@@ -119,9 +112,12 @@ class OovImputer(Pipe):
 
     def predict(self, docs: Sequence[Doc]) -> list[Annotations]:
         """The docs are not changed."""
-        imputer = self._set_up()
-        groups = groupby(docs, attrgetter("vocab"))
-        return [found for _, alike in groups for found in self._annotate(list(alike), imputer)]
+        annotator, found = self._set_up(), []
+        for own_vocab, alike in groupby(docs, attrgetter("vocab")):
+            if self._guard and own_vocab is not self._nlp.vocab:
+                self._guard.require(own_vocab, annotator.imputer.table)
+            found += annotator.annotate(list(alike))
+        return found
 
     def set_annotations(self, docs: Sequence[Doc], annotations: Sequence[Annotations]) -> None:
         """Store what :meth:`predict` found."""
@@ -161,18 +157,48 @@ class OovImputer(Pipe):
     def _can_borrow(self, exclude: Iterable[str]) -> bool:
         return "vocab" in exclude and vocab.holds_table(self._nlp.vocab, self.imputer.table)
 
-    def _set_up(self) -> Imputer:
-        if self._imputer is not None and not self._must_feed():
-            return self._imputer  # without the lock, which a forked worker may inherit held
-        with _SETTING_UP:
-            imputer = self.imputer
-            if self._must_feed():
-                feeding.feed_models(self._nlp, self.name, corrections=self.feed_corrections)
-                self._fed = list(self._nlp.components)
-            return imputer
+    def _open(self) -> Imputer:
+        if (imputer := self._imputer) is not None:
+            try:
+                return self._use(imputer, self._guard or SpaceGuard(imputer.table), self._is_built)
+            except ModelError:
+                if not self._is_built:
+                    raise
+        imputer = self._neighbours() if self._path is None else oov_vectors.load(self._path)
+        return self._use(imputer, SpaceGuard(imputer.table), is_built=self._path is None)
+
+    def _use(self, imputer: Imputer, guard: SpaceGuard, is_built: bool) -> Imputer:
+        if not vocab.has_table(self._nlp.vocab):
+            install_table(self._nlp.vocab, imputer.table, copy=True)
+        guard.require(self._nlp.vocab, imputer.table)
+        self._guard, self._imputer, self._is_built = guard, imputer, is_built
+        return imputer
+
+    def _set_up(self) -> Annotator:
+        imputer = self.imputer
+        if self._must_feed():
+            with _SETTING_UP:
+                if self._must_feed():
+                    self._fed_layers = feeding.feed_models(
+                        self._nlp, self.name, corrections=self.feed_corrections
+                    )
+                    self._fed = list(self._nlp.components)
+        reading = self.use_context, self.pool_occurrences, self.min_confidence
+        return Annotator(
+            self._nlp,
+            imputer,
+            *reading,
+            self.feed_models,
+            self.correct_typos,
+            self.feed_corrections,
+        )
 
     def _must_feed(self) -> bool:
-        if not self.feed_models or self._fed == (components := self._nlp.components):
+        if not self.feed_models:
+            return False
+        components = self._nlp.components
+        # A pipeline that shares the layers may have restored them.
+        if self._fed == components and all(map(feeding.is_fed, self._fed_layers)):
             return False
         return any(component is self for _, component in components)
 
@@ -186,76 +212,3 @@ class OovImputer(Pipe):
             self.name,
         )
         return imputer
-
-    def _annotate(self, docs: list[Doc], imputer: Imputer) -> list[Annotations]:
-        batch, found = TokenBatch.of(docs), [Annotations({}, {}) for _ in docs]
-        is_unknown = vocab.lacks_vectors(self._nlp, docs[0].vocab, batch.keys)
-        places = np.flatnonzero(is_unknown[batch.types])
-        # Tokens that would get the same answer are asked about once.
-        if self.use_context and imputer.reads_context:
-            firsts, queries, contexts = batch.read(places, imputer.lexicon, self.pool_occurrences)
-        else:
-            (firsts, queries), contexts = distinct(batch.types[places]), None
-        types = batch.types[places[firsts]].tolist()
-        keys, texts = ([words[n] for n in types] for words in (batch.keys, batch.texts))
-        if self.correct_typos and keys == texts:
-            prediction = imputer.predict(keys, contexts)
-            spelt = [word or key for word, key in zip(prediction.corrections, keys, strict=True)]
-        else:
-            prediction = imputer.predict(keys, contexts, correct_typos=self.correct_typos)
-            spelt = imputer.correct(texts, contexts) if self.correct_typos else texts
-
-        meant = np.array(batch.texts, object)
-        if self.correct_typos:
-            meant[~is_unknown] = imputer.correct(meant[~is_unknown])
-        meant = meant[batch.types]
-        meant[places] = np.array(spelt, object)[queries]
-        for place in np.flatnonzero(meant != np.array(batch.texts, object)[batch.types]):
-            found[batch.docs[place]].corrections[int(batch.positions[place])] = meant[place]
-        where = batch.docs[places].tolist(), batch.positions[places].tolist(), queries.tolist()
-        for doc, position, query in zip(*where, strict=True):
-            orth = docs[doc][position].orth
-            found[doc].estimates[position] = self._estimate(orth, prediction, query)
-        return found
-
-    def _estimate(self, orth: int, found: Prediction, number: int) -> Estimate:
-        confidence, source = float(found.confidences[number]), found.sources[number]
-        if source is Source.NONE or confidence < self.min_confidence:
-            return Estimate(orth, None, confidence, is_imputed=False)
-        # A copy, so that a doc does not keep the whole batch's vectors alive.
-        return Estimate(orth, found.vectors[number].copy(), confidence, source is not Source.KNOWN)
-
-
-def _pipe_in_processes(
-    nlp: Language, texts: Iterable[Any], pipes: Iterable[Any], n_process: int, batch_size: int
-) -> Iterator[Doc]:
-    """Run ``nlp.pipe(n_process=...)`` so that hooks, which cannot travel, are put back after."""
-    for _, component in nlp.pipeline:
-        if isinstance(component, OovImputer):
-            component.initialize()  # once, rather than in every worker
-    pipes = [*pipes, partial(map, tokens.detach)]
-    return map(
-        tokens.attach, Language._multiprocessing_pipe(nlp, texts, pipes, n_process, batch_size)
-    )
-
-
-def _remove_pipe(nlp: Language, name: str) -> tuple[str, Any]:
-    """Run ``nlp.remove_pipe``, and undo what no remaining imputer needs."""
-    removed = type(nlp).remove_pipe(nlp, name)
-    feeding.stop_feeding([removed])
-    if isinstance(removed[1], OovImputer):
-        others = [other for _, other in nlp.components if isinstance(other, OovImputer)]
-        if removed[1].feed_models:
-            feeding.stop_feeding(nlp.components)  # another that feeds does so again when it runs
-        if not others:
-            for method in _PATCHES:
-                delattr(nlp, method)
-    return removed
-
-
-# spaCy has no public way to touch the docs that come back from worker processes, and does not tell
-# a component of its removal. So these replace the methods of the one pipeline, not of its class.
-_PATCHES: dict[str, Callable[..., Any]] = {
-    "_multiprocessing_pipe": _pipe_in_processes,
-    "remove_pipe": _remove_pipe,
-}

@@ -5,22 +5,28 @@ from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
-from spacy.attrs import IS_SPACE, ORTH, SENT_START
+from spacy.attrs import IS_SPACE, ORTH, SENT_START, SPACY
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from oov_vectors._util.arrays import Ints, expand
 from oov_vectors.corpus.contexts import Contexts, windows_at
 from oov_vectors.tables.lexicon import Lexicon
+from oov_vectors.text.splitting import split_at_changes
 
 MAX_POOLED = 128
 """Occurrences of a word that are pooled. More tell little more."""
+_HASH = "#"
 
 
 class TokenBatch(NamedTuple):
     """The tokens that are not whitespace. Each array has shape ``(n_tokens,)``.
 
     :param sentences: Numbered through all the docs. Until sentences are set, a doc is one.
-    :param types: Places in ``texts`` and ``keys``, which is what the table is asked for.
+    :param types: Places in the three lists.
+    :param texts: As written. A hashtag has its ``#``, which spaCy makes a token of.
+    :param keys: What the table is asked for.
+    :param words: What the imputer is asked for: the keys, and a hashtag's ``#``.
     """
 
     docs: Ints
@@ -29,22 +35,29 @@ class TokenBatch(NamedTuple):
     types: Ints
     texts: list[str]
     keys: list[str]
+    words: list[str]
 
     @classmethod
-    def of(cls, docs: Sequence[Doc]) -> Self:
+    def of(cls, docs: Sequence[Doc], lexicon: Lexicon) -> Self:
         """:param docs: At least one, all with the same vocab."""
         vocab = docs[0].vocab
-        attributes = [ORTH, vocab.vectors.attr, IS_SPACE, SENT_START]
+        attributes = [ORTH, vocab.vectors.attr, IS_SPACE, SENT_START, SPACY]
         columns = np.concatenate([doc.to_array(attributes) for doc in docs])
         owners, positions = expand(np.array(list(map(len, docs))))
         sentences, kept = ((positions == 0) | (columns[:, 3] == 1)).cumsum(), columns[:, 2] == 0
-        numbers: dict[tuple[int, int], int] = {}
-        pairs = zip(*columns[kept, :2].T.tolist(), strict=True)
-        types = np.array([numbers.setdefault(pair, len(numbers)) for pair in pairs], int)
-        texts = keys = [vocab.strings[orth] for orth, _ in numbers]
+        opens_tag = (columns[:, 0] == get_string_id(_HASH)) & (columns[:, 4] == 0)
+        is_tag = (np.roll(opens_tag, 1) & (positions > 0))[kept]
+        numbers: dict[tuple[int, int, bool], int] = {}
+        triples = zip(*columns[kept, :2].T.tolist(), is_tag.tolist(), strict=True)
+        types = np.array([numbers.setdefault(triple, len(numbers)) for triple in triples], int)
+        texts = keys = [vocab.strings[orth] for orth, _, _ in numbers]
         if vocab.vectors.attr != ORTH:
-            keys = [vocab.strings[key] for _, key in numbers]
-        return cls(owners[kept], positions[kept], sentences[kept], types, texts, keys)
+            keys = [vocab.strings[key] for _, key, _ in numbers]
+        texts, words = texts.copy(), keys.copy()
+        for number in set(types[is_tag].tolist()):
+            if _may_join_words(texts[number], lexicon):
+                texts[number], words[number] = _HASH + texts[number], _HASH + words[number]
+        return cls(owners[kept], positions[kept], sentences[kept], types, texts, keys, words)
 
     def read(self, places: Ints, lexicon: Lexicon, pool: bool) -> tuple[Ints, Ints, Contexts]:
         """Each of these tokens' own context, or else all of its word's in its doc.
@@ -54,7 +67,7 @@ class TokenBatch(NamedTuple):
         ids, each = lexicon.find(self.keys)[self.types], np.arange(len(places))
         if not pool:
             return each, each, Contexts.around(ids, self.sentences, places, np.ones_like(each))
-        words = [(self.docs[place], self.keys[self.types[place]]) for place in places]
+        words = [(self.docs[place], self.words[self.types[place]]) for place in places]
         seen: dict[tuple[int, str], dict[bytes, int]] = {}
         windows = windows_at(ids, self.sentences, places)
         for word, window, place in zip(words, windows, places, strict=True):
@@ -63,6 +76,12 @@ class TokenBatch(NamedTuple):
         pooled = [list(seen[words[first]].values())[:MAX_POOLED] for first in firsts]
         chosen, counts = np.fromiter(chain(*pooled), int), np.fromiter(map(len, pooled), int)
         return firsts, questions, Contexts.around(ids, self.sentences, chosen, counts)
+
+
+def _may_join_words(tag: str, lexicon: Lexicon) -> bool:
+    """Not so in ``#1``, ``#love`` or ``#euro2024``, whose tokens are read like any other."""
+    words = [part for part in split_at_changes(tag) if not part.isdigit()]
+    return len(words) > 1 or bool((lexicon.find(words) < 0).any())
 
 
 def distinct(values: Ints) -> tuple[Ints, Ints]:

@@ -16,7 +16,14 @@ from thinc.types import Ragged
 from oov_vectors._util.arrays import boundaries
 from oov_vectors.errors import SettingsError
 
-from .tokens import corrections_in, estimate_for, estimates_in, table_rows, unknown_tokens
+from .tokens import (
+    Correction,
+    corrections_in,
+    estimate_for,
+    estimates_in,
+    table_rows,
+    unknown_tokens,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -26,8 +33,13 @@ _OF_THE_TEXT = {
 _OWN_FORWARD = "oov_own_forward"  # the attribute in which a fed layer keeps its forward pass
 
 
-def token_vectors(ops: Ops, docs: Sequence[Doc], *, is_train: bool) -> Ragged:
-    """Every token's own or imputed vector, or else zeros. Shape ``(n_tokens, width)``."""
+def token_vectors(
+    ops: Ops, docs: Sequence[Doc], *, is_train: bool, only_fed: bool = False
+) -> Ragged:
+    """Every token's own or imputed vector, or else zeros. Shape ``(n_tokens, width)``.
+
+    :param only_fed: Leave out the vectors of a component without ``feed_models``.
+    """
     table = docs[0].vocab.vectors.data
     rows_by_doc = [table_rows(doc) for doc in docs]
     rows = ops.asarray1i([row for rows in rows_by_doc for row in rows])
@@ -42,25 +54,27 @@ def token_vectors(ops: Ops, docs: Sequence[Doc], *, is_train: bool) -> Ragged:
                 "(for nlp.update, in annotates)."
             )
         for position, estimate in estimates_in(doc):
-            if estimate.vector is not None:
-                vectors[start + position] = ops.xp.asarray(estimate.vector)
+            if estimate.is_fed or not only_fed:
+                vector = 0 if estimate.vector is None else estimate.vector
+                vectors[start + position] = ops.xp.asarray(vector)
         start += len(doc)
     return Ragged(vectors, ops.asarray1i([len(doc) for doc in docs]))
 
 
-def feed_models(nlp: Language, imputer_name: str, *, corrections: bool) -> None:
-    """Make the pipeline's ``StaticVectors`` layers read imputed vectors, keeping their weights.
+def feed_models(nlp: Language, imputer_name: str, *, corrections: bool) -> list[Model[Any, Any]]:
+    """Make the pipeline's ``StaticVectors`` layers read what docs are fed, keeping their weights.
 
-    :param corrections: Whether those layers, and the ones that read a token's text, take a misspelt
-        token for its correction.
+    :param corrections: Whether the layers that read a token's text must do so too.
+    :returns: The layers.
     """
-    fed = []
+    forwards = {"static_vectors": _project, "extract_features": corrections and _extract_corrected}
+    layers, fed = [], []
     for name, layer in _layers(nlp.components):
-        if layer.name == "static_vectors":
-            _replace_forward(layer, _project_corrected if corrections else _project)
-            fed.append(name)
-        elif layer.name == "extract_features" and corrections:
-            _replace_forward(layer, _extract_corrected)
+        if forward := forwards.get(layer.name):
+            _replace_forward(layer, forward)
+            layers.append(layer)
+            if forward is _project:
+                fed.append(name)
 
     earlier = takewhile(lambda name: name != imputer_name, nlp.pipe_names)
     if too_early := [name for name in earlier if name in fed]:
@@ -71,25 +85,27 @@ def feed_models(nlp: Language, imputer_name: str, *, corrections: bool) -> None:
         )
     elif not fed:
         logger.warning("feed_models does nothing here: no component has a StaticVectors layer.")
+    return layers
 
 
 def stop_feeding(components: Iterable[tuple[str, Any]]) -> None:
     """Undo :func:`feed_models` in these named components."""
     for _, layer in _layers(components):
-        if _is_fed(layer):
+        if is_fed(layer):
             # The layers of the first release's pickles do not have the attribute.
             forward = layer.attrs.pop(_OWN_FORWARD, staticvectors.forward)
             layer.replace_callbacks(forward, init=layer.init)
 
 
+def is_fed(layer: Model[Any, Any]) -> bool:
+    """Whether :func:`feed_models` has replaced its forward pass."""
+    return layer._func in (_project, _extract_corrected)
+
+
 def _replace_forward(layer: Model[Any, Any], forward: Callable[..., Any]) -> None:
-    if not _is_fed(layer):
+    if not is_fed(layer):
         layer.attrs[_OWN_FORWARD] = layer._func
-    layer.replace_callbacks(forward, init=layer.init)
-
-
-def _is_fed(layer: Model[Any, Any]) -> bool:
-    return layer._func in (_project, _project_corrected, _extract_corrected)
+        layer.replace_callbacks(forward, init=layer.init)
 
 
 def _layers(components: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Model[Any, Any]]]:
@@ -98,36 +114,37 @@ def _layers(components: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Model[
             yield from ((name, layer) for layer in model.walk())
 
 
+def _fed_corrections(docs: list[Doc]) -> Iterator[tuple[int, int, Correction]]:
+    for number, doc in enumerate(docs):
+        for position, correction in corrections_in(doc):
+            if correction.vector is not None:
+                yield number, position, correction
+
+
 def _extract_corrected(layer: Model[list[Doc], Any], docs: list[Doc], is_train: bool) -> Any:
     """``FeatureExtractor``'s forward pass, with a correction's prefix, suffix, shape and so on."""
     features, backprop = featureextractor.forward(layer, docs, is_train)
-    for number, position, text in corrections_in(docs):
+    for number, position, correction in _fed_corrections(docs):
         doc = docs[number]
-        stand_in = Doc(doc.vocab, [text], [bool(doc[position].whitespace_)])
+        stand_in = Doc(doc.vocab, [correction.text], [bool(doc[position].whitespace_)])
         for column, name in enumerate(layer.attrs["columns"]):
             if IDS.get(str(name).upper(), name) in _OF_THE_TEXT:
                 features[number][position, column] = stand_in.to_array(name)[0]
     return features, backprop
 
 
-def _project_corrected(layer: Model[list[Doc], Ragged], docs: list[Doc], is_train: bool) -> Any:
-    return _project(layer, docs, is_train, corrections=True)
-
-
 def _project(
-    layer: Model[list[Doc], Ragged], docs: list[Doc], is_train: bool, corrections: bool = False
+    layer: Model[list[Doc], Ragged], docs: list[Doc], is_train: bool
 ) -> tuple[Ragged, Callable[[Ragged], list[Doc]]]:
     """``StaticVectors``' forward pass, over :func:`token_vectors`."""
     ops: Any = layer.ops
     width = layer.get_dim("nO")
     if not any(len(doc) for doc in docs):
         return Ragged(ops.alloc2f(0, width), ops.alloc1i(0)), lambda d_output: []
-    vectors = token_vectors(ops, docs, is_train=is_train)
+    vectors = token_vectors(ops, docs, is_train=is_train, only_fed=True)
     starts = boundaries(np.array([len(doc) for doc in docs]))
-    for number, position, text in corrections_in(docs) if corrections else ():
-        vocab = docs[number].vocab
-        if key := next(filter(vocab.has_vector, (text, text.lower(), text.title())), None):
-            vectors.data[starts[number] + position] = ops.asarray(vocab.get_vector(key))
+    for number, position, correction in _fed_corrections(docs):
+        vectors.data[starts[number] + position] = ops.xp.asarray(correction.vector)
     weights = ops.as_contig(layer.get_param("W"))
     kept = ops.get_dropout_mask((width,), layer.attrs["dropout_rate"] if is_train else None)
 
@@ -136,3 +153,6 @@ def _project(
         return []
 
     return Ragged(ops.gemm(vectors.data, weights, trans2=True) * kept, vectors.lengths), backprop
+
+
+_project_corrected = _project  # the name that older pickles have

@@ -5,11 +5,11 @@ thread-safe, and in a pruned table overwrites every word that shares the row.
 """
 
 import warnings
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from spacy.attrs import IDS
+from spacy.attrs import IDS, IDX, LENGTH
 from spacy.errors import Warnings
 from spacy.lexeme import Lexeme
 from spacy.tokens import Doc, Span, Token
@@ -17,9 +17,13 @@ from thinc.api import get_array_module, to_numpy
 
 from oov_vectors._util.arrays import Floats
 
+from .means import are_marked, marked
+
 # spaCy shifts keys of the form ("._.", name, start, end) when it joins or slices docs.
 _ESTIMATE, _CORRECTION = ("._.", "oov_estimate"), ("._.", "oov_correction")
+_TOKENS = ("._.", "oov_tokens")  # as they were before any merge
 _ATTRIBUTES = {number: name.lower() for name, number in IDS.items()}
+_Found = TypeVar("_Found")
 
 
 class Estimate(NamedTuple):
@@ -28,12 +32,27 @@ class Estimate(NamedTuple):
     :param orth: The token's ID at the time, which retokenising changes.
     :param vector: None if the imputer had nothing to go on, or too little confidence.
     :param is_imputed: False also for a row of the model's table that the vocab lacks.
+    :param is_fed: Whether trained components read it. Pipelines can share those, so the doc says.
+    :param idx: The token's offset at the time, which joining and slicing docs change.
     """
 
     orth: int
     vector: Floats | None
     confidence: float
     is_imputed: bool
+    is_fed: bool = True
+    idx: int = 0
+
+
+class Correction(NamedTuple):
+    """The word that a token misspells.
+
+    :param vector: That word's, if trained components are to read it in the token's place.
+    """
+
+    orth: int
+    text: str
+    vector: Floats | None = None
 
 
 def attach(doc: Doc) -> Doc:
@@ -42,7 +61,7 @@ def attach(doc: Doc) -> Doc:
     Those keep the data but drop the hooks that read it.
     """
     register_extensions()
-    if any(_is_ours(key) for key in doc.user_data):
+    if any(_is_ours(key, _ESTIMATE) for key in doc.user_data):
         for hooks, ours in _hooks(doc):
             hooks.update(ours)
         doc.vector = doc.vector_norm = None  # type: ignore[assignment]  # spaCy caches these
@@ -63,52 +82,47 @@ def register_extensions() -> None:
     getters: dict[str, Any] = {
         "is_imputed": _is_imputed,
         "vector_confidence": _confidence,
-        "correction": correction_for,
+        "correction": _correction,
     }
     for name, getter in getters.items():
         if not Token.has_extension(name):
             Token.set_extension(name, getter=getter, force=True)  # another thread may have won
 
 
-def store(doc: Doc, estimates: dict[int, Estimate], corrections: dict[int, str]) -> None:
+def store(doc: Doc, estimates: dict[int, Estimate], corrections: dict[int, Correction]) -> None:
     """Replace a doc's estimates and corrections with these, which are keyed by token position."""
-    stale = [key for key in doc.user_data if _is_ours(key) or _is_ours(key, _CORRECTION)]
+    stale = [key for key in doc.user_data if _is_ours(key, _ESTIMATE, _CORRECTION, _TOKENS)]
     for key in stale:
         del doc.user_data[key]
-    for position, estimate in estimates.items():
-        doc.user_data[_key(doc[position])] = tuple(estimate)  # msgpack takes only plain tuples
-    for position, text in corrections.items():
-        doc.user_data[_key(doc[position], _CORRECTION)] = (doc[position].orth, text)
+    for kind, found in ((_ESTIMATE, estimates), (_CORRECTION, corrections)):
+        for position, fields in found.items():
+            doc.user_data[_key(kind, doc[position].idx)] = tuple(fields)  # as msgpack needs
+    if estimates:
+        doc.user_data[_key(_TOKENS, 0)] = doc.to_array([IDX, LENGTH, doc.vocab.vectors.attr])
     if estimates or stale:
         attach(doc)
 
 
 def estimate_for(token: Token) -> Estimate | None:
-    """The token's estimate, unless it has none or has been split or merged since."""
-    stored = token.doc.user_data.get(_key(token))
-    estimate = None if stored is None else Estimate(*stored)
-    return estimate if estimate and estimate.orth == token.orth else None
+    """The token's own estimate, or that of the tokens that it has been merged from since."""
+    data: Any = token.doc.user_data
+    start = token.idx
+    for idx in range(start, start + len(token)):
+        if stored := data.get((*_ESTIMATE, idx, None)):
+            estimate = Estimate(*stored)
+            is_own = idx == start and estimate.orth == token.orth
+            return estimate if is_own else _merged(token, origin=idx - estimate.idx)
+    return None
 
 
 def estimates_in(doc: Doc) -> Iterator[tuple[int, Estimate]]:
     """Each token's position and estimate, if it has one."""
-    starts = [key[2] for key in doc.user_data if _is_ours(key)]
-    for position in np.flatnonzero(np.isin(doc.to_array("IDX"), starts)).tolist():
-        if estimate := estimate_for(doc[position]):
-            yield position, estimate
+    return _found_in(doc, _ESTIMATE, estimate_for)
 
 
-def correction_for(token: Token) -> str | None:
-    """The word that the token misspells, unless it has been split or merged since."""
-    orth, text = token.doc.user_data.get(_key(token, _CORRECTION), (None, None))
-    return text if orth == token.orth else None
-
-
-def corrections_in(docs: Sequence[Doc]) -> Iterator[tuple[int, int, str]]:
-    """Each corrected token's doc, its position there, and its correction."""
-    for number, doc in enumerate(docs):
-        if any(_is_ours(key, _CORRECTION) for key in doc.user_data):
-            yield from ((number, t.i, text) for t in doc if (text := correction_for(t)))
+def corrections_in(doc: Doc) -> Iterator[tuple[int, Correction]]:
+    """Each token's position and correction, if it has one."""
+    return _found_in(doc, _CORRECTION, _correction_for)
 
 
 def table_key(token: Token) -> int:
@@ -129,61 +143,112 @@ def unknown_tokens(doc: Doc, rows: list[int]) -> Iterator[Token]:
     return (token for token in missing if not token.is_space)
 
 
-def _key(token: Token, kind: tuple[str, str] = _ESTIMATE, *, offset: int = 0) -> Any:
-    return (*kind, token.idx + offset, None)
+def _key(kind: tuple[str, str], idx: int) -> Any:
+    return (*kind, idx, None)
 
 
-def _is_ours(key: Any, kind: tuple[str, str] = _ESTIMATE) -> bool:
-    return isinstance(key, tuple) and key[:2] == kind
+def _is_ours(key: Any, *kinds: tuple[str, str]) -> bool:
+    return isinstance(key, tuple) and key[:2] in kinds
+
+
+def _found_in(
+    doc: Doc, kind: tuple[str, str], read: Callable[[Token], _Found | None]
+) -> Iterator[tuple[int, _Found]]:
+    if starts := [key[2] for key in doc.user_data if _is_ours(key, kind)]:
+        holders = np.searchsorted(doc.to_array(IDX).astype(int), starts, "right") - 1
+        for position in np.unique(holders[holders >= 0]).tolist():
+            if found := read(doc[position]):
+                yield position, found
+
+
+def _correction_for(token: Token) -> Correction | None:
+    """None also if the token has been split or merged since."""
+    stored = token.doc.user_data.get(_key(_CORRECTION, token.idx))
+    return Correction(*stored) if stored and stored[0] == token.orth else None
+
+
+def _merged(token: Token, origin: int) -> Estimate | None:
+    """The mean of its parts in this doc, unless the table has a row of its own for the whole.
+
+    :param origin: Where the doc that was annotated starts in this one.
+    """
+    data, table = token.doc.user_data, token.vocab.vectors
+    if (before := data.get(_key(_TOKENS, origin))) is None:
+        return None
+    starts, lengths = before[:, 0].astype(int) + origin, before[:, 1].astype(int)
+    inside = np.flatnonzero((starts >= token.idx) & (starts + lengths <= token.idx + len(token)))
+    parts, vectors = [], np.zeros((len(inside), table.shape[1]), np.float32)
+    known = vectors.copy()
+    for number, place in enumerate(inside.tolist()):
+        if stored := data.get(_key(_ESTIMATE, int(starts[place]))):
+            parts.append(part := Estimate(*stored))
+            vectors[number] = 0 if part.vector is None else part.vector
+        elif (key := int(before[place, 2])) in table.key2row:
+            vectors[number] = known[number] = to_numpy(table[key])
+    if not parts or _has_own_row(token, without_imputing=known.mean(0)):
+        return None
+    return parts[0]._replace(
+        orth=token.orth,
+        vector=marked(vectors.mean(0)) if vectors.any() else None,
+        confidence=min(part.confidence for part in parts),
+        is_imputed=any(part.is_imputed for part in parts),
+    )
+
+
+def _has_own_row(token: Token, *, without_imputing: Floats) -> bool:
+    """Rather than none, or the mean that spaCy stored when it first merged this text."""
+    table = token.vocab.vectors
+    if (row := table.key2row.get(table_key(token))) is None or are_marked(table.data, [row])[0]:
+        return False
+    vector = to_numpy(table.data[row])
+    return bool(vector.any()) and not np.allclose(vector, without_imputing, atol=1e-6)
 
 
 def _hooks(doc: Doc) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each of the doc's hook tables, and our entries. Norms and means follow from the tokens."""
+    """Each of the doc's hook tables, and our entries. Norms and a doc's mean follow."""
     shared = {"similarity": _similarity}
     return [
         (doc.user_token_hooks, {"vector": _vector, "has_vector": _has_vector, **shared}),
-        (doc.user_span_hooks, shared),
+        (doc.user_span_hooks, {"vector": _span_vector, **shared}),
         (doc.user_hooks, shared),
     ]
 
 
 def _vector(token: Token) -> Any:
-    estimate = estimate_for(token)
-    if estimate is None or estimate.vector is None:
+    if (estimate := estimate_for(token)) is None:
         return token.vocab.get_vector(table_key(token))
-    return get_array_module(token.vocab.vectors.data).asarray(estimate.vector)
+    table = token.vocab.vectors
+    xp = get_array_module(table.data)
+    return xp.zeros(table.shape[1], "f") if estimate.vector is None else xp.asarray(estimate.vector)
+
+
+def _span_vector(span: Any) -> Any:
+    """spaCy's own, kept where spaCy keeps it, but marked in case the span is being merged."""
+    if span._vector is None:
+        table = span.vocab.vectors
+        zeros = get_array_module(table.data).zeros(table.shape[1], "f")
+        mean = sum((token.vector for token in span), zeros) / max(len(span), 1)
+        is_marked = len(span) > 1 and mean.any() and any(map(estimate_for, span))
+        span._vector = marked(mean) if is_marked else mean
+    return span._vector
 
 
 def _has_vector(token: Token) -> bool:
-    estimate = estimate_for(token)
-    if estimate is not None and estimate.vector is not None:
-        return True
-    if not token.vocab.has_vector(table_key(token)):
-        return False
-    return bool(_vector(token).any()) or not _estimates_behind(token)
+    if estimate := estimate_for(token):
+        return estimate.vector is not None
+    return token.vocab.has_vector(table_key(token))
 
 
 def _is_imputed(token: Token) -> bool:
-    return any(estimate.is_imputed for estimate in _estimates_behind(token))
+    return (estimate := estimate_for(token)) is not None and estimate.is_imputed
 
 
 def _confidence(token: Token) -> float:
-    confidences = [estimate.confidence for estimate in _estimates_behind(token)]
-    return min(confidences) if confidences else float(_has_vector(token))
+    return estimate.confidence if (estimate := estimate_for(token)) else float(_has_vector(token))
 
 
-def _estimates_behind(token: Token) -> list[Estimate]:
-    """Its own, or those of the tokens that it was merged from, whose mean spaCy gave it."""
-    if estimate := estimate_for(token):
-        return [estimate]
-    found = []
-    strings: Any = token.vocab.strings  # its stubs forget that a hash can be looked for
-    for offset in range(len(token)):
-        if stored := token.doc.user_data.get(_key(token, offset=offset)):
-            part = Estimate(*stored)
-            if part.orth in strings and token.text.startswith(strings[part.orth], offset):
-                found.append(part)
-    return found
+def _correction(token: Token) -> str | None:
+    return correction.text if (correction := _correction_for(token)) else None
 
 
 def _similarity(one: Doc | Span | Token, other: Doc | Span | Token | Lexeme) -> float:

@@ -1,4 +1,4 @@
-"""A spaCy vocab's table: comparing it with an imputer's, and which of its rows are knowledge."""
+"""A spaCy vocab's table: its rows, and which of them are knowledge."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,9 +12,11 @@ from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from oov_vectors._util.arrays import Bools, Floats, Ints
-from oov_vectors.errors import ModelError, TableError
-from oov_vectors.tables.table import MIN_AGREEMENT, SAMPLE_SIZE, Table, agreement
+from oov_vectors.errors import TableError
+from oov_vectors.tables.table import Table
 from oov_vectors.text.forms import is_encodable
+
+from .means import are_marked
 
 _BLOCK = 16_384
 
@@ -35,28 +37,6 @@ def require_table(vocab: Vocab) -> None:
         raise TableError(
             "This pipeline has no vector table to impute from. Load one that has, such as "
             "en_core_web_lg, or set oov_imputer's `model` to a folder from `oov-vectors fit`."
-        )
-
-
-def require_same_space(vocab: Vocab, table: Table) -> None:
-    """Refuse a table that disagrees with the vocab's on a sample of the keys that both have."""
-    require_table(vocab)
-    remedy = "Run `oov-vectors fit` on this pipeline, or use the model in `spacy.blank`."
-    if vocab.vectors.shape[1] != table.width:
-        raise ModelError(
-            f"The model was fitted on another table, of width {table.width}; this pipeline's has "
-            f"width {vocab.vectors.shape[1]}. {remedy}"
-        )
-    rows = rows_of(vocab, table.keys)
-    shared = np.flatnonzero(rows >= 0)
-    if not len(shared):
-        raise ModelError(f"The model's table shares no key with this pipeline's. {remedy}")
-    sample = shared[:: len(shared) // SAMPLE_SIZE + 1]
-    ours = table.vectors[table.key_rows[sample]].astype(np.float32)
-    if (share := agreement(ours, to_numpy(vocab.vectors.data[rows[sample]]))) < MIN_AGREEMENT:
-        raise ModelError(
-            f"The model was fitted in another vector space: its table and this pipeline's agree "
-            f"on only {share:.0%} of the words that both have. {remedy}"
         )
 
 
@@ -88,14 +68,15 @@ def rows_of(vocab: Vocab, keys: Sequence[str]) -> Ints:
 
 
 def lacks_vectors(nlp: Language, vocab: Vocab, keys: list[str]) -> Bools:
-    """Whether each key has no row, or zeros, or a mean with zeros in it.
+    """Whether each key has no row, or zeros, or a mean with unknown words in it.
 
-    When spaCy merges tokens it adds their mean to the table, with zeros for an unknown part.
+    When spaCy merges tokens it adds their mean to the table, with zeros for an unknown part
+    unless that has been imputed.
 
     :param vocab: The docs' own, which need not be the pipeline's.
     """
     rows, table = rows_of(vocab, keys), vocab.vectors.data
-    is_lacking = rows < 0
+    is_lacking = (rows < 0) | are_marked(table, rows)
     is_suspect = to_numpy(table[rows, 0] == 0) | np.array([" " in key for key in keys], bool)
     for number in np.flatnonzero(is_suspect & ~is_lacking):
         vector, parts = to_numpy(table[rows[number]]), nlp.make_doc(keys[number])
@@ -109,7 +90,11 @@ def without_merged(nlp: Language, table: Table) -> Table:
 
     def is_merged(key: str) -> bool:
         [vector] = table.lookup([key])
-        return not vector.any() or _is_mean(vector, nlp.make_doc(key))
+        return (
+            not vector.any()
+            or are_marked(vector[None], [0])[0]
+            or _is_mean(vector, nlp.make_doc(key))
+        )
 
     n_kept = len(table) - len(list(takewhile(is_merged, reversed(table.keys))))
     if n_kept == len(table):

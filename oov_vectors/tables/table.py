@@ -9,8 +9,8 @@ import numpy as np
 from .._util.arrays import Bools, Floats, Ints
 from ..text.word_index import WordIndex
 
-SAMPLE_SIZE = 2000
 MIN_AGREEMENT = 0.9  # a lower-cased copy gives a few keys their capitalised twins' rows
+_N_EVEN, _N_ZIPFIAN = 2000, 500
 _TOLERANCE = 0.02  # of a row's length: room for float16, or for a text file with few decimals
 # A row this many times longer than nearly all others would outweigh them in every mean.
 _MAX_LENGTH_RATIO = 30
@@ -98,11 +98,23 @@ class Table:
 
 def in_same_space(table: Table, other: Table) -> bool:
     """Whether they agree on a sample of the keys that both have, as a subset or a copy does."""
-    shared = [key for key in table.keys if key in other]
-    if not shared or table.width != other.width:
+    keys = (table.keys[position] for position in table.commonest_first().tolist())
+    shared = np.array([key for key in keys if key in other], object)
+    if not len(shared) or table.width != other.width:
         return False
-    sample = shared[:: len(shared) // SAMPLE_SIZE + 1]
-    return agreement(table.lookup(sample), other.lookup(sample)) >= MIN_AGREEMENT
+    return all(
+        agreement(table.lookup(shared[sample]), other.lookup(shared[sample])) >= MIN_AGREEMENT
+        for sample in samples_of(np.arange(len(shared)))
+    )
+
+
+def samples_of(commonest_first: Ints) -> list[Ints]:
+    """The keys to compare tables on: spread evenly, and spread as text uses them.
+
+    Retraining moves the commonest words, which are few of a table's keys and most of a text.
+    """
+    ranks = np.unique(np.geomspace(1, len(commonest_first), _N_ZIPFIAN).astype(int)) - 1
+    return [commonest_first[:: len(commonest_first) // _N_EVEN + 1], commonest_first[ranks]]
 
 
 def agreement(vectors: Floats, others: Floats) -> float:

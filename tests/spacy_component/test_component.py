@@ -246,3 +246,14 @@ def test_corrections_can_be_turned_off(with_imputer, imputer, toy):
     [corrected], [literal] = (with_imputer(correct_typos=flag)(typo) for flag in (True, False))
     assert (corrected._.correction, literal._.correction) == (toy.stems[0], None)
     np.testing.assert_allclose(literal.vector, imputer.impute([typo], correct_typos=False)[0])
+
+
+@pytest.mark.parametrize("pattern", ["{}{}", "{}{}2024", "{}_{}"])
+def test_a_hashtag_in_running_text_is_read_as_when_alone(with_imputer, imputer, toy, pattern):
+    word, nlp = pattern.format(*toy.stems[:2]), with_imputer(use_context=False)
+    doc = nlp(f"the #{word} of # {word} #apple")
+    assert [token.text for token in doc] == ["the", "#", word, "of", "#", word, "#", "apple"]
+    expected = imputer.predict([f"#{word}", word, "apple"])
+    assert_allclose([doc[n].vector for n in (2, 5, 7)], expected.vectors, atol=1e-5)
+    assert doc[2]._.vector_confidence == pytest.approx(expected.confidences[0])
+    assert {part.text for part in imputer.explain(f"#{word}").parts} >= {*toy.stems[:2]}

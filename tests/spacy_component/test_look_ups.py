@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 import spacy
 from numpy.testing import assert_allclose, assert_array_equal
+from spacy.tokens import Doc
 from spacy.vectors import Vectors
 from thinc.api import NumpyOps
 
+from oov_vectors_spacy import attach
 from oov_vectors_spacy.feeding import token_vectors
 
 
@@ -34,7 +36,7 @@ def test_an_entity_of_unknown_words_is_imputed_after_a_merge(
 def test_a_row_that_the_user_gave_a_phrase_stays(with_imputer, toy):
     entity, nlp = " ".join(list(toy.unseen)[:2]), with_imputer()
     nlp.vocab.set_vector(entity, np.arange(toy.table.width, dtype="f"))
-    token = nlp(spacy.tokens.Doc(nlp.vocab, [entity]))[0]
+    token = nlp(Doc(nlp.vocab, [entity]))[0]
     assert (token.vector.tolist(), token._.is_imputed) == ([*range(toy.table.width)], False)
 
 
@@ -46,6 +48,54 @@ def test_a_later_merge_is_as_unsure_as_its_parts(with_imputer, toy):
     assert_allclose(token.vector, parts.vector)
     assert token._.is_imputed
     assert token._.vector_confidence == min(part._.vector_confidence for part in parts)
+
+
+@pytest.mark.filterwarnings("ignore:.*W109")
+def test_a_later_merge_has_the_mean_of_its_own_doc(with_imputer, toy, tmp_path):
+    entity, nlp = f"qxwjhy {toy.stems[9]}", with_imputer()
+    texts = [" ".join([*words[:5], entity, *words[5:9]]) for words in toy.topic_words]
+    expected = [doc[5:7].vector for doc in nlp.pipe(texts)]
+    assert not np.allclose(expected[0], expected[1], atol=0.1)
+    add_merging(nlp, entity)
+    in_workers, docs = list(nlp.pipe(texts, n_process=2)), list(nlp.pipe(texts))
+    nlp.to_disk(tmp_path)  # with the first doc's mean in its table
+    joined = attach(Doc.from_docs(docs))
+    slices = [joined[at + 2 : at + 8].as_doc(copy_user_data=True) for at in range(0, 40, 10)]
+    for tokens in (
+        *([doc[5] for doc in own] for own in (docs, in_workers, spacy.load(tmp_path).pipe(texts))),
+        list(joined)[5::10],
+        [attach(doc)[3] for doc in slices],
+    ):
+        assert_allclose([token.vector for token in tokens], expected, atol=1e-6)
+        assert all(token.text == entity and token._.is_imputed for token in tokens)
+    fed = token_vectors(NumpyOps(), docs, is_train=True).data[5::10]
+    assert_allclose(fed, expected, atol=1e-6)
+
+
+def test_an_earlier_docs_mean_is_never_taken_for_a_row(with_imputer, imputer, toy):
+    entity, nlp = f"qxwjhy {toy.stems[9]}", with_imputer()
+    add_merging(nlp, entity)
+    nlp(" ".join([*toy.topic_words[0][:5], entity]))
+    [token] = nlp.get_pipe("oov_imputer")(Doc(nlp.vocab, [entity]))
+    assert_allclose(token.vector, imputer.impute([entity])[0], atol=1e-5)
+
+
+def test_a_mean_with_zeros_from_a_run_without_the_component_is_not_a_row(with_imputer, toy):
+    entity, nlp = f"{next(iter(toy.unseen))} {toy.stems[9]}", with_imputer()
+    expected = nlp(entity).vector
+    add_merging(nlp, entity)
+    nlp(entity, disable=["oov_imputer"])
+    assert_allclose(nlp(entity)[0].vector, expected, atol=1e-6)
+
+
+def test_a_row_that_the_user_gave_a_phrase_outlasts_a_later_merge(with_imputer, toy):
+    entity, nlp = " ".join(list(toy.unseen)[:2]), with_imputer()
+    add_merging(nlp, entity)
+    nlp(entity)
+    nlp.vocab.set_vector(entity, row := np.linspace(1, 2, toy.table.width, dtype="f"))
+    [token] = nlp(entity)
+    assert_array_equal(token.vector, row)
+    assert (token._.is_imputed, token._.vector_confidence) == (False, 1)
 
 
 @pytest.mark.parametrize("imputes_first", [True, False])

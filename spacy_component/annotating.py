@@ -1,0 +1,100 @@
+"""From a batch of docs to what each of their tokens is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from thinc.api import to_numpy
+
+from oov_vectors._util.arrays import Bools, Floats, Ints
+from oov_vectors.corpus.contexts import Contexts
+from oov_vectors.imputer import Imputer
+from oov_vectors.results import Prediction, Source
+
+from .contexts import TokenBatch, distinct
+from .tokens import Correction, Estimate, table_rows
+from .vocab import lacks_vectors
+
+
+class Annotations(NamedTuple):
+    """What one doc gets, by token position."""
+
+    estimates: dict[int, Estimate]
+    corrections: dict[int, Correction]
+
+
+@dataclass(frozen=True)
+class Annotator:
+    """Asks the imputer about docs, with the settings of :class:`.component.OovImputer`."""
+
+    nlp: Language
+    imputer: Imputer
+    use_context: bool
+    pool_occurrences: bool
+    min_confidence: float
+    feed_models: bool
+    correct_typos: bool
+    feed_corrections: bool
+
+    def annotate(self, docs: Sequence[Doc]) -> list[Annotations]:
+        """:param docs: At least one, all with the same vocab. They are not changed."""
+        batch = TokenBatch.of(docs, self.imputer.lexicon)
+        found = [Annotations({}, {}) for _ in docs]
+        is_unknown = lacks_vectors(self.nlp, docs[0].vocab, batch.keys)
+        places = np.flatnonzero((is_unknown | self._are_doubted(batch, ~is_unknown))[batch.types])
+        firsts, questions, contexts = self._questions(batch, places)
+        types = batch.types[places[firsts]].tolist()
+        words, texts = ([column[n] for n in types] for column in (batch.words, batch.texts))
+        prediction = self.imputer.predict(words, contexts, correct_typos=self.correct_typos)
+        spelling = prediction
+        if self.correct_typos and words != texts:
+            spelling = self.imputer.predict(texts, contexts)
+        corrections = spelling.corrections
+        fed = self._vectors_to_feed(docs[0].vocab, corrections)
+
+        columns = batch.docs[places], batch.positions[places], questions
+        for number, position, question in zip(*(c.tolist() for c in columns), strict=True):
+            token, own = docs[number][position], found[number]
+            if is_unknown[types[question]]:
+                answer = self._answer(prediction, question)
+                own.estimates[position] = Estimate(token.orth, *answer, self.feed_models, token.idx)
+            if meant := corrections[question]:
+                sign = texts[question].removesuffix(token.text)  # a hashtag's
+                own.corrections[position] = Correction(
+                    token.orth, meant.removeprefix(sign), fed.get(meant)
+                )
+        return found
+
+    def _are_doubted(self, batch: TokenBatch, is_known: Bools) -> Bools:
+        """The known words that may be typos. The others are not worth reading sentences for."""
+        is_doubted, known = np.zeros_like(is_known), np.flatnonzero(is_known)
+        if self.correct_typos:
+            prediction = self.imputer.predict([batch.texts[n] for n in known.tolist()])
+            is_doubted[known] = prediction.typo_probabilities > 0
+        return is_doubted
+
+    def _questions(self, batch: TokenBatch, places: Ints) -> tuple[Ints, Ints, Contexts | None]:
+        """Tokens that would get the same answer are asked about once."""
+        if self.use_context and self.imputer.reads_context:
+            return batch.read(places, self.imputer.lexicon, self.pool_occurrences)
+        return *distinct(batch.types[places]), None
+
+    def _answer(self, found: Prediction, number: int) -> tuple[Floats | None, float, bool]:
+        confidence, source = float(found.confidences[number]), found.sources[number]
+        if source is Source.NONE or confidence < self.min_confidence:
+            return None, confidence, False
+        # A copy, so that a doc does not keep the whole batch's vectors alive.
+        return found.vectors[number].copy(), confidence, source is not Source.KNOWN
+
+    def _vectors_to_feed(self, vocab: Vocab, corrections: list[str | None]) -> dict[str, Floats]:
+        """The vector that each correction would have had in the typo's place."""
+        if not self.feed_corrections or not (words := list(filter(None, set(corrections)))):
+            return {}
+        vectors = self.imputer.impute(words, correct_typos=False)
+        rows = np.array(table_rows(Doc(vocab, words)))
+        vectors[rows >= 0] = to_numpy(vocab.vectors.data[rows[rows >= 0]])
+        return {word: vector.copy() for word, vector in zip(words, vectors, strict=True)}
