@@ -6,20 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..text.forms import fold
-from ..text.respellings import (
-    DOTLESS_I_LANGUAGES,
-    RESPELLINGS,
-    Respelling,
-    lower_case,
-    may_be_respelt,
-    normal_forms,
-    plain_form,
-)
+from ..text.cases import DOTLESS_I_LANGUAGES, lower_case
+from ..text.forms import fold, normal_forms, plain_form
+from ..text.orthography import Orthography
+from ..text.respellings import CASE, NORMAL_FORM, Respellings, Spellings
 from .lexicon import Lexicon
 from .table import Table
 
-_CASE, _NORMAL_FORM = "case", "Unicode normal form"
 _DIGIT = re.compile(r"[0-9]")
 _LONG_NUMBER = re.compile(r"[0-9][0-9.,:/-]*[0-9]")
 _DIGIT_MASKS = "#0"
@@ -59,14 +52,11 @@ class Variants:
         """:meth:`key_for`, with the reason."""
         if self._has_row(word):
             return Match(word, None)
-        is_plain = not may_be_respelt(word) and (word.isalpha() or self._masked(word) == word)
-        if is_plain and self._lexicon is not None and word.lower() not in self._lexicon.ids:
-            return None  # as for most new words, since a key could differ only by case
         for spelling, rules in self._spellings(word).items():
-            key = next(filter(self._has_row, [spelling, *normal_forms(spelling)]), None)
-            if key := key or self._in_any_case(spelling):
+            if key := self._in_any_form(spelling):
                 named = dict.fromkeys([*rules, *self._differences(spelling, key)])
-                return Match(key, " and ".join(named), _CASE in named and self._is_obscure(key))
+                rule = " and ".join(named) or NORMAL_FORM
+                return Match(key, rule, CASE in named and self._is_obscure(key))
         return None
 
     def _is_obscure(self, key: str) -> bool:
@@ -83,34 +73,43 @@ class Variants:
             np.isfinite(table.vectors[table.key_rows[position]]).all()
         )
 
-    def _spellings(self, word: str) -> dict[str, tuple[str, ...]]:
-        """The word first, and then each other way to write it, with the rules that lead there."""
-        spellings: dict[str, tuple[str, ...]] = {word: ()}
-        respellings = RESPELLINGS if may_be_respelt(word) else ()
-        for rule, respell in (*respellings, Respelling("masked digits", self._masked)):
+    @cached_property
+    def _respellings(self) -> Respellings:
+        lexicon = self._ranked
+        orthography = Orthography(self._table.keys) if lexicon is None else lexicon.orthography
+        return Respellings(orthography, self._lang)
+
+    def _spellings(self, word: str) -> Spellings:
+        """The word first, and then each other way to write it."""
+        spellings = self._respellings.of(word)
+        if not word.isalpha():
             for spelling, rules in list(spellings.items()):
-                spellings.setdefault(respell(spelling), (*rules, rule))
+                spellings.setdefault(self._masked(spelling), (*rules, "masked digits"))
         return spellings
 
-    def _in_any_case(self, word: str) -> str | None:
-        """The commonest key that differs by no more than case and normal form."""
-        form = self._caseless(word)
+    def _in_any_form(self, word: str) -> str | None:
+        """The key that differs by normal form alone, or else the commonest in another case."""
+        commonest = None
         if self._lexicon is not None:
             if (word_id := self._lexicon.ids.get(fold(word))) is None:
-                return None
-            if self._caseless(key := self._lexicon.words[word_id]) == form:
-                return key
+                return None  # as for most new words
+            commonest = self._lexicon.words[word_id]
+        if key := next(filter(self._has_row, normal_forms(word)), None):
+            return key
+        form = self._caseless(word)
+        if commonest is not None and self._caseless(commonest) == form:
+            return commonest
         # Capitals write ß as SS. In small letters the two spell different words.
         return self._by_form.get(form) or (self._by_capitals.get(form) if word.isupper() else None)
 
     def _caseless(self, word: str) -> str:
-        return plain_form(lower_case(plain_form(word), self._lang))
+        return plain_form(lower_case(plain_form(word), self._lang).replace("ς", "σ"))
 
     def _differences(self, spelling: str, key: str) -> list[str]:
         if plain_form(spelling) == plain_form(key):
-            return [] if spelling == key else [_NORMAL_FORM]
+            return [] if spelling == key else [NORMAL_FORM]
         one, other = (lower_case(text, self._lang).casefold() for text in (spelling, key))
-        return [_CASE] if one == other else [_CASE, _NORMAL_FORM]
+        return [CASE] if one == other else [CASE, NORMAL_FORM]
 
     @cached_property
     def _by_form(self) -> dict[str, str]:

@@ -20,16 +20,13 @@ LETTER_LOOK_ALIKES = {
 }
 """Which of each pair a text has depends on the keyboard. No normal form unites them."""
 
-DIGRAPHS = {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "æ": "ae", "œ": "oe"}
-"""How the languages that have these letters write them without."""
-
 _TAGS = range(0xE0000, 0xE0080)  # which spell the flags of regions
 
 
 @lru_cache(CACHED_CHARACTERS)
 def is_letter(character: str) -> bool:
     """Unlike ``str.isalpha``, true of the vowel signs, accents and joiners within words."""
-    if unicodedata.category(character)[0] == "M":
+    if unicodedata.category(character) in ("Mn", "Mc"):
         return not is_invisible(character)
     return character.isalpha() or character in JOINERS
 
@@ -47,15 +44,12 @@ def is_vowel(letter: str) -> bool:
     return without_marks(letter) in tuple(VOWELS) or "VOWEL" in unicodedata.name(letter, "")
 
 
+@lru_cache(CACHED_CHARACTERS)
 def is_invisible(character: str) -> bool:
     """Whether it only guides the display, as a soft hyphen or the selector after an emoji does."""
     if unicodedata.category(character) == "Cf":
         return character not in JOINERS and ord(character) not in _TAGS
     return unicodedata.name(character, "").startswith("VARIATION SELECTOR")
-
-
-def is_emoji(character: str) -> bool:
-    return character > "\u2100" and unicodedata.category(character) == "So"
 
 
 def without_marks(character: str) -> str:

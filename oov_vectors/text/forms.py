@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import Literal
 
 from .characters import CACHED_CHARACTERS, LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES, is_invisible
@@ -21,6 +21,7 @@ _LETTERLIKE_SYMBOLS = range(0x2100, 0x2150)  # where a typeface is the meaning, 
 _ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[`´](?=\w)")
 _TYPEWRITER = {ord(c): plain for plain, others in PUNCTUATION_LOOK_ALIKES.items() for c in others}
 _ONE_KEYBOARD = {ord(other): letter for letter, other in LETTER_LOOK_ALIKES.items()}
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _LONG_TEXT = 500
 
 
@@ -61,8 +62,15 @@ def plain_form(word: str) -> str:
     return normal_form("NFC", "".join(map(_decomposed, word)))
 
 
+def normal_forms(word: str) -> list[str]:
+    """The word composed and decomposed, as it stands and in its plain form."""
+    if word.isascii():
+        return [word]
+    return [normal_form(form, text) for text in (word, plain_form(word)) for form in _FORMS]
+
+
 def visible(word: str) -> str:
-    return "".join(character for character in word if not is_invisible(character))
+    return "".join(filterfalse(is_invisible, word))
 
 
 def typewritten(word: str) -> str:

@@ -4,17 +4,17 @@ import re
 import unicodedata
 
 # Not omicron, which in a Latin word is a stray o.
-_NAMES = {
+NAMES = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
     for letter in "αβγδεζηθικλμνξπρστυφχψω"
 }
-_NAMES |= {letter.upper(): name.title() for letter, name in _NAMES.items()}
-_LETTERS = {name: letter for letter, name in _NAMES.items()}
+NAMES |= {letter.upper(): name.title() for letter, name in NAMES.items()}
+_LETTERS = {name: letter for letter, name in NAMES.items()}
 _SHORT_NAME = 3
 
 _LATIN = re.compile(r"[A-Za-z]")
 _GREEK = r"[\u0300-\u03ff\u1f00-\u1fff]"  # with its accents
-_SYMBOLS = re.compile(rf"(?<!{_GREEK})[{''.join(_NAMES)}]{{1,2}}(?!{_GREEK}|[a-z]{{2}})")
+_SYMBOLS = re.compile(rf"(?<!{_GREEK})[{''.join(NAMES)}]{{1,2}}(?!{_GREEK}|[a-z]{{2}})")
 _SPELT_OUT = re.compile(rf"(?<![a-z])(?:{'|'.join(_LETTERS)})(?![a-z])")
 
 
@@ -29,7 +29,7 @@ def with_greek_letters(word: str) -> str:
 
 
 def _named(symbols: re.Match[str]) -> str:
-    names = "".join(map(_NAMES.__getitem__, symbols[0]))
+    names = "".join(map(NAMES.__getitem__, symbols[0]))
     around = symbols.string[max(symbols.start() - 1, 0) : symbols.end() + 1]
     # A short name makes another word of the letters beside it: a μg is no mug.
     return symbols[0] if len(names) <= _SHORT_NAME and _LATIN.search(around) else names

@@ -1,87 +1,108 @@
 """The ways of writing one word that leave no doubt about which word it is.
 
-``forms.fold`` is looser, since it only has to bring like words together: it makes one form of
-*Maße* and *Masse*, and of ``10²`` and ``102``.
+They lead to a table's keys, which may be written in any way, so most go in both directions.
 """
 
 import re
-import unicodedata
 from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
+from functools import lru_cache, partial
+from operator import methodcaller
+from typing import TypeAlias
+from unicodedata import combining
 
-DOTLESS_I_LANGUAGES = ("tr", "az")
+from .characters import CACHED_CHARACTERS, LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES, is_letter
+from .digraphs import DIGRAPHS, UMLAUTS, with_digraphs, without_digraphs
+from .emoji import in_emoji_style
+from .forms import normal_form, plain_form, typewritten, visible
+from .greek import NAMES, with_greek_letters, with_greek_names
+from .orthography import Orthography
 
-_MEANINGFUL_FORMATS = ("<super>", "<sub>", "<fraction>", "<circle>")
-_LETTERLIKE_SYMBOLS = range(0x2100, 0x2150)  # where a typeface is the meaning, as for the reals
+CASE, NORMAL_FORM = "case", "Unicode normal form"
+Spellings: TypeAlias = dict[str, tuple[str, ...]]
+"""Each with the rules that lead to it, which complete "differs only by"."""
+_Respell: TypeAlias = Callable[[str], str]
+
 _OPTIONAL_MARKS = re.compile(
     r"(?<=[\u0400-\u04ff])\u0301"  # Cyrillic stress
     r"|(?<=[\u05d0-\u05f2])[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]+"  # Hebrew
     r"|(?<=[\u0620-\u06d3])[\u0640\u064b-\u0652\u0670]+"  # Arabic
     r"|(?<=[\u0710-\u072f])[\u0730-\u074a]+"  # Syriac
 )
-# Not the joiners, which are part of Persian and Indic spelling, and of emoji.
-_INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-_TYPEWRITER = str.maketrans("‘’ʼ׳“”„״‐‑", "''''\"\"\"\"--")
-_ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[`´](?=\w)")
 _BETWEEN_WORDS = re.compile(r"(?<=[^\s_])(?:\s+|_)(?=[^\s_])")
-_RESPELLABLE = re.compile(r"[^!-~]|['`_]")
-
-
-class Respelling(NamedTuple):
-    """:param rule: Completes "differs only by"."""
-
-    rule: str
-    respell: Callable[[str], str]
-
-
-def may_be_respelt(word: str) -> bool:
-    """False if neither ``RESPELLINGS`` nor a normal form can change it."""
-    return _RESPELLABLE.search(word) is not None
-
-
-def plain_form(word: str) -> str:
-    """NFKC, except where that changes the meaning, as it does of superscripts and fractions."""
-    if unicodedata.is_normalized("NFKC", word):
-        return word
-    return unicodedata.normalize("NFC", "".join(map(_decomposed, word)))
-
-
-def normal_forms(word: str) -> list[str]:
-    """The word composed and decomposed, as it stands and in its plain form."""
-    if word.isascii():
-        return []
-    spellings = (word, plain_form(word))
-    return [unicodedata.normalize(form, text) for text in spellings for form in ("NFC", "NFD")]
-
-
-def lower_case(word: str, lang: str | None) -> str:
-    """The word in small letters, by its language's rules."""
-    if lang in DOTLESS_I_LANGUAGES:
-        # Tables that were lower-cased without those rules have a second dot on the i.
-        word = word.replace("İ", "i").replace("i\u0307", "i").replace("I", "ı")
-    return word.lower().replace("ς", "σ")
-
-
-def _decomposed(character: str) -> str:
-    parts = unicodedata.decomposition(character).split()
-    is_symbol = parts[:1] == ["<font>"] and ord(character) in _LETTERLIKE_SYMBOLS
-    if not parts or is_symbol or parts[0] in _MEANINGFUL_FORMATS:
-        return character
-    return "".join(_decomposed(chr(int(part, 16))) for part in parts if part[0] != "<")
-
-
-def _typewritten(word: str) -> str:
-    return _ACCENT_AS_APOSTROPHE.sub("'", word).translate(_TYPEWRITER)
-
-
-RESPELLINGS = (
-    Respelling("invisible characters", partial(_INVISIBLE.sub, "")),
-    Respelling("surrounding spaces", str.strip),
-    Respelling("typographic punctuation", _typewritten),
-    Respelling("typographic punctuation", lambda word: word.replace("'", "’")),
-    Respelling("word separators", partial(_BETWEEN_WORDS.sub, "_")),
-    Respelling("word separators", partial(_BETWEEN_WORDS.sub, " ")),
-    Respelling("optional marks", partial(_OPTIONAL_MARKS.sub, "")),
-    Respelling("case", lambda word: word.replace("İ", "i")),
+_KEYBOARDS = (
+    str.maketrans(LETTER_LOOK_ALIKES),
+    str.maketrans({other: letter for letter, other in LETTER_LOOK_ALIKES.items()}),
 )
+_RESPELT = {"İ", "ß", "\N{ARABIC TATWEEL}"}.union(
+    NAMES, *DIGRAPHS.values(), *LETTER_LOOK_ALIKES.items(), *PUNCTUATION_LOOK_ALIKES.values()
+)
+_DISTINCTIVE_LENGTH = 5  # Schröder is Schroeder, but Sü is not Sue
+
+
+class Respellings:
+    """The ways to write a word that are worth trying on one table."""
+
+    def __init__(self, orthography: Orthography, lang: str | None) -> None:
+        apostrophes = dict.fromkeys([orthography.apostrophe, "’"])
+        self._digraphs = digraphs = DIGRAPHS.get(lang or "", {})
+        # Each applies to a composed word, and to what those before it have made of the word.
+        rules: dict[str, list[_Respell]] = {
+            "invisible characters": [_visible, in_emoji_style],
+            "surrounding spaces": [str.strip],
+            "typographic punctuation": [
+                typewritten,
+                *(methodcaller("replace", "'", mark) for mark in apostrophes),
+            ],
+            "word separators": [partial(_BETWEEN_WORDS.sub, gap) for gap in "_ "],
+            "optional marks": [partial(_OPTIONAL_MARKS.sub, "")],
+            "look-alike letters": [methodcaller("translate", letters) for letters in _KEYBOARDS],
+            "spelt-out letters": [
+                with_greek_names,
+                partial(_spelt_out, orthography, digraphs),
+                with_greek_letters,
+                partial(without_digraphs, digraphs=digraphs),
+            ],
+            CASE: [methodcaller("replace", "İ", "i")],
+        }
+        self._rules = [(rule, respell) for rule, ways in rules.items() for respell in ways]
+
+    def of(self, word: str) -> Spellings:
+        """The word first."""
+        if not self._may_change(word):
+            return {word: ()}
+        forms = (normal_form("NFC", word), plain_form(word))
+        spellings: Spellings = {form: () if form == word else (NORMAL_FORM,) for form in forms}
+        for rule, respell in self._rules:
+            for spelling in list(spellings):
+                if (respelt := respell(spelling)) not in spellings:
+                    spellings[respelt] = (*spellings[spelling], rule)
+        return {word: ()} | spellings
+
+    def _may_change(self, word: str) -> bool:
+        """A quick test, which most words fail."""
+        if self._digraphs and without_digraphs(word, self._digraphs) != word:
+            return True
+        if word.isascii() and word.isalpha() and word.islower():
+            return False
+        return not all(map(_is_plain, word)) or with_greek_letters(word) != word
+
+
+@lru_cache(CACHED_CHARACTERS)
+def _is_plain(character: str) -> bool:
+    """Whether no rule concerns it."""
+    if character.isascii():
+        return "!" <= character <= "~" and character not in "'`_"
+    is_special = character in _RESPELT or character.lower() in _RESPELT or combining(character)
+    return is_letter(character) and not is_special and plain_form(character) == character
+
+
+def _visible(word: str) -> str:
+    return normal_form("NFC", visible(word))
+
+
+def _spelt_out(orthography: Orthography, digraphs: dict[str, str], word: str) -> str:
+    if digraphs:
+        word = with_digraphs(word, digraphs)
+    elif orthography.lacks_umlauts and len(word) >= _DISTINCTIVE_LENGTH:
+        word = with_digraphs(word, UMLAUTS)
+    return orthography.with_digraphs(word)

@@ -1,10 +1,10 @@
 """What a spelling shows of the words in it, without a look at any table."""
 
 import re
-import unicodedata
 from itertools import islice, product
 
-from .characters import JOINERS, is_alphabetic, is_emoji, is_letter
+from .characters import JOINERS, is_alphabetic, is_letter
+from .emoji import is_emoji
 from .forms import fold
 
 MAX_PHRASE_LENGTH = 200
@@ -13,10 +13,9 @@ UNSPACED = re.compile(
 )
 """A character of Thai, Lao, Burmese, Khmer, Japanese or Chinese, written without spaces."""
 
-_RUN = re.compile(r"([^\W\d_])\1{2,}")
+_RUN = re.compile(r"(.)\1\1+")
 _REPEAT = re.compile(r"([^\W\d_]{1,3})\1\1")
 _MAX_UNSTRETCHED = 16
-_REGIONAL_INDICATORS = range(0x1F1E6, 0x1F200)
 
 
 def is_capitalised(word: str) -> bool:
@@ -49,32 +48,22 @@ def is_camel_case(word: str) -> bool:
 
 def unstretched(word: str) -> list[str]:
     """The spellings that *huuuungry* may stretch: each run of three letters, cut to one or two."""
-    form = fold(word)
-    if len(word) > MAX_PHRASE_LENGTH or not _RUN.search(form):
+    if len(word) > MAX_PHRASE_LENGTH or not _RUN.search(form := fold(word)):
         return []
+    runs = [run for run in _RUN.finditer(form) if is_letter(run[1])]
     # Acronyms and Roman numerals have three of a kind in their own right.
-    if word.isupper() and all(len(run[0]) == 3 for run in _RUN.finditer(form)):
+    if not runs or (word.isupper() and all(len(run[0]) == 3 for run in runs)):
         return []
-    pieces = _RUN.split(form)  # the runs' letters are at the odd places
-    options = [(piece, 2 * piece) if n % 2 else (piece,) for n, piece in enumerate(pieces)]
-    return list(map("".join, islice(product(*options), _MAX_UNSTRETCHED)))
+    options, start = [], 0
+    for run in runs:
+        options.append([form[start : run.start() + kept] for kept in (1, 2)])
+        start = run.end()
+    return list(map("".join, islice(product(*options, [form[start:]]), _MAX_UNSTRETCHED)))
 
 
 def is_repetitive(form: str) -> bool:
     """Whether it is like *lololol* or *yesss*, of which a web table has dozens for each word."""
     return bool(_REPEAT.search(form))
-
-
-def emoji_words(text: str) -> list[str]:
-    """The English words of the Unicode names of its symbols. A flag gives its country's code."""
-    words, code = [], ""
-    for character in dict.fromkeys(filter(is_emoji, text)):
-        name = unicodedata.name(character, "").lower()
-        if ord(character) in _REGIONAL_INDICATORS:
-            code += name[-1]
-        else:
-            words += re.split("[ -]", name)
-    return [*words, code[:2], "flag"] if code else words
 
 
 def _kind(character: str) -> str:

@@ -10,7 +10,8 @@ from oov_vectors._util.arrays import cosines
 from oov_vectors.errors import SettingsError
 from oov_vectors.retrieval.segmentation import segment
 from oov_vectors.text.cases import in_case_of
-from oov_vectors.text.splitting import emoji_words, split_at_changes, unstretched
+from oov_vectors.text.emoji import emoji_words
+from oov_vectors.text.splitting import split_at_changes, unstretched
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from ..._util.arrays import Floats, Ints, expand, unit
+from ..._util.arrays import Floats, Ints, cosines, expand, unit
 from ..._util.rows import group_sums
 from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
@@ -17,6 +17,8 @@ from .phrases import Phrase
 # Beside the words' 1. It holds what only the whole says, as a name's case does.
 _WHOLE_WEIGHT = 0.45
 _MARKED_WHOLE_WEIGHT = 0.25  # a marker says much of that
+# Opposites have like rows, so only their difference parts 👍 from 👎.
+_CONTRAST_WEIGHT, _ALIKE = 0.4, 0.5
 _ESTIMATE_WEIGHT = 0.5  # of a word that is unknown itself, beside a known one's 1
 _COMMON = 1 / 1500  # of the table: a word that common has half the weight of a rare one
 # No table holds the truth about these, so their confidence is by convention.
@@ -46,6 +48,12 @@ def compose(
     markers, marker_weights = zip(*(phrase.marker or ("", 0) for phrase in listed), strict=True)
     marked = np.array(marker_weights, np.float32)[:, None]
     totals += marked * unit(lexicon.centred(lexicon.find(markers)))
+    for total, phrase in zip(totals, listed, strict=True):
+        if phrase.contrasts:
+            sides = zip(*phrase.contrasts, strict=True)
+            meant, opposed = (unit(lexicon.centred(lexicon.find(side))) for side in sides)
+            are_alike = cosines(meant, opposed) > _ALIKE
+            total += _CONTRAST_WEIGHT * unit(unit(meant - opposed)[are_alike].sum(0))
 
     has_words = totals.any(1)
     probabilities = np.array([phrase.probability for phrase in listed], np.float32) * has_words

@@ -1,20 +1,20 @@
 """Spellings that stand for other words: phrases, hashtags, identifiers, emoji, stretched words."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..._util.arrays import Floats
 from ...queries import Queries
 from ...retrieval.segmentation import cut_at_function_word, segment
 from ...tables.lexicon import Lexicon
-from ...text.characters import is_alphabetic, is_emoji
+from ...text.characters import is_alphabetic
+from ...text.emoji import emoji_contrasts, emoji_words, is_emoji
 from ...text.forms import fold
 from ...text.spellings import MAX_LENGTH
 from ...text.splitting import (
     MAX_PHRASE_LENGTH,
     UNSPACED,
-    emoji_words,
     is_camel_case,
     is_capitalised,
     split_at_changes,
@@ -32,12 +32,14 @@ class Phrase(NamedTuple):
     """The words that a spelling stands for, with the given probability.
 
     :param marker: The word that shows its kind, such as ``#``, and that word's weight.
+    :param contrasts: Pairs of known words: it means the first of each, and not the second.
     """
 
     words: list[str]
     probability: float = 1.0
     is_correction: bool = False
     marker: tuple[str, float] | None = None
+    contrasts: Sequence[tuple[str, str]] = ()
 
 
 def find_phrases(
@@ -90,7 +92,9 @@ class _Reader(NamedTuple):
         if "@" in word or not (has_emoji or _SEPARATOR.search(word) or is_camel_case(word)):
             return None
         chunks = filter(None, _SEPARATOR.split(word))
-        return Phrase([w for c in chunks for w in ([c] if self._has(c) else self._words_in(c))])
+        words = [w for c in chunks for w in ([c] if self._has(c) else self._words_in(c))]
+        pairs = emoji_contrasts(word) if has_emoji and self.lang == "en" else []
+        return Phrase(words, contrasts=[p for p in pairs if p[0] in words and self._has(p[1])])
 
     def stretched(self, word: str) -> Phrase | None:
         plain = stretched_word(word, self.own_id, self.lexicon)
