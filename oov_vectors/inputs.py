@@ -1,13 +1,14 @@
 """Checks on the words and sentences that callers pass, so that none is read letter by letter."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any
 
 from ._util.limits import MAX_CONTEXTS_PER_WORD, collection
 from .corpus.contexts import Sentence
 from .errors import InputError, SettingsError
 from .text.forms import fold
+from .text.hashtags import with_hashtags
 
 
 def as_words(words: Iterable[str]) -> list[str]:
@@ -65,8 +66,11 @@ def _are_tokens(sentences: list[Any], form: str) -> bool:
 
 def _without_spacy(text: Any) -> Any:
     """The strings of a doc's or a span's tokens. Anything else is returned as it is."""
-    is_spacy = isinstance(text, Iterable) and hasattr(type(text), "text_with_ws")
-    return [token.text for token in text] if is_spacy else text
+    return [token.text for token in text] if _is_spacy(text) else text
+
+
+def _is_spacy(text: Any) -> bool:
+    return isinstance(text, Iterable) and hasattr(type(text), "text_with_ws")
 
 
 def _as_list(items: Any, rule: str) -> list[Any]:
@@ -77,7 +81,10 @@ def as_texts(texts: Iterable[Sentence]) -> Iterator[Sentence]:
     """Each text as a string or as its tokens, which a spaCy doc or span gives."""
     if isinstance(texts, Mapping):
         raise InputError("texts cannot be a mapping, whose keys would be read. Pass its values().")
-    for text in map(_without_spacy, collection(texts, "texts must be a list of strings")):
+    for text in collection(texts, "texts must be a list of strings"):
+        if _is_spacy(text):
+            attached = {token.text for a, token in pairwise(text) if a.text_with_ws == "#"}
+            text = with_hashtags(_without_spacy(text), attached)
         is_tokens = isinstance(text, list | tuple) and all(isinstance(t, str) for t in text)
         if not (is_tokens or isinstance(text, str)):
             raise InputError(

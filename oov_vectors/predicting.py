@@ -149,7 +149,8 @@ class Predictor:
     def _windows(self, words: list[str], sentences: list[list[Sentence]]) -> Contexts:
         if not self.model.reads_context:
             return Contexts.none(len(words))
-        return Contexts.of(words, sentences, ids=self.lexicon.ids, lang=self.lang)
+        ids, respell = self.lexicon.ids, self.lexicon.orthography.respell
+        return Contexts.of(words, sentences, ids=ids, lang=self.lang, respell=respell)
 
 
 def _heaviest_first(items: Iterable[Weighted]) -> tuple[Weighted, ...]:

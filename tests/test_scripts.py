@@ -7,6 +7,7 @@ from string import ascii_lowercase
 
 import numpy as np
 import pytest
+import spacy
 from toy import QUICK_SETTINGS
 
 import oov_vectors
@@ -132,6 +133,24 @@ def test_fusion_gives_every_normal_form_one_answer(fitted, words):
 def test_another_keyboard_gets_the_same_answer(toy, words, letters, typed, lang):
     imputer, usual = fit_without_training(table_in(toy, letters), lang), words(letters)
     assert_answered_alike(imputer, usual, [word.translate(str.maketrans(typed)) for word in usual])
+
+
+def test_sentences_count_from_another_keyboard_too(toy):
+    imputer = fit_without_training(table_in(toy, PERSIAN), "fa")
+    usual = transliterated(["kiki", *toy.stems[:20]], PERSIAN)
+    typed = [word.replace("ی", "ي").replace("ک", "ك") for word in usual]
+    one, other = (imputer.impute(tokens[:1], [[tokens]]) for tokens in (usual, typed))
+    np.testing.assert_array_equal(one, other)
+    np.testing.assert_array_equal(imputer.embed([usual]), imputer.embed([typed]))
+
+
+def test_a_hashtag_is_one_token_of_running_text(imputer, toy):
+    tag = "#" + "".join(toy.stems[:2])
+    text = f"the ({tag}) of # {toy.stems[2]} #1"
+    expected = imputer.embed([["the", "(", tag, ")", "of", "#", toy.stems[2], "#", "1"]])
+    np.testing.assert_array_equal(imputer.embed([text]), expected)
+    np.testing.assert_array_equal(imputer.embed([spacy.blank("en")(text)]), expected)
+    np.testing.assert_array_equal(imputer.embed([tag]), imputer.impute([tag]))
 
 
 def test_a_table_that_spells_out_umlauts_reads_new_words_so(toy, words):

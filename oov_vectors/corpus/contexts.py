@@ -1,13 +1,15 @@
 """Sentences as windows of known words around the word that they are evidence for."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self, TypeAlias
 
 import numpy as np
 
 from .._util.arrays import Bools, Ints, boundaries, expand
-from ..text.forms import fold
+from ..text.forms import fold, normal_form
+from ..text.hashtags import with_hashtags
 from ..text.tokens import tokeniser
 
 Sentence: TypeAlias = str | Sequence[str]
@@ -47,8 +49,12 @@ class Contexts:
         *,
         ids: Mapping[str, int],
         lang: str,
+        respell: Callable[[str], str] = str,
     ) -> Self:
-        """Find each word in its sentences, and look the other tokens up in ``ids``."""
+        """Find each word in its sentences, and look the other tokens up in ``ids``.
+
+        :param respell: Gives a second chance to a token that is not there.
+        """
         counts = np.array([len(group) for group in sentences], int)
         windows = np.full((counts.sum(), 2 * REACH), -1, np.int32)
         located = np.zeros(len(windows), bool)
@@ -56,6 +62,7 @@ class Contexts:
         for number, (form, sentence) in enumerate(pairs):
             tokens = tokeniser(lang).tokens(sentence) if isinstance(sentence, str) else sentence
             forms = _join_occurrences([fold(t) for t in tokens if not t.isspace()], form)
+            forms = [f if f.isascii() or f == form or f in ids else respell(f) for f in forms]
             if form in forms:
                 place = forms.index(form)
                 first_slot = max(REACH - place, 0)
@@ -112,13 +119,23 @@ def text_batches(texts: Iterable[Sentence], lang: str) -> Iterator[list[list[lis
     """Some texts at a time, each as its sentences' tokens."""
     batch, n_tokens = [], 0
     for text in texts:
-        sentences = tokeniser(lang).sentences(text) if isinstance(text, str) else [text]
+        sentences = _sentences(text, lang) if isinstance(text, str) else [text]
         batch.append([[token for token in own if not token.isspace()] for own in sentences])
         if (n_tokens := n_tokens + sum(map(len, batch[-1]))) >= _TOKENS_AT_A_TIME:
             yield batch
             batch, n_tokens = [], 0
     if batch:
         yield batch
+
+
+def _sentences(text: str, lang: str) -> Iterable[list[str]]:
+    """The same tokens for either normal form, and each hashtag as one."""
+    cutter, text = tokeniser(lang), normal_form("NFC", text)
+    if "#" not in text:
+        return cutter.sentences(text)
+    chunks = (cutter.tokens(chunk) for chunk in text.split() if "#" in chunk)
+    attached = {token for chunk in chunks for before, token in pairwise(chunk) if before == "#"}
+    return (with_hashtags(sentence, attached) for sentence in cutter.sentences(text))
 
 
 def _join_occurrences(forms: list[str], word: str) -> list[str]:

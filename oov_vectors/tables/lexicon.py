@@ -89,8 +89,13 @@ class Lexicon:
         return WordIndex(self.forms)
 
     def find(self, words: Iterable[str]) -> Ints:
-        """The id of each word, in any case, or -1."""
-        return np.fromiter(map(self.ids.get, fold_all(words), repeat(-1)), int)
+        """The id of each word, in any case and on any keyboard, or -1."""
+        forms = fold_all(words)
+        ids = np.fromiter(map(self.ids.get, forms, repeat(-1)), int)
+        for n in (ids < 0).nonzero()[0].tolist():
+            if not forms[n].isascii():
+                ids[n] = self.ids.get(self.orthography.respell(forms[n]), -1)
+        return ids
 
     @cached_property
     def rows(self) -> Ints:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 CACHED_CHARACTERS = 16_384
 
@@ -11,14 +12,21 @@ VOWELS = "aeiouyàáâäèéêëìíîïòóôöùúûüаеёиоуыэюяαε
 JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 """Unseen, but part of Persian and Indic spelling, and of emoji."""
 
+FARSI_YEH, ALEF_MAKSURA = "\N{ARABIC LETTER FARSI YEH}", "\N{ARABIC LETTER ALEF MAKSURA}"
+"""The second is a letter of Arabic, and also how its keyboards write a final Persian yeh."""
+
 PUNCTUATION_LOOK_ALIKES = {"'": "’‘ʼʻ′׳", '"': "“”„״", "-": "\u2010\u2011\N{MINUS SIGN}"}
 LETTER_LOOK_ALIKES = {
-    "\N{ARABIC LETTER YEH}": "\N{ARABIC LETTER FARSI YEH}",
+    "\N{ARABIC LETTER YEH}": FARSI_YEH,
     "\N{ARABIC LETTER KAF}": "\N{ARABIC LETTER KEHEH}",
     **dict(zip("şŞţŢ", "șȘțȚ", strict=True)),
     **{chr(0x660 + digit): chr(0x6F0 + digit) for digit in range(10)},  # Arabic and Persian
 }
 """Which of each pair a text has depends on the keyboard. No normal form unites them."""
+
+LOOK_ALIKES = ALEF_MAKSURA + "".join(
+    chain(*PUNCTUATION_LOOK_ALIKES.values(), *LETTER_LOOK_ALIKES.items())
+)
 
 _TAGS = range(0xE0000, 0xE0080)  # which spell the flags of regions
 

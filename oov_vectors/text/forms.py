@@ -10,10 +10,17 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import filterfalse, groupby
 from typing import Literal
+from unicodedata import is_normalized
 
-from .characters import CACHED_CHARACTERS, LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES, is_invisible
+from .characters import (
+    CACHED_CHARACTERS,
+    LETTER_LOOK_ALIKES,
+    LOOK_ALIKES,
+    PUNCTUATION_LOOK_ALIKES,
+    is_invisible,
+)
 from .characters import VOWELS as VOWELS
-from .greek import with_greek_names
+from .greek import NAMES, with_greek_names
 
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MEANINGFUL_FORMATS = ("<super>", "<sub>", "<fraction>", "<circle>")
@@ -21,6 +28,8 @@ _LETTERLIKE_SYMBOLS = range(0x2100, 0x2150)  # where a typeface is the meaning, 
 _ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[`´](?=\w)")
 _TYPEWRITER = {ord(c): plain for plain, others in PUNCTUATION_LOOK_ALIKES.items() for c in others}
 _ONE_KEYBOARD = {ord(other): letter for letter, other in LETTER_LOOK_ALIKES.items()}
+_SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_REPLACED = re.compile(f"[`{LOOK_ALIKES}{''.join(NAMES)}{_SELECTORS}]")
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _LONG_TEXT = 500
 
@@ -34,6 +43,8 @@ def canonical(word: str, letters: Mapping[int, str] = _ONE_KEYBOARD) -> str:
     """
     if word.isascii():
         return typewritten(word) if "`" in word else word
+    if word.isprintable() and not _REPLACED.search(word) and is_normalized("NFKC", word):
+        return word
     word = typewritten(normal_form("NFC", "".join(map(_canonical_character, word))))
     return with_greek_names(normal_form("NFC", word.translate(letters)))
 
@@ -47,7 +58,7 @@ def fold(word: str) -> str:
 
 def normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
     """``unicodedata.normalize``, which alone takes quadratic time to sort a stack of marks."""
-    if len(text) > _LONG_TEXT and not unicodedata.is_normalized(form, text):
+    if len(text) > _LONG_TEXT and not is_normalized(form, text):
         apart: Literal["NFD", "NFKD"] = "NFKD" if form == "NFKC" else "NFD"
         parts = "".join(unicodedata.normalize(apart, character) for character in text)
         runs = groupby(parts, lambda part: unicodedata.combining(part) > 0)
@@ -57,7 +68,7 @@ def normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
 
 def plain_form(word: str) -> str:
     """NFKC, except where that changes the meaning, as it does of superscripts and fractions."""
-    if unicodedata.is_normalized("NFKC", word):
+    if is_normalized("NFKC", word):
         return word
     return normal_form("NFC", "".join(map(_decomposed, word)))
 

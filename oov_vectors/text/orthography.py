@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .characters import LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES
+from .characters import ALEF_MAKSURA, FARSI_YEH, LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES
 from .digraphs import UMLAUTS, with_digraphs
 from .forms import canonical
 
@@ -25,6 +25,8 @@ class Orthography:
             usual, other = sorted(pair, key=count, reverse=True)
             if count(other) <= _BOTH_IN_USE * count(usual):
                 self._letters[ord(other)] = usual
+        if count(ALEF_MAKSURA) < _BOTH_IN_USE * count(FARSI_YEH):
+            self._letters[ord(ALEF_MAKSURA)] = FARSI_YEH
         self.apostrophe = max("'" + PUNCTUATION_LOOK_ALIKES["'"], key=count)
         digraphs = list(map(count, UMLAUTS.values()))
         self.lacks_umlauts = sum(map(count, UMLAUTS)) <= _BOTH_IN_USE * sum(digraphs)
@@ -35,6 +37,9 @@ class Orthography:
         """The word's canonical form, but written as the table's keys are."""
         word = canonical(word, self._letters).replace("'", self.apostrophe)
         return self.with_digraphs(word)
+
+    def with_usual_letters(self, word: str) -> str:
+        return word.translate(self._letters)
 
     def with_digraphs(self, word: str) -> str:
         if not self.spells_out_umlauts or word.isascii():

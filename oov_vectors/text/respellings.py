@@ -10,7 +10,7 @@ from operator import methodcaller
 from typing import TypeAlias
 from unicodedata import combining
 
-from .characters import CACHED_CHARACTERS, LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES, is_letter
+from .characters import CACHED_CHARACTERS, LETTER_LOOK_ALIKES, LOOK_ALIKES, is_letter
 from .digraphs import DIGRAPHS, UMLAUTS, with_digraphs, without_digraphs
 from .emoji import in_emoji_style
 from .forms import normal_form, plain_form, typewritten, visible
@@ -33,9 +33,7 @@ _KEYBOARDS = (
     str.maketrans(LETTER_LOOK_ALIKES),
     str.maketrans({other: letter for letter, other in LETTER_LOOK_ALIKES.items()}),
 )
-_RESPELT = {"İ", "ß", "\N{ARABIC TATWEEL}"}.union(
-    NAMES, *DIGRAPHS.values(), *LETTER_LOOK_ALIKES.items(), *PUNCTUATION_LOOK_ALIKES.values()
-)
+_RESPELT = set("İß\N{ARABIC TATWEEL}").union(LOOK_ALIKES, NAMES, *DIGRAPHS.values())
 _DISTINCTIVE_LENGTH = 5  # Schröder is Schroeder, but Sü is not Sue
 
 
@@ -55,7 +53,10 @@ class Respellings:
             ],
             "word separators": [partial(_BETWEEN_WORDS.sub, gap) for gap in "_ "],
             "optional marks": [partial(_OPTIONAL_MARKS.sub, "")],
-            "look-alike letters": [methodcaller("translate", letters) for letters in _KEYBOARDS],
+            "look-alike letters": [
+                orthography.with_usual_letters,
+                *(methodcaller("translate", letters) for letters in _KEYBOARDS),
+            ],
             "spelt-out letters": [
                 with_greek_names,
                 partial(_spelt_out, orthography, digraphs),
