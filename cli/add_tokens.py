@@ -34,7 +34,7 @@ def add_tokens(
         Option(help="pieces is instant: their mean, or a decoder's last."),
     ] = "distil",
     device: options.Device = "auto",
-    text_field: options.TextField = "text",
+    text_field: options.TextFields = None,
     encoding: options.ListEncoding = None,
     as_json: options.Json = False,
 ) -> None:
@@ -50,7 +50,9 @@ def add_tokens(
 
     listed = read_words(words, encoding=encoding) if words else None
     text = (
-        Corpus(corpus, tokenised=True, text_field=text_field, encoding=encoding) if corpus else None
+        Corpus(corpus, tokenised=True, text_field=text_field or "text", encoding=encoding)
+        if corpus
+        else None
     )
     require_extra("add-tokens")
 

@@ -39,7 +39,7 @@ def augment(
     min_confidence: options.MinConfidence = 0.0,
     correct_typos: options.CorrectTypos = True,
     tokenised: options.Tokenised = False,
-    text_field: options.TextField = "text",
+    text_field: options.TextFields = None,
     encoding: options.ListEncoding = None,
     trust_pickle: options.TrustPickle = False,
     overwrite: options.Overwrite = False,
@@ -64,7 +64,7 @@ def augment(
         _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
         listed = read_words(words, encoding=encoding) if words else []
         text = (
-            Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=encoding)
+            Corpus(corpus, tokenised=tokenised, text_field=text_field or "text", encoding=encoding)
             if corpus
             else None
         )

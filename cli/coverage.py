@@ -17,7 +17,9 @@ def coverage(
     top: Annotated[int, Option(metavar="N", min=0, help="How many unknown words to list.")] = 20,
     lang: options.Lang = None,
     tokenised: options.Tokenised = False,
-    text_field: options.TextField = "text",
+    text_fields: options.TextFields = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     table_format: options.TableFormat = None,
     encoding: options.Encoding = None,
     text_encoding: options.TextEncoding = None,
@@ -26,18 +28,22 @@ def coverage(
     as_json: options.Json = False,
 ) -> None:
     """Show how much of a text the table lacks, and how much of that is variants of its keys."""
-    from oov_vectors.corpus.documents import Corpus
     from oov_vectors.evaluation.coverage import measure_coverage
     from oov_vectors.tables.read import read_table
 
-    text = Corpus(
-        corpus, tokenised=tokenised, text_field=text_field, encoding=text_encoding or encoding
+    text = options.open_corpus(
+        corpus,
+        tokenised=tokenised,
+        text_fields=text_fields,
+        encoding=text_encoding or encoding,
+        workers=workers,
+        scheduler=scheduler,
     )
+    assert text is not None  # the argument is required
     known = read_table(
         table, table_format=table_format, encoding=encoding, limit=limit, trust_pickle=trust_pickle
     )
-    lang = lang or known.lang or "en"
-    found = measure_coverage(known, text.sentences(lang), top, lang)
+    found = measure_coverage(known, text, top, lang or known.lang or "en")
     if as_json:
         say_json(found)
         return

@@ -28,7 +28,9 @@ def fit(
     correct_typos: options.CorrectTypos = True,
     lang: options.Lang = None,
     tokenised: options.Tokenised = False,
-    text_field: options.TextField = "text",
+    text_fields: options.TextFields = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     table_format: options.TableFormat = None,
     encoding: options.Encoding = None,
     text_encoding: options.TextEncoding = None,
@@ -59,7 +61,6 @@ def fit(
     from oov_vectors.fitting import require_training
 
     require_training()
-    from oov_vectors.corpus.documents import Corpus
     from oov_vectors.exporting import export, require_exportable
     from oov_vectors.io.atomic import reserved
     from oov_vectors.io.wordlists import read_words
@@ -85,10 +86,14 @@ def fit(
     settings = read_settings(config) if config else None
     text_encoding = text_encoding or encoding
     listed = read_words(words, encoding=text_encoding) if words else []
-    text = (
-        Corpus(corpus, tokenised=tokenised, text_field=text_field, encoding=text_encoding)
-        if corpus
-        else None
+    text = options.open_corpus(
+        corpus,
+        tokenised=tokenised,
+        text_fields=text_fields,
+        encoding=text_encoding,
+        workers=workers,
+        scheduler=scheduler,
+        progress=is_writer,
     )
     rows = read_table(
         table, table_format=table_format, encoding=encoding, limit=limit, trust_pickle=trust_pickle

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from oov_vectors._util.packages import is_installed
+
 if TYPE_CHECKING:
     from oov_vectors.corpus import documents
 
@@ -43,9 +45,6 @@ MinCount = Annotated[
 Tokenised = Annotated[
     bool,
     Option("--tokenised", help="The corpus has a sentence on each line, cut up by spaces."),
-]
-TextField = Annotated[
-    str, Option(metavar="NAME", help="Where the text is in JSON, or its CSV column.")
 ]
 TextFields = Annotated[
     list[str] | None,
@@ -111,5 +110,9 @@ def open_corpus(
 
 
 def _n_cores() -> int:
-    """Those that this process may use, which on a shared machine are not all."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """This process's share of those that its container and its torchrun job may use."""
+    if not is_installed("loky"):
+        return 1
+    from loky import cpu_count
+
+    return max(int(cpu_count()) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1)

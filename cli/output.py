@@ -42,10 +42,16 @@ def say_table(rows: Sequence[Sequence[str]]) -> None:
 
 
 class Notices(logging.Handler):
-    """Shows the library's warnings on stderr."""
+    """Shows the library's warnings on stderr: each once, though a corpus is read several times."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        warn(f"Note: {record.getMessage()}")
+        if (message := record.getMessage()) not in self._shown:
+            self._shown.add(message)
+            warn(f"Note: {message}")
 
 
 def _write(line: str, stream: TextIO) -> None:

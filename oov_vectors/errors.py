@@ -27,3 +27,7 @@ class OutputError(OovVectorsError):
 
 class TrainingError(OovVectorsError):
     """Training cannot go on."""
+
+
+class WorkerError(OovVectorsError):
+    """A process or a cluster failed while it read a corpus. Nothing was kept of the reading."""

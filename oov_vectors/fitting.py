@@ -81,7 +81,8 @@ def fit(
     changes = {**(settings or {}), **({} if epochs is None else {"epochs": epochs})}
     chosen = kind.settings_class.of(preset, changes)
     torch_device = choose_device(device, distributed=distributed)
-    corpus = as_corpus(corpus)
+    is_leader = not distributed or os.environ.get("RANK", "0") == "0"
+    corpus = as_corpus(corpus, progress=progress and is_leader)
     if corpus is None and kind.needs_corpus:
         raise SettingsError(
             f"{model} learns from sentences. Give it a corpus with --corpus, or choose a model "
@@ -100,7 +101,6 @@ def fit(
     if lang:
         tokeniser(lang)
 
-    is_leader = not distributed or os.environ.get("RANK", "0") == "0"
     shown = Progress(progress and is_leader)
     table = read_table(table, trust_pickle=trust_pickle)
     require_workable_scale(table.vectors)
@@ -113,10 +113,9 @@ def fit(
         if reads_text:
             text = Path(stack.enter_context(TemporaryDirectory()), "corpus.txt")
         if corpus is not None:
-            with shown.stage("Reading the corpus"):
-                sample = corpus.sample(
-                    lexicon, lang=lang, per_word=chosen.contexts_per_word, seed=seed, copy_to=text
-                )
+            sample = corpus.sample(
+                lexicon, lang=lang, per_word=chosen.contexts_per_word, seed=seed, copy_to=text
+            )
         data = split(lexicon, sample if kind.reads_context else None, seed)
         synonyms = Path(synonyms) if synonyms else None
         data = replace(data, lang=lang, synonyms=synonyms, pieces=listed_pieces, text=text)

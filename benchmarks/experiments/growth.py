@@ -8,7 +8,6 @@ import numpy as np
 
 import oov_vectors
 from oov_vectors.corpus.documents import Corpus
-from oov_vectors.corpus.sampling import sample_contexts
 from oov_vectors.settings import Settings
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
@@ -58,7 +57,7 @@ def read_corpus(n_copies: int, workspace: Workspace) -> Figures:
                 yield sentence
 
     began = time.process_time()
-    sample_contexts(sentences(), lexicon, per_word=Settings().contexts_per_word, seed=0)
+    Corpus(sentences()).sample(lexicon, lang="en", per_word=Settings().contexts_per_word, seed=0)
     return {"tokens": n_tokens, "cpu_seconds": time.process_time() - began, "peak_gib": peak_gib()}
 
 

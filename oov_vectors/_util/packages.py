@@ -8,7 +8,8 @@ _INSTALLED_AS = {"sklearn": "scikit-learn"}
 
 
 def is_installed(package: str) -> bool:
-    return find_spec(package) is not None
+    parent = package.rpartition(".")[0]
+    return (not parent or is_installed(parent)) and find_spec(package) is not None
 
 
 def require_package(package: str, purpose: str, *, otherwise: str | None = None) -> None:

@@ -27,8 +27,8 @@ class Progress:
         self._console.print(line, soft_wrap=True)
 
     @contextmanager
-    def stage(self, name: str, total: int | None = None) -> Iterator[Callable[[], None]]:
-        """Yield a function to call after each of the stage's ``total`` steps."""
+    def stage(self, name: str, total: int | None = None) -> Iterator[Callable[..., None]]:
+        """Yield a function to call after each of ``total`` steps, or with a number of them."""
         from rich.progress import Progress as Bars
 
         began = last_line = time.monotonic()
@@ -36,13 +36,18 @@ class Progress:
         with Bars(console=self._console, transient=True, disable=not is_live) as bars:
             bar = bars.add_task(name, total=total)
 
-            def advance() -> None:
+            def advance(n_steps: int = 1) -> None:
                 nonlocal last_line
-                bars.advance(bar)
+                bars.advance(bar, n_steps)
                 if not is_live and time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
                     share, last_line = bars.tasks[bar].percentage / 100, time.monotonic()
-                    left = duration((last_line - began) * (1 / share - 1))
-                    self.say(f"{name}: {share:.0%}, about {left} left")
+                    spent = last_line - began
+                    if share:
+                        self.say(
+                            f"{name}: {share:.0%}, about {duration(spent / share - spent)} left"
+                        )
+                    else:
+                        self.say(f"{name}: {duration(spent)} so far")
 
             yield advance
         self.say(f"{name}: done in {duration(time.monotonic() - began)}")

@@ -1,35 +1,44 @@
 """Running text, from files or from Python, read part by part."""
 
 import os
-import pickle
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, nullcontext
+from copy import copy
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
 
 from .._util.limits import collection
-from ..errors import InputError
+from .._util.progress import Progress
+from ..errors import InputError, SettingsError
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
-from .files import are_paths, files_at, texts_in
-from .parts import Part
-from .passages import Lines, Passage, Reading, Text, Tokens
+from .batches import Batch, Batches, Spool
+from .parts import Cutter, Part
+from .passages import Reading
+from .paths import are_paths, files_at
 from .sampling import ContextSample, sample_contexts
+from .workers import ordered_map
 
 CorpusSource: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 Result = TypeVar("Result")
 
-_PART_SIZE = 4_000_000  # characters
-
 
 class Corpus:
-    """A source of documents.
+    """A source of documents, which is read anew at each use.
 
-    :param source: A file, folder or glob; a list of those; or any iterable of texts, token lists
-        or spaCy documents.
+    :param source: A file, folder or glob; a list of those; or any iterable of texts, token lists,
+        records or spaCy documents, such as a pandas column or a ``datasets`` split.
     :param tokenised: Whether texts are already cut into tokens, with a sentence on each line.
-    :param text_field: Where the text is in JSON records, or the heading of its column in CSV.
+    :param text_field: The fields or columns of a record that hold its text.
+    :param encoding: Of files that are not UTF-8.
+    :param workers: The most processes to read in. With 1, none is started.
+    :param client: A Dask client, or a scheduler's address, to read on its cluster instead.
+    :param progress: Whether to show progress on stderr.
     """
 
     def __init__(
@@ -43,17 +52,45 @@ class Corpus:
         client: Any = None,
         progress: bool = False,
     ) -> None:
-        self.tokenised, self.encoding = tokenised, encoding
+        if not isinstance(workers, int | np.integer) or workers < 1:
+            raise SettingsError(f"workers cannot be {workers!r}. Give a whole number, 1 or more.")
+        self.tokenised, self.text_field, self.encoding = tokenised, text_field, encoding
         self.workers, self.client, self.progress = workers, client, progress
-        self.text_field = [text_field] if isinstance(text_field, str) else list(text_field)
-        if isinstance(source, str | os.PathLike):
-            source = [Path(source)]
-        source = collection(source, "A corpus must be a path or a list of texts")
-        if isinstance(source, list | tuple) and are_paths(source):
-            files = (file for path in source for file in files_at(Path(path), encoding))
-            source = list(dict.fromkeys(files))
-        self._items: Iterable[Any] = source
-        self._spool: IO[bytes] | None = None
+        self._items = _items_of(source, self._fields, encoding)
+        self._spool = None
+        if isinstance(self._items, Iterator) or _has_pipe(self._items):
+            self._spool = Spool(Batches(self._items, self._fields, encoding))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Format 2's pickles lack these."""
+        vars(self).update({"workers": 1, "client": None, "progress": False, "_spool": None} | state)
+
+    def map(
+        self,
+        read: Callable[[Part], Result],
+        *,
+        lang: str,
+        label: str,
+        ranks: Mapping[str, int] | None = None,
+    ) -> Iterator[Result]:
+        """What ``read`` makes of each part, in the corpus's order. There is at least one.
+
+        :param read: It may run in another process, where there is no torch.
+        :param label: What the progress bar says.
+        :param ranks: The frequency rank of each folded word, by which words that were broken at a
+            line's end are told from hyphenated ones.
+        """
+        batches = self._spool or Batches(self._items, self._fields, self.encoding)
+        reader = _Reader(read, Reading(lang, self.tokenised, ranks or {}))
+        results = ordered_map(reader, batches, workers=self.workers, client=self.client)
+        stage = Progress(True).stage(label, batches.total) if self.progress else nullcontext()
+        with stage as advance, closing(results):
+            reached = 0
+            for result, position in results:
+                if advance:
+                    advance(position - reached)
+                reached = position
+                yield result
 
     def map_reduce(
         self,
@@ -64,11 +101,11 @@ class Corpus:
         label: str,
         ranks: Mapping[str, int] | None = None,
     ) -> Result:
-        """Read each part, and merge the results in the corpus's order."""
-        return reduce(merge, map(read, self._parts(Reading(lang, self.tokenised, ranks or {}))))
+        """Merge the results of :meth:`map` in this process, each into the sum of those before."""
+        return reduce(merge, self.map(read, lang=lang, label=label, ranks=ranks))
 
     def sentences(self, lang: str) -> Iterator[list[str]]:
-        for part in self._parts(Reading(lang, self.tokenised, {})):
+        for part in self.map(_without_texts, lang=lang, label="Reading the corpus"):
             yield from part.sentences()
 
     def sample(
@@ -82,67 +119,78 @@ class Corpus:
     ) -> ContextSample:
         """Contexts for every word.
 
+        Workers send tokens' ids, which are smaller than the windows that they could draw.
+
         :param copy_to: A file to get the folded tokens, with a sentence on each line.
         """
-        sentences = _copied(self.sentences(lang), copy_to) if copy_to else self.sentences(lang)
-        return sample_contexts(sentences, lexicon, per_word=per_word, seed=seed)
+        parts = self.map(_without_texts, lang=lang, label="Reading the corpus", ranks=lexicon.ids)
+        parts = _copied(parts, copy_to) if copy_to else parts
+        return sample_contexts(parts, lexicon, per_word=per_word, seed=seed)
 
-    def _parts(self, reading: Reading) -> Iterator[Part]:
-        for batch in self._spooled() if isinstance(self._items, Iterator) else self._batches():
-            yield Part.of((d for p in batch for d in p.documents(reading)), reading.lang)
-
-    def _spooled(self) -> Iterator[list[Passage]]:
-        if self._spool is None:
-            self._spool = TemporaryFile()  # noqa: SIM115
-            for batch in self._batches():
-                pickle.dump(batch, self._spool)
-            pickle.dump(None, self._spool)
-        self._spool.seek(0)
-        while (batch := pickle.load(self._spool)) is not None:
-            yield batch
-
-    def _batches(self) -> Iterator[list[Passage]]:
-        batch: list[Passage] = []
-        size = 0
-        for passage in map(_as_passage, self._texts()):
-            if size >= _PART_SIZE:
-                yield batch
-                batch, size = [], 0
-            batch.append(passage)
-            size += len(passage.text)
-        yield batch
-
-    def _texts(self) -> Iterator[Any]:
-        for item in self._items:
-            if isinstance(item, os.PathLike):
-                for path in files_at(Path(item), self.encoding):
-                    yield from texts_in(path, self.text_field, self.encoding)
-            else:
-                yield item
+    @property
+    def _fields(self) -> list[str]:
+        fields = [self.text_field] if isinstance(self.text_field, str) else self.text_field
+        return list(dict.fromkeys(fields))
 
 
-def _as_passage(item: Any) -> Passage:
-    if isinstance(item, Lines):
-        return item
-    if isinstance(item, str):
-        return Text(item)
-    if hasattr(item, "has_annotation"):
-        return Tokens.of_doc(item)
-    if isinstance(item, list | tuple) and all(isinstance(token, str) for token in item):
-        return Tokens.of_list(item)
-    raise InputError(
-        f"The corpus holds {item!r:.40}. Give texts, lists of tokens, or spaCy documents."
-    )
+def as_corpus(
+    source: Corpus | CorpusSource | None, *, tokenised: bool = False, progress: bool = False
+) -> Corpus | None:
+    """:param progress: Whether to show it even if a ``Corpus`` would not."""
+    if source is None:
+        return None
+    corpus = copy(source) if isinstance(source, Corpus) else Corpus(source, tokenised=tokenised)
+    corpus.progress |= progress
+    return corpus
 
 
-def as_corpus(source: Corpus | CorpusSource | None, *, tokenised: bool = False) -> Corpus | None:
-    if source is None or isinstance(source, Corpus):
-        return source
-    return Corpus(source, tokenised=tokenised)
+class _Reader(Generic[Result]):
+    """What a worker does with a batch."""
+
+    def __init__(self, read: Callable[[Part], Result], reading: Reading) -> None:
+        self._read, self._reading = read, reading
+        self._thread = threading.local()  # a Dask worker's threads share this object
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._read, self._reading)
+
+    def __call__(self, batch: Batch) -> tuple[Result, int]:
+        # A cutter that fails is left half-way, so it is put back only on success.
+        cutter = vars(self._thread).pop("cutter", None) or Cutter(self._reading.lang)
+        part = cutter.part(d for own in batch.passages for d in own.documents(self._reading))
+        self._thread.cutter = cutter
+        return self._read(part), batch.position
 
 
-def _copied(sentences: Iterable[list[str]], path: Path) -> Iterator[list[str]]:
+def _items_of(source: CorpusSource, fields: list[str], encoding: str | None) -> Iterable[Any]:
+    if isinstance(source, str | os.PathLike):
+        source = [Path(source)]
+    if isinstance(source, Mapping):
+        raise InputError(
+            f"A corpus cannot be a whole {type(source).__name__}, which would give its keys. "
+            "Pass one split, as data['train'], or the values."
+        )
+    items: Any = collection(source, "A corpus must be a path or a list of texts")
+    if isinstance(items, list | tuple) and are_paths(items):
+        files = (file for path in items for file in files_at(Path(path), encoding))
+        return list(dict.fromkeys(files))
+    if hasattr(items, "select_columns") and set(fields) <= set(items.column_names or ()):
+        items = items.select_columns(fields)  # a data set would decode its images too
+    return items  # type: ignore[no-any-return]
+
+
+def _has_pipe(items: Iterable[Any]) -> bool:
+    paths = (item for item in items if isinstance(item, Path)) if isinstance(items, list) else ()
+    return any(path.exists() and not (path.is_file() or path.is_dir()) for path in paths)
+
+
+def _without_texts(part: Part) -> Part:
+    return replace(part, texts=[""] * len(part.texts))
+
+
+def _copied(parts: Iterable[Part], path: Path) -> Iterator[Part]:
     with path.open("w", encoding="utf-8", errors="replace") as file:
-        for sentence in sentences:
-            file.write(" ".join(map(fold, sentence)) + "\n")
-            yield sentence
+        for part in parts:
+            folded = replace(part, words=list(map(fold, part.words)))
+            file.writelines(" ".join(sentence) + "\n" for sentence in folded.sentences())
+            yield part

@@ -1,121 +1,119 @@
-"""A corpus's files, and the texts in them: lines, JSON, a column of CSV, or spaCy documents."""
+"""A corpus file's format, and the passages in it."""
 
-import glob
 import json
 import logging
-import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .._util.packages import require_package
-from .._util.wording import counted, listed
+from .._util.wording import listed
 from ..errors import InputError
-from ..io.compression import archive_holding
+from ..io.compression import Meter
 from ..io.delimited import Line, find_separator, numbered, quoted_rows, split_rows
-from ..io.files import is_text_file, read_json, read_lines
-from ..io.folders import is_clutter, report_skipped
-from .passages import Lines
+from ..io.files import read_json, read_lines
+from ..io.parquet import is_parquet, read_parquet
+from . import treebanks
+from .markup import PAGE_START
+from .passages import Page, Passage, Prose, Tokens, Treebank
+from .records import Record, passages_of
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+    from spacy.vocab import Vocab
 
 logger = logging.getLogger(__name__)
 
-_MAX_PATH = 1000
-_LIKE_A_PATH = re.compile(
-    r"(?!\w+://)([!-~]*[/\\][!-~]*|\S*\*\S*|(\S+|.*[/\\].*)\.(txt|[ct]sv|(nd)?jsonl?|spacy|gz|bz2|xz|zip))",
-    re.IGNORECASE,
-)
+_HEAD_LINES = 100
 _JSON_START = re.compile(r'\s*(\[\s*\{\s*"|(\[\s*\{?|\{)\s*$)')
+_JSON = json.JSONDecoder(parse_constant=lambda _: None)  # pandas gives a missing text as NaN
 _NOT_JSON = object()
 
 
-def texts_in(path: Path, text_field: Sequence[str], encoding: str | None) -> Iterator[Any]:
-    """The file's paragraphs, token lists or documents."""
+def passages_in(
+    path: Path, fields: Sequence[str], encoding: str | None, meter: Meter
+) -> Iterable[Passage | Prose]:
+    """:param fields: Those of a record that hold its text."""
     if path.suffix == ".spacy":
-        yield from read_doc_bin(path)
-        return
+        return map(Tokens.of_doc, read_doc_bin(path))
+    if is_parquet(path):
+        rows = enumerate(read_parquet(path, fields, "--text-field", meter), 1)
+        return passages_of(path, ((f"row {number}", row) for number, row in rows), fields)
+
     options: dict[str, Any] = {
         "encoding": encoding,
         "errors": "replace",
         "option": "--text-encoding",
     }
-    lines = (line for line in numbered(read_lines(path, **options)) if line.text.strip())
-    if (first := next(lines, None)) is None:
-        return
-    every_line = chain([first], lines)
+    rest = read_lines(path, meter=meter, **options)
+    head = list(islice(rest, _HEAD_LINES))
+    lines = chain(head, rest)
+    filled = (line for line in numbered(lines) if line.text.strip())
+    first = next((line for line in numbered(head) if line.text.strip()), Line(0, ""))
     suffixes = set(map(str.lower, path.suffixes))
     is_array = _JSON_START.match(first.text) and path.is_file()  # a pipe cannot be read again
-    is_record = isinstance(_parsed(first.text), dict)
-    records: Iterable[tuple[str, Any]]
-    if is_record or (suffixes & {".jsonl", ".ndjson"} and not is_array):
-        records = ((f"line {number}", _parsed(text)) for number, text in every_line)
-    elif is_array or ".json" in suffixes:
+
+    if isinstance(_parsed(first.text), dict) or (suffixes & {".jsonl", ".ndjson"} and not is_array):
+        return passages_of(path, ((f"line {n}", _parsed(text)) for n, text in filled), fields)
+    if is_array or (".json" in suffixes and first.text):
         whole = read_json(path, **options)
-        items = whole if isinstance(whole, list) else [whole]
-        records = ((f"record {number}", item) for number, item in enumerate(items, 1))
-    elif suffixes & {".csv", ".tsv"} and (rows := _csv_records(path, first, lines, text_field[0])):
-        records = rows
-    else:
-        yield from (Lines(text) for _, text in every_line)
-        return
-    yield from _texts_of(path, records, text_field)
+        items = enumerate(whole if isinstance(whole, list) else [whole], 1)
+        return passages_of(path, ((f"record {n}", item) for n, item in items), fields)
+    if suffixes & {".html", ".htm", ".xhtml"} or PAGE_START.match("\n".join(head)):
+        return _pages(lines)
+    if ".conllu" in suffixes or treebanks.is_conllu(head):
+        return (Treebank(str(path), sentences) for sentences in treebanks.documents_in(lines))
+    if ".conll" in suffixes or treebanks.is_tagged(head):
+        return map(Tokens.of_lists, treebanks.tagged_sentences(lines))
+    if suffixes & {".csv", ".tsv"} and first.text and (layout := _layout(path, first, fields)):
+        return passages_of(path, _csv_records(path, islice(filled, 1, None), *layout), fields)
+    return [Prose(lines)]
 
 
-def _texts_of(
-    path: Path, records: Iterable[tuple[str, Any]], fields: Sequence[str]
-) -> Iterator[Any]:
-    n_empty = 0
-    for place, record in records:
-        text = record
-        if isinstance(record, dict):
-            values = [record.get(name, _NOT_JSON) for name in fields]
-            text = "\n".join(values) if all(isinstance(v, str) for v in values) else values[0]
-        if text is None:
-            n_empty += 1
-        elif isinstance(text, str | list):
-            yield text
-        else:
-            raise InputError(
-                f"{path}, {place}: this is not a record with text under {listed(fields)}. "
-                "Mend it, or name the field with --text-field."
-            )
-    if n_empty:
-        logger.warning("%s: skipping %s with no text.", path, counted(n_empty, "record"))
+def _pages(lines: Iterable[str]) -> Iterator[Page]:
+    """A crawl may have many in one file."""
+    held = []
+    for line in lines:
+        held.append(line)
+        if line.rstrip()[-7:].lower() == "</html>":
+            yield Page("\n".join(held))
+            held = []
+    yield Page("\n".join(held))
 
 
-def _csv_records(
-    path: Path, header: Line, lines: Iterator[Line], field: str
-) -> Iterator[tuple[str, Any]] | None:
-    """The values under this heading, or None and a notice if there is no such column."""
+def _layout(path: Path, header: Line, fields: Sequence[str]) -> tuple[str, list[str]] | None:
+    """The separator and the headings, or None and a notice if no column has any of the text."""
     separator = find_separator([header], 2, "\t;,|")
     [(_, headings)] = split_rows(path, [header], separator)
-    headings = [field if name.lower() == field.lower() else name for name in headings]
-    if field not in headings:
+    as_given = {name.lower(): name for name in fields}
+    headings = [as_given.get(name.lower(), name) for name in headings]
+    if set(fields).isdisjoint(headings):
         logger.warning(
-            "%s has no column %r, so it is read as plain text. "
+            "%s has no column %s, so it is read as plain text. "
             "If its first line is a header, choose from %s with --text-field.",
             path,
-            field,
+            listed(fields),
             listed(headings),
         )
         return None
-    rows = quoted_rows(path, lines, separator, multiline=True)
-    return ((f"line {n}", dict(zip(headings, fields, strict=False))) for n, fields in rows)
+    return separator, headings
+
+
+def _csv_records(
+    path: Path, lines: Iterable[Line], separator: str, headings: list[str]
+) -> Iterator[Record]:
+    for number, values in quoted_rows(path, lines, separator, multiline=True):
+        yield f"line {number}", dict(zip(headings, values, strict=False))
 
 
 def _parsed(text: str) -> Any:
     try:
-        # pandas gives a missing text as NaN.
-        return json.loads(text.removeprefix("\ufeff"), parse_constant=lambda _: None)
+        return _JSON.decode(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return _NOT_JSON
-
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
-    from spacy.vocab import Vocab
 
 
 def read_doc_bin(path: Path, vocab: "Vocab | None" = None) -> Iterator["Doc"]:
@@ -132,54 +130,3 @@ def read_doc_bin(path: Path, vocab: "Vocab | None" = None) -> Iterator["Doc"]:
         raise InputError(
             f"{path} is damaged, or is not a spaCy DocBin. Write it with DocBin.to_disk."
         ) from error
-
-
-def are_paths(items: Sequence[Any]) -> bool:
-    """Whether a list holds paths, some of which may be misspelt, and not texts."""
-    if all(map(_may_be_path, items)):
-        return True
-    are_bare = all(_may_be_path(i) or (isinstance(i, str) and " " not in i) for i in items)
-    return are_bare and any(os.path.isfile(os.path.expanduser(i)) for i in items)  # noqa: PTH111, PTH113
-
-
-def files_at(path: Path, encoding: str | None) -> list[Path]:
-    """The file itself, or the text files of a folder or a glob, with a notice of the others."""
-    path = path.expanduser()
-    if not path.is_dir() and (path.exists() or archive_holding(path)):
-        return [path]
-    if path.is_dir():
-        root, matches = path, sorted(path.iterdir())
-    else:
-        root, matches = Path(path.anchor), sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    found = list(dict.fromkeys(_walk(matches, {path.resolve()})))
-    holds_text = {file: _holds_text(file, encoding) for file in found}
-    report_skipped(
-        root, [file for file in found if not holds_text[file]], "what is hidden or not text"
-    )
-    if not any(holds_text.values()):
-        raise InputError(
-            f"There are no corpus files at {path}. Give a file, a folder or a glob, "
-            "and name an unusual encoding with --text-encoding."
-        )
-    return [file for file in found if holds_text[file]]
-
-
-def _walk(paths: list[Path], visited: set[Path]) -> Iterator[Path]:
-    """Unlike ``rglob``, this follows links, and is not silent on a folder that it cannot list."""
-    for path in paths:
-        if is_clutter(path) or not path.is_dir() or not os.access(path, os.R_OK | os.X_OK):
-            yield path
-        elif path.resolve() not in visited:
-            visited.add(path.resolve())
-            yield from _walk(sorted(path.iterdir()), visited)
-
-
-def _holds_text(path: Path, encoding: str | None) -> bool:
-    return not is_clutter(path) and (path.suffix == ".spacy" or is_text_file(path, encoding))
-
-
-def _may_be_path(item: object) -> bool:
-    if not isinstance(item, str) or len(item) > _MAX_PATH:
-        return isinstance(item, os.PathLike)
-    # Unlike Path's, this expanduser does not raise for a text that begins with a tilde.
-    return bool(_LIKE_A_PATH.fullmatch(item)) or os.path.lexists(os.path.expanduser(item))  # noqa: PTH111

@@ -1,15 +1,18 @@
 """Text on its way from a source to a worker, which does the slow work of making documents of it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
+from ..io.delimited import Line
 from ..text.tokens import is_segmented
+from .markup import page_text, without_markup
 from .parts import Chunk, Chunked
+from .treebanks import written_tokens
+from .wrapping import paragraphs
 
-_PIECE = re.compile(r"\S.{0,100000}\S*")
-_DOCUMENT_TAG = re.compile(r"\s*</?doc\b[^>]*>\s*$")
+_DOCUMENT_TAG = re.compile(r"\s*</?doc\b[^>]*>\s*$")  # WikiExtractor's
 
 
 @dataclass(frozen=True)
@@ -23,30 +26,82 @@ class Reading:
     tokenised: bool
     ranks: Mapping[str, int]
 
-    def chunks(self, line: str) -> Iterator[Chunk] | list[str]:
+    def paragraphs(self, lines: Iterable[str]) -> Iterable[str]:
+        return lines if self.tokenised else paragraphs(lines, self.ranks)
+
+    def unmarked(self, text: str) -> str:
+        return text if self.tokenised else without_markup(text)
+
+    def document(self, text: str) -> Chunked:
+        """No sentence goes beyond a line."""
+        return Chunked(text, map(self._chunks, text.split("\n")))
+
+    def _chunks(self, line: str) -> Iterable[Chunk]:
         is_cut = self.tokenised or is_segmented(line, self.lang)
         return zip(line.split()) if is_cut else line.split()
 
 
 class Text(NamedTuple):
-    """One document."""
+    """One document, as the fields of its record."""
 
-    text: str
+    fields: list[str]
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.fields))
 
     def documents(self, reading: Reading) -> Iterator[Chunked]:
-        yield Chunked(self.text, map(reading.chunks, self.text.split("\n")))
+        fields = (reading.paragraphs(reading.unmarked(text).split("\n")) for text in self.fields)
+        yield reading.document("\n".join(map("\n".join, fields)))
+
+
+class Prose(NamedTuple):
+    """A text file's lines, not yet read, which may be too many for one passage."""
+
+    lines: Iterable[str]
 
 
 class Lines(NamedTuple):
-    """Lines of a text file, in which each paragraph is a document."""
+    """Some lines of a text file, in which each paragraph is a document."""
 
-    text: str
+    lines: list[str]
 
     def documents(self, reading: Reading) -> Iterator[Chunked]:
-        for line in self.text.split("\n"):
-            if not _DOCUMENT_TAG.match(line):
-                for piece in _PIECE.findall(line):  # some corpora are one enormous line
-                    yield Chunked(piece, [reading.chunks(piece)])
+        lines = ("" if _DOCUMENT_TAG.match(line) else reading.unmarked(line) for line in self.lines)
+        return map(reading.document, reading.paragraphs(lines))
+
+
+class Page(NamedTuple):
+    """One document, in HTML."""
+
+    markup: str
+
+    @property
+    def size(self) -> int:
+        return len(self.markup)
+
+    def documents(self, reading: Reading) -> Iterator[Chunked]:
+        lines = page_text(self.markup).split("\n")
+        yield reading.document("\n".join(reading.paragraphs(lines)))
+
+
+class Treebank(NamedTuple):
+    """One document's sentences in CoNLL-U. They are tokenised anew, as other text would be."""
+
+    path: str
+    sentences: list[Line]
+
+    @property
+    def size(self) -> int:
+        return sum(len(sentence.text) for sentence in self.sentences)
+
+    def documents(self, reading: Reading) -> Iterator[Chunked]:
+        sentences = (written_tokens(self.path, sentence) for sentence in self.sentences)
+        lines = (
+            "".join(form + " " * (is_spaced or reading.tokenised) for form, is_spaced in tokens)
+            for tokens in sentences
+        )
+        yield reading.document("\n".join(map(str.rstrip, lines)))
 
 
 class Tokens(NamedTuple):
@@ -56,8 +111,8 @@ class Tokens(NamedTuple):
     sentences: list[list[tuple[str, ...]]]
 
     @classmethod
-    def of_list(cls, tokens: list[str] | tuple[str, ...]) -> "Tokens":
-        return cls(" ".join(tokens), [list(zip(tokens))])
+    def of_lists(cls, *sentences: Iterable[str]) -> "Tokens":
+        return cls("\n".join(map(" ".join, sentences)), [list(zip(own)) for own in sentences])
 
     @classmethod
     def of_doc(cls, doc: Any) -> "Tokens":
@@ -72,8 +127,12 @@ class Tokens(NamedTuple):
             sentences.append([tuple(chunk) for chunk in chunks if chunk])
         return cls(doc.text, sentences)
 
+    @property
+    def size(self) -> int:
+        return len(self.text)
+
     def documents(self, reading: Reading) -> Iterator[Chunked]:
         yield Chunked(self.text, self.sentences)
 
 
-Passage: TypeAlias = Text | Lines | Tokens
+Passage: TypeAlias = Text | Page | Treebank | Tokens

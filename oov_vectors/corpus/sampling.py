@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import compress, count, repeat
 from typing import Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..tables.affixes import key_convention
 from ..tables.lexicon import Lexicon
 from .contexts import REACH, Contexts, windows_at
+from .parts import Part
 
 _CHUNK = 100_000  # tokens handled at a time
 _MAX_SPELLINGS = 600_000  # beyond this many, the rarer half is forgotten
@@ -69,20 +70,12 @@ class ContextSample:
 
 
 def sample_contexts(
-    sentences: Iterable[list[str]], lexicon: Lexicon, *, per_word: int, seed: int
+    parts: Iterable[Part], lexicon: Lexicon, *, per_word: int, seed: int
 ) -> ContextSample:
     """Keep up to ``per_word`` contexts of every word, or fewer once the sample is full."""
     sampler = _Sampler(lexicon, per_word, seed)
-    tokens: list[str] = []
-    lengths: list[int] = []
-    for sentence in sentences:
-        tokens += sentence
-        lengths.append(len(sentence))
-        if len(tokens) >= _CHUNK:
-            sampler.add(tokens, lengths)
-            tokens, lengths = [], []
-    if tokens:
-        sampler.add(tokens, lengths)
+    for part in parts:
+        sampler.add(part)
     if not sampler.n_tokens:
         raise InputError("The corpus is empty. Give files of running text.")
     if (share := sampler.counts[: len(lexicon)].sum() / sampler.n_tokens) < _MIN_KNOWN_SHARE:
@@ -91,12 +84,6 @@ def sample_contexts(
         )
         raise InputError(f"The table knows only {share:.1%} of the corpus's tokens. {advice}")
     return sampler.finish()
-
-
-class _Numbering(dict[str, int]):
-    def __missing__(self, spelling: str) -> int:
-        self[spelling] = number = len(self)
-        return number
 
 
 class _Sampler:
@@ -111,43 +98,45 @@ class _Sampler:
         self.slot_owners = np.full(capacity, -1, np.int32)
         self.priorities = np.empty(capacity, np.uint32)
         self.free = np.arange(capacity)
-        self.thresholds = np.full(n_owners, 2**32)
-        self.counts = np.zeros(n_owners, int)
-        self.numbers = _Numbering()
+        self.thresholds = np.full(len(lexicon), 2**32)
+        self.counts = np.zeros(len(lexicon), int)
+        self.numbers: dict[str, int] = {}
         self.ids = np.empty(0, np.int32)  # of each numbered spelling in the lexicon, or -1
         self.n_tokens = 0
 
-    def add(self, tokens: list[str], lengths: list[int]) -> None:
-        """Take in consecutive sentences of the given lengths."""
-        sentence_numbers = expand(np.array(lengths))[0]
-        for start in range(0, len(tokens), _CHUNK):
-            part = slice(start, start + _CHUNK)
-            self._add_chunk(tokens[part], sentence_numbers[part])
+    def add(self, part: Part) -> None:
+        counts = part.counts()
+        is_token = counts > 0  # and not only a compound
+        numbers = np.zeros(len(counts), int)
+        numbers[is_token] = self._number(list(compress(part.words, is_token.tolist())))
+        ids, spellings = self.ids.take(numbers[part.ids]), len(self.lexicon) + numbers[part.ids]
+        owners = np.where(ids >= 0, ids, spellings)
+        np.add.at(self.counts, ids[ids >= 0], 1)
+        np.add.at(self.counts, spellings, 1)
+        self.n_tokens += len(ids)
 
-    def _add_chunk(self, tokens: list[str], sentence_numbers: Ints) -> None:
+        priorities, sentences = self.rng.integers(2**32, size=len(ids)), part.sentence_numbers
+        for start in range(0, len(ids), _CHUNK):
+            if len(self.free) < _CHUNK:
+                self._thin_out()
+            own = slice(start, start + _CHUNK)
+            admitted = start + np.flatnonzero(priorities[own] < self.thresholds[owners[own]])
+            slots, self.free = self.free[: len(admitted)], self.free[len(admitted) :]
+            self.pool[slots] = windows_at(ids, sentences, admitted)
+            self.slot_owners[slots], self.priorities[slots] = owners[admitted], priorities[admitted]
         if len(self.numbers) > _MAX_SPELLINGS:
             self._forget_rare_spellings()
-        if len(self.free) < len(tokens):
-            self._thin_out()
-        numbers = self._number(tokens)
-        ids = self.ids[numbers]
-        owners = np.where(ids >= 0, ids, len(self.lexicon) + numbers)
-        np.add.at(self.counts, ids[ids >= 0], 1)
-        np.add.at(self.counts, len(self.lexicon) + numbers, 1)
-        self.n_tokens += len(tokens)
 
-        priorities = self.rng.integers(2**32, size=len(tokens))
-        admitted = np.flatnonzero(priorities < self.thresholds[owners])
-        slots, self.free = self.free[: len(admitted)], self.free[len(admitted) :]
-        self.pool[slots] = windows_at(ids, sentence_numbers, admitted)
-        self.slot_owners[slots], self.priorities[slots] = owners[admitted], priorities[admitted]
-
-    def _number(self, tokens: list[str]) -> Ints:
-        spellings = tokens if self.lexicon.is_cased else list(map(str.lower, tokens))
-        numbers = np.fromiter(map(self.numbers.__getitem__, spellings), int, len(tokens))
-        fresh, firsts = np.unique(np.maximum(numbers, len(self.ids) - 1), return_index=True)
-        new = [spellings[place] for place in firsts[fresh >= len(self.ids)].tolist()]
+    def _number(self, words: list[str]) -> Ints:
+        spellings = words if self.lexicon.is_cased else list(map(str.lower, words))
+        numbers = np.fromiter(map(self.numbers.get, spellings, repeat(-1)), int, len(words))
+        unseen = list(compress(spellings, (numbers < 0).tolist()))
+        new = list(dict.fromkeys(unseen))
+        self.numbers.update(zip(new, count(len(self.numbers))))
+        numbers[numbers < 0] = list(map(self.numbers.__getitem__, unseen))
         self.ids = np.concatenate([self.ids, self.lexicon.find(new)], dtype=np.int32)
+        self.counts = np.concatenate([self.counts, np.zeros(len(new), int)])
+        self.thresholds = np.concatenate([self.thresholds, np.full(len(new), 2**32)])
         return numbers
 
     def _thin_out(self) -> Ints:
@@ -166,16 +155,15 @@ class _Sampler:
 
     def _forget_rare_spellings(self) -> None:
         n_known = len(self.lexicon)
-        counts = self.counts[n_known : n_known + len(self.numbers)]
+        counts = self.counts[n_known:]
         keep = np.zeros(len(counts), bool)
         keep[np.argsort(-counts, kind="stable")[: _MAX_SPELLINGS // 2]] = True
         survivors = np.r_[:n_known, n_known + np.flatnonzero(keep)]
         renumbered = np.full(len(self.counts) + 1, -1, np.int32)
         renumbered[survivors] = np.arange(len(survivors))
         self.slot_owners = renumbered[self.slot_owners]
-        for values, blank in ((self.counts, 0), (self.thresholds, 2**32)):
-            values[: len(survivors)], values[len(survivors) :] = values[survivors], blank
-        self.numbers = _Numbering((s, n) for n, s in enumerate(compress(self.numbers, keep)))
+        self.counts, self.thresholds = self.counts[survivors], self.thresholds[survivors]
+        self.numbers = dict(zip(compress(self.numbers, keep), count()))
         self.ids = self.ids[keep]
 
     def finish(self) -> ContextSample:

@@ -8,6 +8,7 @@ import gzip
 import io
 import lzma
 import re
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -15,35 +16,41 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+from .._util.packages import require_package
 from ..errors import InputError
 from .folders import main_file, report_skipped
 
 COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
+Meter: TypeAlias = Callable[[int], object]
+"""Is told the number of bytes at each read from the disk."""
+
 _HEAD_SIZE = 1 << 16
 _MAX_LAYERS = 3  # a browser or a mail client may compress what already was
-_UNSUPPORTED = (".zst", ".7z", ".rar", ".lz4")
+_UNSUPPORTED = (".7z", ".rar", ".lz4")
 # filetype goes by the three letters alone, with which a text may begin.
 _NOT_BZIP2 = re.compile(rb"BZh(?![1-9](1AY&SY|\x17rE8P\x90))")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
 @contextmanager
-def open_bytes(path: Path, *, name_skipped: bool = False) -> Iterator[io.BufferedReader]:
+def open_bytes(
+    path: Path, *, name_skipped: bool = False, meter: Meter | None = None
+) -> Iterator[io.BufferedReader]:
     """Stream the unpacked bytes of a file, or of an archive's main file. ``peek()`` shows 64 kB.
 
     :param name_skipped: Give notice of an archive's other files.
     :raises InputError: If it cannot be opened, or turns out to be damaged while being read.
     """
     with _reading(path) as stack:
-        stream = _open(path, stack)
+        stream = _open(path, stack, meter)
         if members := dict(_members(path, stream)):
             main = main_file(path, list(members))
             if name_skipped:
                 report_skipped(path, [m for m in members if m != main], "notes and hidden files")
-            stream = _open(main, stack)
+            stream = _open(main, stack, meter)
         yield stream
 
 
@@ -87,22 +94,51 @@ def _reading(path: Path) -> Iterator[ExitStack]:
         ) from error
 
 
-def _open(path: Path, stack: ExitStack) -> io.BufferedReader:
+class _MeteredFile(io.FileIO):
+    def __init__(self, path: Path, meter: Meter) -> None:
+        super().__init__(path)
+        self._meter = meter
+
+    def readinto(self, buffer: Any) -> int:
+        self._meter(n_bytes := super().readinto(buffer) or 0)
+        return n_bytes
+
+
+def _open(path: Path, stack: ExitStack, meter: Meter | None = None) -> io.BufferedReader:
     archive = archive_holding(path)
-    members = _members(archive, _open(archive, stack)) if archive else ()
+    members = _members(archive, _open(archive, stack, meter)) if archive else ()
     opener = next((opener for member, opener in members if member == path), None)
     try:
-        raw = opener() if opener else io.FileIO(path)
+        raw = opener() if opener else _MeteredFile(path, meter) if meter else io.FileIO(path)
     except RuntimeError as error:  # a password, or a method that Python lacks
         raise InputError(f"Cannot unpack {archive} ({error}). Unpack it first.") from error
     for _ in range(_MAX_LAYERS):
         stream = stack.enter_context(io.BufferedReader(raw, _HEAD_SIZE))
-        if (suffix := _true_suffix(stream)) not in COMPRESSORS:
+        if (suffix := _true_suffix(stream)) == ".zst":
+            raw = stack.enter_context(_zstandard(path, stream))
+        elif suffix in COMPRESSORS:
+            raw = COMPRESSORS[suffix](stream)
+        else:
             break
-        raw = COMPRESSORS[suffix](stream)
     if suffix in _UNSUPPORTED:
         raise InputError(f"{path} is a {suffix} archive. Unpack it first.")
     return stream
+
+
+@contextmanager
+def _zstandard(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        require_package("backports.zstd", f"Reading {path}")
+        from backports import zstd
+
+    # Large dumps are packed with --long=31, which is beyond the default limit.
+    options: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
+    try:
+        yield zstd.open(stream, options=options)
+    except zstd.ZstdError as error:
+        raise OSError(error) from error  # as the other decompressors report damage
 
 
 def _members(path: Path, stream: io.BufferedReader) -> Iterator[tuple[Path, Callable[[], Any]]]:

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from .._util.limits import MAX_LINE_LENGTH
 from .._util.wording import counted
 from ..errors import InputError, SettingsError
-from .compression import open_bytes
+from .compression import Meter, open_bytes
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +27,7 @@ def read_lines(
     encoding: str | None = None,
     errors: Literal["strict", "replace", "surrogateescape"] = "strict",
     option: str | None = "--encoding",
+    meter: Meter | None = None,
 ) -> Generator[str, None, None]:
     """Stream a file's lines, blank ones included. Only LF, CRLF and CR end one, and are dropped.
 
@@ -37,7 +38,7 @@ def read_lines(
     :raises InputError: If the file is missing, damaged, not text, or has too long a line.
     """
     n_replaced = 0
-    with open_bytes(Path(path), name_skipped=True) as stream:
+    with open_bytes(Path(path), name_skipped=True, meter=meter) as stream:
         if not is_text(stream.peek(), encoding):
             raise InputError(f"{path} is not a text file. {_remedy(option)}")
         text = io.TextIOWrapper(stream, _encoding_of(stream.peek(), encoding), "surrogateescape")

@@ -9,7 +9,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from oov_vectors.adapters.additions import corpus_additions
-from oov_vectors.corpus import sampling
+from oov_vectors.corpus import batches, sampling
 from oov_vectors.corpus.contexts import Contexts
 from oov_vectors.corpus.documents import Corpus
 from oov_vectors.errors import InputError
@@ -106,9 +106,10 @@ def test_fitting_and_imputing_see_the_same_window(lexicon, toy):
 def test_the_sample_is_bounded_and_uniform(lexicon, toy, monkeypatch):
     for name, value in {"_CHUNK": 500, "_MAX_SPELLINGS": 600, "_WINDOWS_PER_CONTEXT": 1}.items():
         monkeypatch.setattr(sampling, name, value)
+    monkeypatch.setattr(batches, "_BATCH_SIZE", 2500)
     early, late = toy.stems[:2]
     sentences = [["zap", early if n < 5000 else late, "the", f"once{n}"] for n in range(10_000)]
-    sample = sampling.sample_contexts(sentences, lexicon, per_word=200, seed=0)
+    sample = Corpus(sentences).sample(lexicon, lang="en", per_word=200)
     windows = sample.contexts(np.array([sample.unknown["zap"]])).windows
     assert len(sample.pool) < 5000
     assert len(sample.spellings) < 1200

@@ -102,7 +102,7 @@ def test_a_cut_off_archive_is_refused(lines_of, packer):
         (zipped({"a.txt": "a", "b.txt": "b"}), "several files: 'a.txt', 'b.txt'"),
         (zipped({}), "empty archive"),
         (zipped({"[Content_Types].xml": "", "xl/workbook.xml": ""}), "spreadsheet"),
-        (b"\x28\xb5\x2f\xfd" + bytes(20), r"\.zst archive"),
+        (b"\x28\xb5\x2f\xfd" + bytes(20), "damaged"),
         (b"\x89PNG" + bytes(range(256)), "not a text file"),
     ],
     ids=["several", "empty", "xlsx", "zstd", "binary"],

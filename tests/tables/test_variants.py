@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
+from oov_vectors.corpus.documents import Corpus
 from oov_vectors.evaluation.coverage import measure_coverage
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.results import Source
@@ -24,7 +25,9 @@ def with_keys(toy):
 
 
 def counts_as_variant(imputer, word):
-    return bool(measure_coverage(imputer.table, [[word]], 1, imputer.lang)["types"]["variants"])
+    return bool(
+        measure_coverage(imputer.table, Corpus([[word]]), 1, imputer.lang)["types"]["variants"]
+    )
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def uninstall(monkeypatch):
 
 def test_chinese_is_cut_into_words_and_not_characters():
     table = Table.of(["我们", *"".join(WORDS)], np.ones((8, 2)))
-    found = measure_coverage(table, Corpus(["".join(WORDS)]).sentences("zh"), top=5)
+    found = measure_coverage(table, Corpus(["".join(WORDS)]), top=5, lang="zh")
     assert [entry["word"] for entry in found["commonest"]] == ["喜欢", "熊猫"]
     assert [token.text for token in blank_pipeline("zh")("".join(WORDS))] == WORDS
 

@@ -1,0 +1,209 @@
+"""However a text is stored, it gives the words that the clean text gives."""
+
+import csv
+import json
+import os
+import textwrap
+import threading
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from oov_vectors.corpus import batches
+from oov_vectors.corpus.documents import Corpus
+from oov_vectors.errors import InputError
+
+TITLE, BODY = "Renal failure", "It's \"great\" & cheap. We don't use AT&T."
+RECORDS = [{"id": 1, "title": TITLE, "text": BODY}, {"id": 2, "title": None, "text": "More."}]
+BOTH = ["title", "text"]
+RANKS = {"well": 100, "known": 500, "wellknown": 90_000, "some": 80, "times": 300, "sometimes": 900}
+PARAGRAPHS = [
+    "The kinase is a well-known target, and its phosphorylation is sometimes measured in the "
+    "first week. NF-kappaB binds IL-6 in Anglo-Saxon patients. We did not find out why.",
+    "A second paragraph follows the first one here, and it is also long enough to be wrapped. "
+    "It ends at last.",
+]
+
+
+def documents(source, **options):
+    corpus = Corpus(source, **options)
+    found = corpus.map_reduce(list, list.__add__, lang="en", label="Reading", ranks=RANKS)
+    return [document.sentences for document in found]
+
+
+def words(source, **options):
+    return [word for sentence in Corpus(source, **options).sentences("en") for word in sentence]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize(
+    "scraped",
+    [
+        "Renal failure<br /><br />It&#39;s &quot;great&quot; &amp; cheap. We don't use AT&amp;T.",
+        '<h1>Renal failure</h1><P class=x>It\'s "<b>gr</b>eat" & cheap. We don&#x27;t use AT&T.',
+        "Renal&nbsp;failure&lt;br&gt;It's &amp;quot;great&amp;quot; & cheap. We don't use AT&T.",
+        f"<title>{TITLE}</title><script>if (a<b) go()</script><!-- ad --><o:p>{BODY}</o:p>",
+        f"<sec id='a'><italic>Renal</italic> failure</sec><img hidden src=\"a>b.png\">{BODY}",
+    ],
+)
+def test_scraped_text_loses_its_markup(saved, scraped):
+    clean = documents([f"{TITLE}\n{BODY}"])
+    for source in ([scraped], saved("a.txt", scraped), saved("a", json.dumps({"text": scraped}))):
+        assert documents(source) == clean
+
+
+@pytest.mark.parametrize("name", ["page.html", "crawl"])
+def test_a_page_is_one_document(saved, name):
+    page = f"""<!DOCTYPE html>\n<html><head><style>\np {{ color: red }}\n</style></head>
+        <body><h1\n class="big">Renal\nfailure</h1><widget>{BODY}</body></html>\n"""
+    assert documents(saved(name, page * 2)) == documents([f"{TITLE}\n{BODY}"]) * 2
+
+
+@pytest.mark.parametrize(
+    "plain",
+    ["a < b and c > d", "if a<b and c>d", "AT&T; R&D &notes; ?a=1&copy=2", "List<String> <unk> <3"],
+)
+def test_plain_text_is_not_taken_for_markup(plain):
+    for text in (plain, f"<p>{plain}</p>"):
+        assert "".join(words([text])) == plain.replace(" ", "")
+
+
+def test_wrapped_text_is_read_as_its_paragraphs(saved):
+    printed = textwrap.dedent("""\
+        The kinase is a well-
+        known target, and its phos-
+        phorylation is some\xad
+        times measured in the ﬁrst
+        week. NF-kappaB binds IL-
+        6 in Anglo-Saxon patients.
+        We did not ﬁnd out why.
+        """).replace("The kinase is a", "The  kinase  is  a    ")
+    printed = printed.replace("is some", "is     some")
+    for ending in ("\n", "\r\n"):
+        text = f"{printed}\n{textwrap.fill(PARAGRAPHS[1], 40)}".replace("\n", ending)
+        assert documents(saved("a.txt", text)) == documents(PARAGRAPHS)
+        assert documents([text]) == documents(["\n".join(PARAGRAPHS)])
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [
+        ("is some-\ntimes so", "is sometimes so"),
+        ("an Anglo-\nSaxon word", "an Anglo-Saxon word"),
+        ("is DNA-\nbinding", "is DNA-binding"),
+        ("an INTRO-\nDUCTION", "an INTRODUCTION"),
+        ("its phos-\n\n12\n\n\fphorylation", "its phosphorylation"),
+        ("in 1990-\n1995", "in 1990-1995"),
+        ("a dash -\nthen", "a dash - then"),
+        ("is CD4-\n\nNext", "is CD4- Next"),
+    ],
+)
+def test_a_word_is_mended_even_where_a_batch_ends(saved, monkeypatch, broken, whole):
+    monkeypatch.setattr(batches, "_BATCH_SIZE", broken.index("\n"))
+    for source in ([broken], saved("a.txt", broken)):
+        found = [w for document in documents(source) for sentence in document for w in sentence]
+        assert found == words([whole])
+
+
+@pytest.mark.parametrize("ending", ["", "."])
+def test_titles_or_sentences_on_lines_of_their_own_stay_apart(saved, ending):
+    lines = [f"the council votes on plan number {n} today{ending}" for n in range(20)]
+    assert documents(saved("a.txt", "\n".join(lines))) == documents(lines)
+
+
+def conllu(*tokens):
+    rows = (token.split() for token in tokens)
+    return "".join(f"{n}\t{w}\t_\tX\t_\tNumber=Sing\t0\tnsubj\t_\t{m}\n" for n, w, m in rows) + "\n"
+
+
+@pytest.mark.parametrize("name", ["a.conllu", "train.txt"])
+def test_conllu_gives_its_text(saved, name):
+    first = conllu("1-2 zum _", "1 zu _", "2 dem _", "2.1 implied _", "3 #1 SpaceAfter=No", "4 , _")
+    second = conllu("1 x SpaceAfter=No", "2 - SpaceAfter=No", "3 ray _")
+    path = saved(name, f"# newdoc id = a\n# text = zum #1,\n{first}{second}# newdoc\n{second}")
+    assert documents(path) == documents(["zum #1,\nx-ray", "x-ray"])
+    assert words(path, tokenised=True)[:3] == ["zum", "#1", ","]
+    with pytest.raises(InputError, match="line 8: this is not CoNLL-U"):
+        words(saved(name, f"{first}A line of prose"))
+
+
+def test_tagged_columns_give_their_tokens(saved):
+    path = saved("train.txt", "-DOCSTART- -X- O O\n\nEU NNP B-NP B-ORG\nacts VBZ B-VP O\n\n#1\tO\n")
+    assert documents(path) == [[["EU", "acts"]], [["#1"]]]
+
+
+def test_every_store_of_records_gives_all_the_named_fields(saved, tmp_path):
+    from datasets import Dataset
+
+    frame, clean = pd.DataFrame(RECORDS), documents([f"{TITLE}\n{BODY}", "More."])
+    frame.to_parquet(tmp_path / "train-00000")
+    frame.to_csv(tmp_path / "a.csv", quoting=csv.QUOTE_ALL)
+    lines = frame.to_json(orient="records", lines=True).encode()
+    frames = (pa.compress(half, "zstd", asbytes=True) for half in (lines[:20], lines[20:]))
+    saved("a.jsonl.zst", b"".join(frames))
+    split = Dataset.from_list(RECORDS)
+    for source in (*tmp_path.iterdir(), RECORDS, split, split.to_iterable_dataset()):
+        assert documents(source, text_field=BOTH) == clean
+    assert documents(tmp_path, text_field=BOTH) == clean * 3
+    assert documents(split) == documents(split["text"]) == documents([BODY, "More."])
+    with pytest.raises(InputError, match="Pass one split"):
+        Corpus({"train": split})
+
+
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
+def test_a_pandas_column_may_have_gaps(missing, caplog):
+    assert documents(pd.Series([BODY, missing], dtype=object)) == documents([BODY])
+    assert "skipping 1 record" in caplog.text
+
+
+def test_a_list_is_tokens_or_else_paragraphs():
+    assert documents(pd.Series([np.array(["New York", "is", "x-y"])])) == [
+        [["New York", "is", "x-y"]]
+    ]
+    assert documents([{"text": PARAGRAPHS}]) == documents(["\n".join(PARAGRAPHS)])
+
+
+def test_a_misspelt_field_is_named(tmp_path, caplog):
+    words(RECORDS, text_field=["titel", "text"])
+    assert "no record has 'titel'" in caplog.text
+    pd.DataFrame(RECORDS).to_parquet(tmp_path / "a.parquet")
+    with pytest.raises(InputError, match=r"no column 'titel'. Choose from 'id', 'title'"):
+        words(tmp_path / "a.parquet", text_field=["titel", "text"])
+
+
+def test_a_file_that_is_cut_off_is_refused(saved):
+    for whole in (pd.DataFrame(RECORDS).to_parquet(), pa.compress(BODY.encode(), "zstd", True)):
+        with pytest.raises(InputError, match="damaged or cut off"):
+            words(saved("a", whole[:-9]))
+
+
+def test_a_file_is_read_anew_at_each_use(saved):
+    corpus = Corpus(saved("a.txt", "one"))
+    assert list(corpus.sentences("en")) == [["one"]]
+    saved("a.txt", "two")
+    assert list(corpus.sentences("en")) == [["two"]]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_serves_for_several_passes(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_text, args=["one"], daemon=True).start()
+    corpus = Corpus(pipe)
+    assert [list(corpus.sentences("en")) for _ in range(2)] == [[["one"]]] * 2
+
+
+def test_an_iterator_that_failed_does_not_pass_for_a_shorter_corpus():
+    corpus = Corpus(iter(["one", 2, "three"]))
+    for message in ("item 2: this is not a text", "cannot start again"):
+        with pytest.raises(InputError, match=message):
+            list(corpus.sentences("en"))

@@ -1,0 +1,23 @@
+"""The tokeniser's short cuts give what spaCy gives."""
+
+import random
+
+import pytest
+import spacy
+
+from oov_vectors.text.tokens import Tokeniser
+
+RUNS = ["word", "Word", "WORD", "Lars", "km", "US", "s", "é", "1990", "45", "8", "http", "com"]
+JOINTS = [*"-.,'’/():$%°\"", "", "", "://", "'s", "..."]
+
+
+@pytest.mark.parametrize("lang", ["en", "de", "sv", "hu", "it", "xx"])
+def test_a_chunk_is_cut_as_spacy_cuts_it(lang):
+    ours, theirs, rng = Tokeniser(lang), spacy.blank(lang).tokenizer, random.Random(0)
+    special = [case for case in theirs.rules if case.split() == [case]]
+    chunks = ["http://192.168.1.1/a-b", "http://100.101.102.103/a-b", "Lars'"]
+    for _ in range(800):
+        runs = (rng.choice(rng.choice([RUNS, RUNS, special])) for _ in range(rng.randint(1, 3)))
+        chunks.append("".join(rng.choice(JOINTS) + run for run in runs) + rng.choice(JOINTS))
+    for chunk in chunks:
+        assert ours.cut(chunk) == tuple(token.text for token in theirs(chunk))
