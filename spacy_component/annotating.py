@@ -10,12 +10,13 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from oov_vectors._util.arrays import Bools, Floats, Ints
+from oov_vectors._util.arrays import Floats, Ints
 from oov_vectors.corpus.contexts import Contexts
 from oov_vectors.imputer import Imputer
 from oov_vectors.results import Prediction, Source
 
 from .contexts import TokenBatch, distinct
+from .doubts import Doubts
 from .tokens import Correction, Estimate, table_rows
 from .vocab import lacks_vectors
 
@@ -33,6 +34,7 @@ class Annotator:
 
     nlp: Language
     imputer: Imputer
+    doubts: Doubts
     use_context: bool
     pool_occurrences: bool
     min_confidence: float
@@ -42,10 +44,16 @@ class Annotator:
 
     def annotate(self, docs: Sequence[Doc]) -> list[Annotations]:
         """:param docs: At least one, all with the same vocab. They are not changed."""
-        batch = TokenBatch.of(docs, self.imputer.lexicon)
+        # To a model that cuts no words, a hashtag's sign would only be noise.
+        cuts_words = getattr(self.imputer.model.settings, "split_words", True)
+        batch = TokenBatch.of(docs, with_hashtags=cuts_words)
         found = [Annotations({}, {}) for _ in docs]
         is_unknown = lacks_vectors(self.nlp, docs[0].vocab, batch.keys)
-        places = np.flatnonzero((is_unknown | self._are_doubted(batch, ~is_unknown))[batch.types])
+        is_asked, known = is_unknown.copy(), np.flatnonzero(~is_unknown)
+        if self.correct_typos:
+            is_asked[known] = self.doubts.about([batch.texts[n] for n in known.tolist()])
+        if not len(places := np.flatnonzero(is_asked[batch.types])):
+            return found
         firsts, questions, contexts = self._questions(batch, places)
         types = batch.types[places[firsts]].tolist()
         words, texts = ([column[n] for n in types] for column in (batch.words, batch.texts))
@@ -68,14 +76,6 @@ class Annotator:
                     token.orth, meant.removeprefix(sign), fed.get(meant)
                 )
         return found
-
-    def _are_doubted(self, batch: TokenBatch, is_known: Bools) -> Bools:
-        """The known words that may be typos. The others are not worth reading sentences for."""
-        is_doubted, known = np.zeros_like(is_known), np.flatnonzero(is_known)
-        if self.correct_typos:
-            prediction = self.imputer.predict([batch.texts[n] for n in known.tolist()])
-            is_doubted[known] = prediction.typo_probabilities > 0
-        return is_doubted
 
     def _questions(self, batch: TokenBatch, places: Ints) -> tuple[Ints, Ints, Contexts | None]:
         """Tokens that would get the same answer are asked about once."""

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from oov_vectors._util.arrays import Ints, expand
 from oov_vectors.corpus.contexts import Contexts, windows_at
 from oov_vectors.tables.lexicon import Lexicon
-from oov_vectors.text.splitting import split_at_changes
+from oov_vectors.text.hashtags import is_tag
 
 MAX_POOLED = 128
 """Occurrences of a word that are pooled. More tell little more."""
@@ -38,7 +38,7 @@ class TokenBatch(NamedTuple):
     words: list[str]
 
     @classmethod
-    def of(cls, docs: Sequence[Doc], lexicon: Lexicon) -> Self:
+    def of(cls, docs: Sequence[Doc], *, with_hashtags: bool) -> Self:
         """:param docs: At least one, all with the same vocab."""
         vocab = docs[0].vocab
         attributes = [ORTH, vocab.vectors.attr, IS_SPACE, SENT_START, SPACY]
@@ -46,16 +46,16 @@ class TokenBatch(NamedTuple):
         owners, positions = expand(np.array(list(map(len, docs))))
         sentences, kept = ((positions == 0) | (columns[:, 3] == 1)).cumsum(), columns[:, 2] == 0
         opens_tag = (columns[:, 0] == get_string_id(_HASH)) & (columns[:, 4] == 0)
-        is_tag = (np.roll(opens_tag, 1) & (positions > 0))[kept]
+        is_attached = (np.roll(opens_tag, 1) & (positions > 0) & with_hashtags)[kept]
         numbers: dict[tuple[int, int, bool], int] = {}
-        triples = zip(*columns[kept, :2].T.tolist(), is_tag.tolist(), strict=True)
+        triples = zip(*columns[kept, :2].T.tolist(), is_attached.tolist(), strict=True)
         types = np.array([numbers.setdefault(triple, len(numbers)) for triple in triples], int)
         texts = keys = [vocab.strings[orth] for orth, _, _ in numbers]
         if vocab.vectors.attr != ORTH:
             keys = [vocab.strings[key] for _, key, _ in numbers]
         texts, words = texts.copy(), keys.copy()
-        for number in set(types[is_tag].tolist()):
-            if _may_join_words(texts[number], lexicon):
+        for number in set(types[is_attached].tolist()):
+            if is_tag(texts[number]):
                 texts[number], words[number] = _HASH + texts[number], _HASH + words[number]
         return cls(owners[kept], positions[kept], sentences[kept], types, texts, keys, words)
 
@@ -76,12 +76,6 @@ class TokenBatch(NamedTuple):
         pooled = [list(seen[words[first]].values())[:MAX_POOLED] for first in firsts]
         chosen, counts = np.fromiter(chain(*pooled), int), np.fromiter(map(len, pooled), int)
         return firsts, questions, Contexts.around(ids, self.sentences, chosen, counts)
-
-
-def _may_join_words(tag: str, lexicon: Lexicon) -> bool:
-    """Not so in ``#1``, ``#love`` or ``#euro2024``, whose tokens are read like any other."""
-    words = [part for part in split_at_changes(tag) if not part.isdigit()]
-    return len(words) > 1 or bool((lexicon.find(words) < 0).any())
 
 
 def distinct(values: Ints) -> tuple[Ints, Ints]:
