@@ -2,7 +2,6 @@
 
 import unicodedata
 from functools import lru_cache
-from itertools import chain
 
 CACHED_CHARACTERS = 16_384
 
@@ -23,10 +22,6 @@ LETTER_LOOK_ALIKES = {
     **{chr(0x660 + digit): chr(0x6F0 + digit) for digit in range(10)},  # Arabic and Persian
 }
 """Which of each pair a text has depends on the keyboard. No normal form unites them."""
-
-LOOK_ALIKES = ALEF_MAKSURA + "".join(
-    chain(*PUNCTUATION_LOOK_ALIKES.values(), *LETTER_LOOK_ALIKES.items())
-)
 
 _TAGS = range(0xE0000, 0xE0080)  # which spell the flags of regions
 

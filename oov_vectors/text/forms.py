@@ -8,14 +8,14 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import filterfalse, groupby
+from itertools import chain, filterfalse, groupby
 from typing import Literal
 from unicodedata import is_normalized
 
 from .characters import (
+    ALEF_MAKSURA,
     CACHED_CHARACTERS,
     LETTER_LOOK_ALIKES,
-    LOOK_ALIKES,
     PUNCTUATION_LOOK_ALIKES,
     is_invisible,
 )
@@ -29,7 +29,8 @@ _ACCENT_AS_APOSTROPHE = re.compile(r"(?<=\w)[`´](?=\w)")
 _TYPEWRITER = {ord(c): plain for plain, others in PUNCTUATION_LOOK_ALIKES.items() for c in others}
 _ONE_KEYBOARD = {ord(other): letter for letter, other in LETTER_LOOK_ALIKES.items()}
 _SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_REPLACED = re.compile(f"[`{LOOK_ALIKES}{''.join(NAMES)}{_SELECTORS}]")
+_LOOK_ALIKES = chain(ALEF_MAKSURA, *PUNCTUATION_LOOK_ALIKES.values(), *LETTER_LOOK_ALIKES.items())
+_REPLACED = re.compile(f"[`{''.join([*_LOOK_ALIKES, *NAMES])}{_SELECTORS}]")
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _LONG_TEXT = 500
 

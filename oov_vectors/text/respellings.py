@@ -4,13 +4,12 @@ They lead to a table's keys, which may be written in any way, so most go in both
 """
 
 import re
-from collections.abc import Callable
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from operator import methodcaller
-from typing import TypeAlias
-from unicodedata import combining
+from typing import NamedTuple, TypeAlias
 
-from .characters import CACHED_CHARACTERS, LETTER_LOOK_ALIKES, LOOK_ALIKES, is_letter
+from .characters import ALEF_MAKSURA, LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES
 from .digraphs import DIGRAPHS, UMLAUTS, with_digraphs, without_digraphs
 from .emoji import in_emoji_style
 from .forms import normal_form, plain_form, typewritten, visible
@@ -19,8 +18,7 @@ from .orthography import Orthography
 
 CASE, NORMAL_FORM = "case", "Unicode normal form"
 Spellings: TypeAlias = dict[str, tuple[str, ...]]
-"""Each with the rules that lead to it, which complete "differs only by"."""
-_Respell: TypeAlias = Callable[[str], str]
+"""Each with the names of the rules that lead to it."""
 
 _OPTIONAL_MARKS = re.compile(
     r"(?<=[\u0400-\u04ff])\u0301"  # Cyrillic stress
@@ -33,68 +31,88 @@ _KEYBOARDS = (
     str.maketrans(LETTER_LOOK_ALIKES),
     str.maketrans({other: letter for letter, other in LETTER_LOOK_ALIKES.items()}),
 )
-_RESPELT = set("İß\N{ARABIC TATWEEL}").union(LOOK_ALIKES, NAMES, *DIGRAPHS.values())
+_NOT_PLAIN = re.compile(r"[^!-~]|['`_]")
+_SPELT_OUT = "spelt-out letters"
 _DISTINCTIVE_LENGTH = 5  # Schröder is Schroeder, but Sü is not Sue
+
+
+class _Rule(NamedTuple):
+    """:param name: Completes "differs only by".
+    :param sign: Found in every word that it can change, so that most words skip it.
+    """
+
+    name: str
+    sign: re.Pattern[str]
+    ways: tuple[Callable[[str], str], ...]
 
 
 class Respellings:
     """The ways to write a word that are worth trying on one table."""
 
     def __init__(self, orthography: Orthography, lang: str | None) -> None:
-        apostrophes = dict.fromkeys([orthography.apostrophe, "’"])
-        self._digraphs = digraphs = DIGRAPHS.get(lang or "", {})
-        # Each applies to a composed word, and to what those before it have made of the word.
-        rules: dict[str, list[_Respell]] = {
-            "invisible characters": [_visible, in_emoji_style],
-            "surrounding spaces": [str.strip],
-            "typographic punctuation": [
-                typewritten,
-                *(methodcaller("replace", "'", mark) for mark in apostrophes),
-            ],
-            "word separators": [partial(_BETWEEN_WORDS.sub, gap) for gap in "_ "],
-            "optional marks": [partial(_OPTIONAL_MARKS.sub, "")],
-            "look-alike letters": [
-                orthography.with_usual_letters,
-                *(methodcaller("translate", letters) for letters in _KEYBOARDS),
-            ],
-            "spelt-out letters": [
-                with_greek_names,
-                partial(_spelt_out, orthography, digraphs),
-                with_greek_letters,
-                partial(without_digraphs, digraphs=digraphs),
-            ],
-            CASE: [methodcaller("replace", "İ", "i")],
-        }
-        self._rules = [(rule, respell) for rule, ways in rules.items() for respell in ways]
+        self._orthography, self._digraphs = orthography, DIGRAPHS.get(lang or "", {})
+        names = dict.fromkeys(map(str.lower, [*NAMES.values(), *self._digraphs.values()]))
+        self._spelt_out = re.compile("|".join(names))
+
+    @cached_property
+    def _rules(self) -> list[_Rule]:
+        return _rules(self._orthography, self._digraphs)
 
     def of(self, word: str) -> Spellings:
         """The word first."""
-        if not self._may_change(word):
-            return {word: ()}
+        if not (_NOT_PLAIN.search(word) or self._spelt_out.search(word.lower())):
+            return {word: ()}  # as for most new words
         forms = (normal_form("NFC", word), plain_form(word))
         spellings: Spellings = {form: () if form == word else (NORMAL_FORM,) for form in forms}
-        for rule, respell in self._rules:
-            for spelling in list(spellings):
-                if (respelt := respell(spelling)) not in spellings:
-                    spellings[respelt] = (*spellings[spelling], rule)
+        text = "".join(spellings)
+        for name, sign, ways in self._rules:
+            if sign.search(text):
+                for respell in ways:
+                    for spelling, names in list(spellings.items()):
+                        spellings.setdefault(respell(spelling), (*names, name))
         return {word: ()} | spellings
 
-    def _may_change(self, word: str) -> bool:
-        """A quick test, which most words fail."""
-        if self._digraphs and without_digraphs(word, self._digraphs) != word:
-            return True
-        if word.isascii() and word.isalpha() and word.islower():
-            return False
-        return not all(map(_is_plain, word)) or with_greek_letters(word) != word
+
+def _rules(orthography: Orthography, digraphs: dict[str, str]) -> list[_Rule]:
+    """Each applies to a composed word, and to what those before it have made of the word."""
+    apostrophes = [methodcaller("replace", "'", mark) for mark in (orthography.apostrophe, "’")]
+    keyboards = [methodcaller("translate", letters) for letters in _KEYBOARDS]
+    rules = [
+        _rule("invisible characters", r"[^\w -~]", _visible, in_emoji_style),
+        _rule("surrounding spaces", r"\s", str.strip),
+        _rule(
+            "typographic punctuation",
+            _any_of("'`´", *PUNCTUATION_LOOK_ALIKES.values()),
+            typewritten,
+            *apostrophes,
+        ),
+        _rule("word separators", r"[\s_]", *(partial(_BETWEEN_WORDS.sub, gap) for gap in "_ ")),
+        _rule("optional marks", r"[\u0301\u0591-\u074a]", partial(_OPTIONAL_MARKS.sub, "")),
+        _rule(
+            "look-alike letters",
+            _any_of(ALEF_MAKSURA, *LETTER_LOOK_ALIKES.items()),
+            orthography.with_usual_letters,
+            *keyboards,
+        ),
+        _rule(_SPELT_OUT, _any_of(NAMES), with_greek_names),
+        _rule(_SPELT_OUT, "|".join(NAMES.values()), with_greek_letters),
+        _rule(CASE, "İ", methodcaller("replace", "İ", "i")),
+    ]
+    if digraphs or orthography.lacks_umlauts:
+        letters = "(?i)" + _any_of("ß", UMLAUTS, digraphs)
+        rules.append(_rule(_SPELT_OUT, letters, partial(_spelt_out, orthography, digraphs)))
+    if digraphs:
+        pairs = "(?i)" + "|".join(digraphs.values())
+        rules.append(_rule(_SPELT_OUT, pairs, partial(without_digraphs, digraphs=digraphs)))
+    return rules
 
 
-@lru_cache(CACHED_CHARACTERS)
-def _is_plain(character: str) -> bool:
-    """Whether no rule concerns it."""
-    if character.isascii():
-        return "!" <= character <= "~" and character not in "'`_"
-    is_special = character in _RESPELT or character.lower() in _RESPELT or combining(character)
-    return is_letter(character) and not is_special and plain_form(character) == character
+def _rule(name: str, sign: str, *ways: Callable[[str], str]) -> _Rule:
+    return _Rule(name, re.compile(sign), ways)
+
+
+def _any_of(*groups: Iterable[str]) -> str:
+    return f"[{''.join(character for group in groups for character in group)}]"
 
 
 def _visible(word: str) -> str:
@@ -102,8 +120,6 @@ def _visible(word: str) -> str:
 
 
 def _spelt_out(orthography: Orthography, digraphs: dict[str, str], word: str) -> str:
-    if digraphs:
-        word = with_digraphs(word, digraphs)
-    elif orthography.lacks_umlauts and len(word) >= _DISTINCTIVE_LENGTH:
-        word = with_digraphs(word, UMLAUTS)
+    if digraphs or len(word) >= _DISTINCTIVE_LENGTH:
+        word = with_digraphs(word, digraphs or UMLAUTS)
     return orthography.with_digraphs(word)

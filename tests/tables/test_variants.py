@@ -71,6 +71,7 @@ def counts_as_variant(imputer, word):
         ("ştiinţă", ["știință"], "ro", "look-alike letters"),
         ("TNF-α", ["TNF-alpha"], "en", "spelt-out letters"),
         ("NF-kappaB", ["NF-κB"], "en", "spelt-out letters"),
+        ("Abeta", ["Aβ"], "en", "spelt-out letters"),
         ("β-Blocker", ["beta-blocker"], "en", "spelt-out letters and case"),
         ("schön", ["schon", "schoen"], "de", "spelt-out letters"),
         ("scho\u0308n", ["schon", "schoen"], "de", "Unicode normal form and spelt-out letters"),
