@@ -14,7 +14,7 @@ from oov_vectors.evaluation.tasks import (
     score_rare_words,
     score_similarity,
 )
-from oov_vectors.retrieval.nearest import nearest_words
+from oov_vectors.retrieval.nearest import Candidates, nearest
 from oov_vectors.tables.read import read_table
 
 from .jobs import Figures
@@ -62,8 +62,10 @@ class Suites:
     def typos(self) -> Figures:
         imputer, corrections = self._imputer, self._material.corrections
         typos = {t: w for t, w in corrections.items() if t not in self._full and w in imputer}
-        nearest = nearest_words(imputer.lexicon, imputer.impute(typos), 1)
-        hits = [best.text == word for [best], word in zip(nearest, typos.values(), strict=True)]
+        found = nearest(imputer.impute(typos), [Candidates.known(imputer.lexicon)], 1)
+        hits = [
+            [b.text for b in best] == [w] for best, w in zip(found, typos.values(), strict=True)
+        ]
         return {"words": len(typos), "top1": fmean(hits)}
 
     def context(self) -> Figures:

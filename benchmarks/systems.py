@@ -9,6 +9,7 @@ import torch
 
 from oov_vectors import Imputer
 from oov_vectors.corpus.sampling import ContextSample
+from oov_vectors.memory.state import Memory
 from oov_vectors.models import model_class, recipe_for
 from oov_vectors.models.calibration import Calibration
 from oov_vectors.models.protocol import Model
@@ -61,4 +62,6 @@ def train(
         "validation": {stage["stage"]: stage["validation"] for stage in trainer.history},
     }
     calibration = Calibration.fit(model, data.validation)
-    return Imputer(lexicon, recipe.refit(model, lexicon), calibration, "en"), figures
+    return Imputer(
+        lexicon, recipe.refit(model, lexicon), calibration, "en", memory=Memory.empty(lexicon.width)
+    ), figures

@@ -8,7 +8,7 @@ import typer
 
 from oov_vectors import OovVectorsError, __version__
 
-from . import add_tokens, augment, coverage, evaluate, fit, impute, tagger, verify
+from . import add_tokens, augment, coverage, evaluate, fit, impute, learn, tagger, verify
 from .output import Notices, warn
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(fit.fit)
+app.command()(learn.learn)
+app.command()(learn.forget)
 app.command()(impute.impute)
 app.command()(augment.augment)
 app.command()(add_tokens.add_tokens)

@@ -39,50 +39,50 @@ def augment(
     min_confidence: options.MinConfidence = 0.0,
     correct_typos: options.CorrectTypos = True,
     tokenised: options.Tokenised = False,
-    text_field: options.TextFields = None,
+    text_fields: options.TextFields = None,
+    workers: options.Workers = None,
     encoding: options.ListEncoding = None,
     trust_pickle: options.TrustPickle = False,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Write the table with rows for new words, without refitting."""
-    if not words and not corpus:
-        raise SettingsError("There are no words to add. Give --words FILE or --corpus PATH.")
+    """Write the table, with rows for the remembered words and any others, in any format."""
     own_export = (folder / "vectors.kv").resolve()
     is_own_export = out.resolve() == own_export and table_format in (None, "gensim")
 
     import oov_vectors
-    from oov_vectors.adapters.additions import corpus_additions
-    from oov_vectors.corpus.documents import Corpus
+    from oov_vectors.adapters.additions import additions
+    from oov_vectors.imputer import having_read
     from oov_vectors.io.atomic import reserved
     from oov_vectors.io.wordlists import read_words
-    from oov_vectors.tables.read import read_table
-    from oov_vectors.tables.table import in_same_space
     from oov_vectors.tables.write import write_table
+    from oov_vectors.updating import with_earlier_rows
 
     # The model's own export grows, so commands that add to it can take turns.
     with reserved(out, wait=is_own_export):
         _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
         listed = read_words(words, encoding=encoding) if words else []
-        text = (
-            Corpus(corpus, tokenised=tokenised, text_field=text_field or "text", encoding=encoding)
-            if corpus
-            else None
+        text = options.open_corpus(
+            corpus,
+            tokenised=tokenised,
+            text_fields=text_fields,
+            encoding=encoding,
+            workers=workers,
+            scheduler=None,
         )
-        imputer = oov_vectors.load(folder)
-        new = corpus_additions(imputer, listed, text, min_count, correct_typos, min_confidence)
+        imputer = having_read(oov_vectors.load(folder), text, listed, min_count)
+        # Each new token changes how a transformer reads, so it gets only those that were asked for.
+        least = None if transformer and not text and listed else min_count
+        new = additions(imputer, listed, None, correct_typos, min_confidence, min_count=least)
         if transformer:
             from oov_vectors.adapters.transformers.imputed import write_transformer
 
             added = write_transformer(imputer.table, transformer, out, new)
             say(f"Wrote {out}, with {counted(len(added), 'new token')}.")
             return
-        # The rows that were added to it earlier keep their places.
         table = imputer.table
-        if is_own_export and out.exists():
-            table = read_table(out, trust_pickle=trust_pickle)
-        if table is not imputer.table and not in_same_space(imputer.table, table):
-            raise OutputError(f"{out} is not this model's table. Move it, or choose another path.")
-        written = write_table(table.extended(new), out, table_format=table_format)
+        grows = is_own_export and out.exists()
+        whole = with_earlier_rows(table, new, out) if grows else table.extended(new)
+        written = write_table(whole, out, table_format=table_format)
     n_new = sum(key not in table for key in written)
     say(f"Wrote {out}, with {counted(len(written) - n_new, 'old word')} and {n_new:,} new.")
 

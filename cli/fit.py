@@ -22,6 +22,7 @@ def fit(
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
     model: Annotated[str, Option(metavar="|".join(REGISTRY))] = DEFAULT_MODEL,
     corpus: options.Corpus = None,
+    glossary: options.Glossary = None,
     words: options.Words = None,
     min_count: options.MinCount = DEFAULT_MIN_COUNT,
     min_confidence: options.MinConfidence = 0.0,
@@ -63,14 +64,17 @@ def fit(
     require_training()
     from oov_vectors.exporting import export, require_exportable
     from oov_vectors.io.atomic import reserved
-    from oov_vectors.io.wordlists import read_words
     from oov_vectors.settings import read_settings
     from oov_vectors.tables.read import read_table
     from oov_vectors.text.tokens import tokeniser
     from oov_vectors.training.checkpoints import discard_checkpoints, has_checkpoints
 
     checkpoints = Path(f"{out.resolve()}.checkpoints")
-    writing = {"gensim": not no_gensim, "spacy": not no_spacy, "overwrite": overwrite}
+    writing: dict[str, Any] = {
+        "gensim": not no_gensim,
+        "spacy": not no_spacy,
+        "overwrite": overwrite,
+    }
     require_exportable(out, **writing)
     is_torchrun = "TORCHELASTIC_RUN_ID" in os.environ
     is_writer = not is_torchrun or os.environ["RANK"] == "0"
@@ -81,11 +85,9 @@ def fit(
             f"An interrupted fit left {checkpoints}. "
             "Add --resume to go on with it, or --overwrite to start afresh."
         )
-    if words and no_gensim:
-        warn("Note: --words has no effect with --no-gensim, since the words go into vectors.kv.")
     settings = read_settings(config) if config else None
     text_encoding = text_encoding or encoding
-    listed = read_words(words, encoding=text_encoding) if words else []
+    listed = options.read_terms(words, glossary, text_encoding)
     text = options.open_corpus(
         corpus,
         tokenised=tokenised,
@@ -105,6 +107,8 @@ def fit(
             rows,
             model=model,
             corpus=text,
+            glossary=listed,
+            min_count=min_count,
             lang=lang,
             preset=preset,
             settings=settings,
@@ -127,16 +131,13 @@ def fit(
     added = export(
         imputer,
         out,
-        words=listed,
-        corpus=text,
-        min_count=min_count,
         min_confidence=min_confidence,
         correct_typos=correct_typos,
         **writing,
     )
     discard_checkpoints(checkpoints)
     _say_quality(imputer.report)
-    _say_usage(out, None if no_gensim else len(added), bool(words or corpus), not no_spacy)
+    _say_usage(out, len(imputer.terms), None if no_gensim else len(added), not no_spacy)
 
 
 def _say_quality(report: dict[str, Any]) -> None:
@@ -153,23 +154,19 @@ def _say_quality(report: dict[str, Any]) -> None:
         say(f"On this table, {model} does not beat: {', '.join(report['not_beaten'])}.")
 
 
-def _say_usage(out: Path, n_added: int | None, had_words: bool, has_pipeline: bool) -> None:
+def _say_usage(out: Path, n_terms: int, n_added: int | None, has_pipeline: bool) -> None:
     def path(name: str = "") -> str:
         return repr(str(out / name))
 
     say()
     say(f"Wrote {out}, with a report in {out / 'report.html'}.")
+    if n_terms:
+        say(f"It remembers {counted(n_terms, 'word')} that the table lacks.")
+    else:
+        say("It remembers no words yet. To teach it those of your documents:")
+        say(f"  oov-vectors learn {shlex.quote(str(out))} --corpus PATH")
     if n_added:
         say(f"vectors.kv has the table and {counted(n_added, 'new row')}.")
-    elif n_added == 0:
-        reason = (
-            "it already has the words, or they are too rare or unsure"
-            if had_words
-            else "no words were given"
-        )
-        say(f"No rows were added to vectors.kv: {reason}. To add some:")
-        folder, target = shlex.quote(str(out)), shlex.quote(str(out / "vectors.kv"))
-        say(f"  oov-vectors augment {folder} --words FILE --out {target}")
     say("In Python:")
     say(f"  oov_vectors.load({path()}).impute(['anyword'])")
     if n_added is not None:

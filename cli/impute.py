@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from oov_vectors._util.wording import counted
+from oov_vectors.errors import SettingsError
 
 from . import options
 from .output import say, say_json, warn
@@ -15,7 +19,10 @@ _TITLES = {"parts": "read as the words", "words": "words weighed", "pieces": "pi
 
 def impute(
     folder: options.ModelFolder,
-    words: Annotated[list[str], Argument(metavar="WORD...")],
+    named: Annotated[list[str] | None, Argument(metavar="[WORD]...")] = None,
+    word_list: Annotated[
+        Path | None, Option("--words", metavar="FILE", help="More words, one on each line.")
+    ] = None,
     context: Annotated[
         list[str] | None, Option(metavar="SENTENCE", help="A sentence with the word. Repeatable.")
     ] = None,
@@ -25,19 +32,23 @@ def impute(
         bool, Option("--ignore-known", help="Impute known words too, without their own rows.")
     ] = False,
     correct_typos: options.CorrectTypos = True,
+    encoding: options.ListEncoding = None,
     as_json: options.Json = False,
 ) -> None:
-    """Show the known words nearest to each word's vector, and how far to trust it."""
+    """Show the words nearest to each word's vector, and how far to trust it."""
     import oov_vectors
-    from oov_vectors.retrieval.nearest import neighbours_of
+    from oov_vectors.io.wordlists import read_words
 
+    words = [*(named or []), *(read_words(word_list, encoding=encoding) if word_list else [])]
+    if not words:
+        raise SettingsError("There are no words to impute. Name some, or give --words FILE.")
     imputer = oov_vectors.load(folder)
     if context and not imputer.reads_context:
         warn(f"Note: {imputer.model.name} reads spelling only, so --context has no effect.")
     contexts = [[s for s in context or [] if word in _words_in(s, words)] for word in words]
-    reading = {"ignore_known": ignore_known, "correct_typos": correct_typos}
+    reading: dict[str, Any] = {"ignore_known": ignore_known, "correct_typos": correct_typos}
     prediction = imputer.predict(words, contexts, **reading)
-    nearest = neighbours_of(imputer.lexicon, words, prediction.vectors, topn=top, limit=None)
+    nearest = imputer.nearest(words, contexts, topn=top, **reading)
     answers = []
     for number, word in enumerate(words):
         answer: dict[str, Any] = {
@@ -46,6 +57,8 @@ def impute(
             "confidence": round(float(prediction.confidences[number]), 4),
             "neighbours": _listed(nearest[number], "cosine"),
         }
+        if word not in imputer and (term := imputer.terms.get(word)):
+            answer["remembered"] = {"count": term.count, "definition": term.definition}
         if explain:
             answer["explanation"] = _as_data(imputer.explain(word, contexts[number], **reading))
         answers.append(answer | {"vector": prediction.vectors[number].tolist()})
@@ -78,6 +91,10 @@ def _say_answer(answer: dict[str, Any]) -> None:
         say(f"{answer['word']}: no vector, since there is nothing to go on")
         return
     say(f"{answer['word']}: {answer['source']}, confidence {answer['confidence']:.2f}")
+    if term := answer.get("remembered"):
+        source = counted(term["count"], "occurrence") if term["count"] else "your list"
+        meaning = f", as {term['definition']}" if term["definition"] else ""
+        say(f"  remembered from {source}{meaning}")
     say("  nearest: " + ", ".join(f"{n['text']} {n['cosine']:.2f}" for n in answer["neighbours"]))
     explanation = answer.get("explanation", {})
     if explanation.get("rule"):

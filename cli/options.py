@@ -32,15 +32,17 @@ Limit = Annotated[int | None, Option(metavar="N", min=1, help="Take the table's 
 TrustPickle = Annotated[
     bool, Option("--trust-pickle", help="Open a gensim file even if that runs code from it.")
 ]
-Words = Annotated[
-    Path | None, Option(metavar="FILE", help="Words to add to the table, one on each line.")
+Words = Annotated[Path | None, Option(metavar="FILE", help="Words to add, one on each line.")]
+Glossary = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Terms and their definitions or other names: CSV, TSV or JSON."),
 ]
 Corpus = Annotated[
     list[Path] | None,
     Option(metavar="PATH", help="Running text: a file, folder or glob. Repeatable."),
 ]
 MinCount = Annotated[
-    int, Option(metavar="N", min=1, help="Add the corpus's unknown words that occur this often.")
+    int, Option(metavar="N", min=1, help="Remember the corpus's words that occur this often.")
 ]
 Tokenised = Annotated[
     bool,
@@ -107,6 +109,17 @@ def open_corpus(
         client=scheduler,
         progress=progress,
     )
+
+
+def read_terms(
+    words: Path | None, glossary: Path | None, encoding: str | None
+) -> dict[str, list[str]]:
+    """One glossary from ``--words`` and ``--glossary``."""
+    from oov_vectors.io.wordlists import read_words
+    from oov_vectors.memory.glossary import as_glossary
+
+    listed = read_words(words, encoding=encoding) if words else []
+    return as_glossary(listed) | as_glossary(glossary, encoding=encoding)
 
 
 def _n_cores() -> int:

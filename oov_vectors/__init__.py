@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .exporting import export
     from .fitting import fit
     from .imputer import Imputer, load
-    from .results import Explanation, Prediction, Source
+    from .results import Explanation, Prediction, Source, Term
 
 __all__ = [
     "Explanation",
@@ -18,6 +18,7 @@ __all__ = [
     "OovVectorsError",
     "Prediction",
     "Source",
+    "Term",
     "export",
     "fit",
     "load",
@@ -31,6 +32,7 @@ _HOMES = {
     "Imputer": "imputer",
     "Prediction": "results",
     "Source": "results",
+    "Term": "results",
     "export": "exporting",
     "fit": "fitting",
     "load": "imputer",

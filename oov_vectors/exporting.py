@@ -8,18 +8,22 @@ from typing import Any
 
 from ._util.limits import DEFAULT_MIN_COUNT
 from ._util.packages import require_package
-from .adapters.additions import corpus_additions
+from .adapters.additions import additions
 from .corpus.documents import Corpus, CorpusSource, as_corpus
 from .errors import OutputError
+from .evaluation.remembered import describe_memory
 from .evaluation.report import render_report
-from .imputer import Imputer
+from .imputer import Imputer, having_read
+from .inputs import as_words
 from .io.atomic import require_writable, staged
 from .io.folders import files_in, require_only
 from .persistence.folder import FOLDER, IMPUTER_FILES, is_imputer_folder, write_imputer
 from .tables.spacy import PIPELINE_FILES, install_table, pipeline_meta
+from .tables.table import Table
 from .tables.write import write_table
 from .text.tokens import blank_pipeline
 
+VECTORS, PIPELINE, REPORT = "vectors.kv", "pipeline", "report.html"
 _COMPONENT = "oov_imputer"
 _OURS = (
     *(
@@ -28,10 +32,10 @@ _OURS = (
         for name in IMPUTER_FILES
     ),
     *(f"pipeline/{name}" for name in PIPELINE_FILES),
-    "vectors.kv",
-    "vectors.kv.vectors.npy",
+    VECTORS,
+    f"{VECTORS}.vectors.npy",
     "report.json",
-    "report.html",
+    REPORT,
 )
 
 
@@ -50,7 +54,8 @@ def export(
 ) -> list[str]:
     """Write the folder that ``oov-vectors fit`` writes: all of it, or nothing.
 
-    :param words: To add to ``vectors.kv``, as are a corpus's that occur ``min_count`` times.
+    :param words: For the model to remember as well, like the words of a ``corpus``.
+    :param min_count: How often a word of the documents must occur to get a row in ``vectors.kv``.
     :param min_confidence: Below this, a word gets no row.
     :param gensim: Whether to write ``vectors.kv``.
     :param spacy: Whether to write ``pipeline/``.
@@ -58,19 +63,28 @@ def export(
     """
     folder = Path(path)
     require_exportable(folder, gensim=gensim, spacy=spacy, overwrite=overwrite)
+    imputer = having_read(imputer, as_corpus(corpus), as_words(words), min_count)
+    if not gensim:
+        write_folder(imputer, folder, None, spacy=spacy, overwrite=overwrite)
+        return []
+    new = additions(imputer, (), None, correct_typos, min_confidence, min_count=min_count)
+    write_folder(imputer, folder, imputer.table.extended(new), spacy=spacy, overwrite=overwrite)
+    return new.keys
+
+
+def write_folder(
+    imputer: Imputer, folder: Path, vectors: Table | None, *, spacy: bool, overwrite: bool
+) -> None:
     with staged(folder) as draft:
         write_imputer(imputer, draft / FOLDER)
         (draft / "report.json").write_text(json.dumps(imputer.report, indent=1), encoding="ascii")
-        page = render_report(imputer.report).encode(errors="backslashreplace")
-        (draft / "report.html").write_bytes(page)
-        if gensim:
-            text = as_corpus(corpus)
-            new = corpus_additions(imputer, words, text, min_count, correct_typos, min_confidence)
-            write_table(imputer.table.extended(new), draft / "vectors.kv")
+        page = render_report(imputer.report | {"memory": describe_memory(imputer)})
+        (draft / REPORT).write_bytes(page.encode(errors="backslashreplace"))
+        if vectors is not None:
+            write_table(vectors, draft / VECTORS)
         if spacy:
-            write_pipeline(imputer, draft / "pipeline")
+            write_pipeline(imputer, draft / PIPELINE)
         _require_replaceable(folder, overwrite=overwrite)  # minutes may have passed
-    return new.keys if gensim else []
 
 
 def require_exportable(folder: Path, *, gensim: bool, spacy: bool, overwrite: bool) -> None:

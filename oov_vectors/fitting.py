@@ -13,12 +13,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ._util.arrays import default_errstate
+from ._util.limits import DEFAULT_MIN_COUNT
 from ._util.packages import is_installed, require_package
 from ._util.progress import Progress
 from .corpus.documents import Corpus, CorpusSource, as_corpus
 from .errors import InputError, SettingsError
-from .evaluation.report import build_report, unknown_words
+from .evaluation.report import build_report
 from .imputer import Imputer
+from .inputs import require_positive
+from .memory.glossary import GlossarySource, as_glossary
+from .memory.state import Memory
 from .models import DEFAULT_MODEL, model_class, recipe_for
 from .models.calibration import Calibration
 from .models.neighbours.model import Neighbours, NeighboursSettings
@@ -40,6 +44,8 @@ def fit(
     *,
     model: str = DEFAULT_MODEL,
     corpus: Corpus | CorpusSource | None = None,
+    glossary: GlossarySource | None = None,
+    min_count: int = DEFAULT_MIN_COUNT,
     lang: str | None = None,
     preset: str = "fast",
     settings: Mapping[str, Any] | None = None,
@@ -59,6 +65,7 @@ def fit(
 
     :param table: A file, a spaCy pipeline or its name, ``hf:NAME``, or a gensim object.
     :param corpus: Running text: paths, or an iterable of texts, token lists or spaCy documents.
+        Its words are remembered, with the ``glossary`` and ``min_count`` of :meth:`Imputer.learn`.
     :param lang: The spaCy code of the language; by default the pipeline's, or else English.
     :param settings: Changes to the preset.
     :param synonyms: For GRM, a file with a set of synonyms on each line, instead of WordNet.
@@ -83,6 +90,8 @@ def fit(
     torch_device = choose_device(device, distributed=distributed)
     is_leader = not distributed or os.environ.get("RANK", "0") == "0"
     corpus = as_corpus(corpus, progress=progress and is_leader)
+    listed = as_glossary(glossary)
+    require_positive(min_count=min_count)
     if corpus is None and kind.needs_corpus:
         raise SettingsError(
             f"{model} learns from sentences. Give it a corpus with --corpus, or choose a model "
@@ -92,8 +101,6 @@ def fit(
     if reads_text and not is_installed("gensim"):
         logger.warning("Piece vectors will be means of words. To train them, `pip install gensim`.")
         reads_text = False
-    elif corpus is not None and not (reads_text or kind.reads_context):
-        logger.warning("%s reads spelling only: the corpus can give it words, not context.", model)
     files = {"synonyms": synonyms, "pieces": pieces}
     _check_options(model, seed, files, resume and checkpoints is None)
     listed_pieces = read_wordpieces(Path(pieces)) if pieces else None
@@ -132,10 +139,10 @@ def fit(
             final = recipe.refit(trained, lexicon)
     seconds = round(time.monotonic() - began)
     report |= {"training": trainer.history, "seed": seed, "seconds": seconds}
-    imputer = Imputer(lexicon, final, calibration, lang, report)
-    if sample is not None:
-        report["unknown_words"] = unknown_words(imputer, sample)
-    return imputer
+    imputer = Imputer(lexicon, final, calibration, lang, report, memory=Memory.empty(lexicon.width))
+    if not (corpus or listed):
+        return imputer
+    return imputer.learn(corpus, glossary=listed, min_count=min_count)
 
 
 @default_errstate()
@@ -146,7 +153,14 @@ def fit_without_training(table: Table, lang: str) -> Imputer:
     model = Neighbours.build(words.lexicon, settings)
     calibration = Calibration.fit(model, words.validation)
     report = build_report(model, calibration, words, compare=False) | {"training": [], "seed": 0}
-    return Imputer(lexicon, Neighbours.build(lexicon, settings), calibration, lang, report)
+    return Imputer(
+        lexicon,
+        Neighbours.build(lexicon, settings),
+        calibration,
+        lang,
+        report,
+        memory=Memory.empty(lexicon.width),
+    )
 
 
 def require_training() -> None:

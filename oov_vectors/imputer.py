@@ -1,7 +1,7 @@
 """The one object that users and adapters talk to."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._util.arrays import Floats, default_errstate, expand
+from ._util.arrays import Floats, default_errstate
+from ._util.limits import DEFAULT_MIN_COUNT
 from ._util.packages import require_package
-from .corpus.contexts import Contexts, Sentence, WordContexts, text_batches
-from .errors import InputError
-from .inputs import as_sentences, as_texts, as_words
+from .corpus.contexts import Contexts, Sentence, WordContexts
+from .errors import InputError, SettingsError
+from .inputs import as_sentences, as_texts, as_words, require_positive
+from .memory.forgetting import forget
+from .memory.glossary import GlossarySource, as_glossary
+from .memory.recall import Recall, words_of
+from .memory.state import Memory
 from .models.calibration import Calibration
 from .models.protocol import Model
 from .persistence.folder import (
@@ -26,13 +31,16 @@ from .persistence.folder import (
 )
 from .persistence.formats import flatten, restore
 from .predicting import Given, Predictor
-from .results import Explanation, Prediction, Weighted
-from .retrieval.nearest import DEFAULT_SEARCH_LIMIT, neighbours_of
+from .results import Explanation, Prediction, Term, Weighted
+from .retrieval.nearest import Candidates, nearest
 from .tables.lexicon import Lexicon
 from .tables.table import Table
+from .texts import Texts
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
+
+    from .corpus.documents import Corpus, CorpusSource
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +59,7 @@ class Imputer:
     calibration: Calibration
     lang: str
     report: dict[str, Any] = field(default_factory=dict)
+    memory: Memory = field(kw_only=True)
 
     def __getstate__(self) -> dict[str, Any]:
         # Networks and indexes refer to the table, and pickle would copy it for each.
@@ -78,6 +87,41 @@ class Imputer:
     def reads_context(self) -> bool:
         return self.model.reads_context
 
+    @property
+    def terms(self) -> Mapping[str, Term]:
+        """The remembered words, commonest first."""
+        return self.memory.terms
+
+    def learn(
+        self,
+        corpus: "Corpus | CorpusSource | None" = None,
+        *,
+        glossary: GlossarySource | None = None,
+        min_count: int = DEFAULT_MIN_COUNT,
+    ) -> "Imputer":
+        """A new imputer that also remembers these documents' words. Nothing is refitted.
+
+        :param corpus: Running text: paths, or an iterable of texts, token lists or spaCy docs.
+        :param glossary: A file, a mapping from terms to definitions or other names, or a list.
+        :param min_count: No trace is kept of an unlisted word that occurs less often.
+        """
+        from .corpus.documents import as_corpus
+        from .memory.learning import learn
+
+        if corpus is None and glossary is None:
+            raise SettingsError("There is nothing to learn. Give a corpus or a glossary.")
+        text, listed = as_corpus(corpus), as_glossary(glossary)
+        return replace(self, memory=learn(self._recall, text, listed, min_count))
+
+    def forget(self, words: Iterable[str] | None = None) -> "Imputer":
+        """A new imputer without these words, in any case; or with no memory at all."""
+        return replace(
+            self,
+            memory=Memory.empty(self.width)
+            if words is None
+            else forget(self.memory, as_words(words)),
+        )
+
     def predict(
         self,
         words: Iterable[str],
@@ -91,7 +135,7 @@ class Imputer:
         :param ignore_known: Impute known words too, without looking at their own rows.
         :param correct_typos: False reads every word literally.
         """
-        return self._predictor.predict(*_checked(words, contexts), ignore_known, correct_typos)
+        return self._recall.predict(*_checked(words, contexts), ignore_known, correct_typos)
 
     def impute(
         self, words: Iterable[str], contexts: WordContexts = None, *, correct_typos: bool = True
@@ -121,36 +165,46 @@ class Imputer:
         contexts: WordContexts = None,
         *,
         topn: int = 10,
-        limit: int | None = DEFAULT_SEARCH_LIMIT,
+        limit: int | None = None,
+        among: Iterable[str] | None = None,
+        ignore_known: bool = False,
         correct_typos: bool = True,
     ) -> list[list[Weighted]]:
-        """For each word, other known words and their cosines with it, nearest first.
+        """For each word, other known and remembered words with their cosines, nearest first.
 
-        :param limit: Search only this many of the commonest words; None for all.
+        :param limit: Of the table's words, search only this many of the commonest.
+        :param among: Search these words or phrases instead, and leave none of them out.
         """
-        words, lexicon = as_words(words), self.lexicon
-        vectors = self.impute(words, contexts, correct_typos=correct_typos)
-        keys = [self._predictor.variants.key_for(word) or word for word in words]
-        return neighbours_of(lexicon, keys, vectors, topn=topn, limit=limit)
+        require_positive(topn=topn, limit=1 if limit is None else limit)
+        words = as_words(words)
+        reading = {"ignore_known": ignore_known, "correct_typos": correct_typos}
+        vectors = self.predict(words, contexts, **reading).vectors
+        if among is not None:
+            listed = list(dict.fromkeys(as_words(among)))
+            rows = self.impute(listed, correct_typos=correct_typos)
+            return nearest(vectors, [Candidates.of(listed, rows)], topn)
+        terms, key_for = self.memory.terms, self._recall.forgetful.variants.key_for
+        is_right = np.array([meant is None for meant in terms.corrections], bool)
+        remembered = Candidates.of(terms.words, terms.vectors, is_right)
+        own = [[word, key_for(word) or word, *words_of(word)] for word in words]
+        return nearest(vectors, [Candidates.known(self.lexicon, limit), remembered], topn, own)
 
     def embed(self, texts: Iterable[Sentence], *, correct_typos: bool = True) -> Floats:
         """The mean of each text's tokens' vectors, own or imputed; zeros if it has none.
 
-        :param texts: Strings, or lists of tokens.
+        :param texts: Strings, lists of tokens, or spaCy docs.
         :returns: float32, shape ``(n_texts, width)``.
         """
-        means = []
-        for batch in text_batches(as_texts(texts), self.lang):
-            sentences = [sentence for text in batch for sentence in text]
-            words = [word for sentence in sentences for word in sentence]
-            is_read = np.array([word not in self for word in words], bool)
-            numbers, _ = expand(np.array(list(map(len, sentences)), int))
-            ids, places = self.lexicon.find(words), np.flatnonzero(is_read)
-            contexts = Contexts.around(ids, numbers, places, is_read.astype(int))
-            vectors = self.predict(words, contexts, correct_typos=correct_typos).vectors
-            for own in np.split(vectors, np.cumsum([sum(map(len, text)) for text in batch])[:-1]):
-                means.append(own.sum(0) / max(own.any(1).sum(), 1))
-        return np.array(means, np.float32).reshape(-1, self.width)
+        return self._texts.embed(as_texts(texts), correct_typos)
+
+    def encode(self, texts: Iterable[Sentence], *, correct_typos: bool = True) -> Floats:
+        """A unit vector for each text, for search and clustering; zeros if it has no words.
+
+        These are not in the table's space, and change when more documents are learnt.
+
+        :param texts: As for :meth:`embed`, whose shape the result has.
+        """
+        return self._texts.encode(as_texts(texts), correct_typos)
 
     def explain(
         self,
@@ -167,17 +221,17 @@ class Imputer:
         if not isinstance(word, str):
             raise InputError(f"explain takes one word, not a {type(word).__name__}. Pass a string.")
         [sentences] = as_sentences([word], [() if contexts is None else contexts])
-        return self._predictor.explain(word, sentences, ignore_known, correct_typos)
+        return self._recall.explain(word, sentences, ignore_known, correct_typos)
 
     def augment(
         self,
-        words: Iterable[str],
+        words: Iterable[str] = (),
         contexts: WordContexts = None,
         *,
         correct_typos: bool = True,
         min_confidence: float = 0.0,
     ) -> "KeyedVectors":
-        """The table as a plain ``KeyedVectors``, with a row for each new word after the old."""
+        """The table as a plain ``KeyedVectors``, then rows for these and the remembered words."""
         require_package("gensim", "A KeyedVectors")
         from .adapters.gensim import augmented
 
@@ -197,13 +251,29 @@ class Imputer:
             write_imputer(self, draft)
 
     @cached_property
-    def _predictor(self) -> Predictor:
-        return Predictor(self.lexicon, self.model, self.calibration, self.lang)
+    def _recall(self) -> Recall:
+        return Recall(self.memory, Predictor(self.lexicon, self.model, self.calibration, self.lang))
+
+    @cached_property
+    def _texts(self) -> Texts:
+        return Texts(self._recall)
 
 
 def load(path: str | os.PathLike[str]) -> Imputer:
     """Open a model folder, as ``oov-vectors fit`` or :meth:`Imputer.save` wrote it."""
     return Imputer(**read_imputer(find_imputer(Path(path))))
+
+
+def having_read(
+    imputer: Imputer, corpus: "Corpus | None", words: list[str], min_count: int
+) -> Imputer:
+    """As :meth:`Imputer.learn`, but a corpus that the model was fitted on is not counted twice."""
+    from .memory.learning import learn
+
+    if not (corpus or words):
+        return imputer
+    memory = learn(imputer._recall, corpus, as_glossary(words), min_count, once=True)
+    return replace(imputer, memory=memory)
 
 
 def _checked(words: Iterable[str], contexts: WordContexts | Contexts) -> tuple[list[str], Given]:

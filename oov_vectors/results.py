@@ -68,6 +68,20 @@ class Prediction:
         return self.find_typos() if self.find_typos else Typos.none(len(self.sources))
 
 
+class Term(NamedTuple):
+    """What is remembered of a word.
+
+    :param count: Its occurrences in the documents, however it was written.
+    :param definition: From the glossary, or else the long form that the documents give most often.
+    :param correction: The word that it misspells, if any.
+    """
+
+    count: int  # type: ignore[assignment]
+    confidence: float
+    definition: str | None
+    correction: str | None
+
+
 class Weighted(NamedTuple):
     """Something that a model weighed, and its share of the whole."""
 

@@ -25,20 +25,22 @@ def centred_rows(const float[:, ::1] table, const int64_t[::1] rows, mean, float
     return result
 
 
-def group_sums(values, groups, Py_ssize_t n_groups, weights=None):
+def group_sums(values, groups, Py_ssize_t n_groups, weights=None, members=None):
     """Weighted sums over the first axis, as ``np.bincount`` gives them for numbers.
 
     :param groups: Each below ``n_groups``. Shape ``(len(values),)``, like ``weights``.
+    :param members: Sum ``values[members]`` instead, without making that array.
     """
     sums = np.zeros((n_groups, *values.shape[1:]), np.float32)
-    if not values.size:
+    if not values.size or not n_groups:
         return sums
     cdef float[:, ::1] totals = sums.reshape(n_groups, -1)
-    cdef const float[:, ::1] rows = np.ascontiguousarray(values.reshape(len(groups), -1), "f")
+    cdef const float[:, ::1] rows = np.ascontiguousarray(values.reshape(len(values), -1), "f")
     cdef const int64_t[:] owners = groups
+    cdef const int64_t[:] chosen = np.arange(len(groups)) if members is None else members
     cdef const float[:] factors = np.ones(len(groups), np.float32) if weights is None else weights
     cdef Py_ssize_t n
     with nogil:
-        for n in range(rows.shape[0]):
-            add_scaled(&totals[owners[n], 0], &rows[n, 0], factors[n], totals.shape[1])
+        for n in range(owners.shape[0]):
+            add_scaled(&totals[owners[n], 0], &rows[chosen[n], 0], factors[n], totals.shape[1])
     return sums

@@ -3,17 +3,15 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._util.arrays import Floats
 from .._util.wording import listed
 from ..corpus.contexts import Sentence, WordContexts
-from ..corpus.documents import Corpus
-from ..corpus.terms import may_be_split, sample_terms
 from ..inputs import as_sentences, as_words, require_confidence
-from ..results import Prediction, Source
+from ..results import Source
 from ..tables.table import Table
 
 if TYPE_CHECKING:
@@ -21,77 +19,53 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_WORDS_AT_A_TIME = 8192
-_Answers = dict[str, tuple[Floats, float, Source]]
-
 
 def additions(
     imputer: "Imputer",
-    words: Iterable[str],
-    contexts: WordContexts,
+    words: Iterable[str] = (),
+    contexts: WordContexts = None,
     correct_typos: bool = True,
     min_confidence: float = 0.0,
+    *,
+    min_count: int | None = 1,
 ) -> Table:
-    """Rows for the words that the table lacks. A repeated word pools its sentences."""
+    """Rows for the words that the table lacks, and then for the memory's.
+
+    A repeated word pools its sentences.
+
+    :param min_count: For the words of the remembered documents; None leaves the memory's out.
+    """
     require_confidence(min_confidence)
     words = as_words(words)
     groups = [[] for _ in words] if contexts is None else as_sentences(words, contexts)
     pooled: dict[str, list[Sentence]] = {}
     for word, sentences in zip(words, groups, strict=True):
-        if word not in imputer:
-            pooled.setdefault(word, []).extend(sentences)
-    found = imputer.predict(pooled, pooled.values(), correct_typos=correct_typos)
-    return _worth_adding(_by_word(pooled, found), imputer.width, min_confidence)
+        pooled.setdefault(word, []).extend(sentences)
+    remembered = [] if min_count is None else _remembered(imputer, min_count)
+    keys = [word for word in dict.fromkeys([*pooled, *remembered]) if word not in imputer]
+    found = imputer.predict(keys, [pooled.get(k, []) for k in keys], correct_typos=correct_typos)
+
+    is_blank = np.array([source is Source.NONE for source in found.sources], bool)
+    is_unsure = ~is_blank & (found.confidences < min_confidence)
+    _report(compress(keys, is_blank), "neither spelling nor context gave anything to go on")
+    _report(compress(keys, is_unsure), f"the confidence is below {min_confidence}")
+    kept = ~is_blank & ~is_unsure
+    table = Table.of(compress(keys, kept), found.vectors[kept])
+    return replace(table, confidences=found.confidences[kept])
 
 
-def corpus_additions(
-    imputer: "Imputer",
-    words: Iterable[str],
-    corpus: Corpus | None,
-    min_count: int,
-    correct_typos: bool = True,
-    min_confidence: float = 0.0,
-) -> Table:
-    """Rows for the listed words and then a corpus's, commonest first, each from its contexts."""
-    if corpus is None:
-        return additions(imputer, words, None, correct_typos, min_confidence)
-    require_confidence(min_confidence)
-    words, per_word = as_words(words), imputer.model.settings.contexts_per_word
-    sample = corpus.sample(imputer.lexicon, lang=imputer.lang, per_word=per_word)
-    counts, answers = sample.spellings, _Answers()
-    common = sorted((w for w in counts if counts[w] >= min_count), key=lambda w: -counts[w])
-    keys = [word for word in dict.fromkeys([*words, *common]) if word not in imputer]
-    owners = {w: sample.unknown.get(w, sample.unknown.get(w.lower(), -1)) for w in keys}
-    for start in range(0, len(keys), _WORDS_AT_A_TIME):
-        part = keys[start : start + _WORDS_AT_A_TIME]
-        contexts = sample.contexts(np.array([owners[word] for word in part]))
-        answers |= _by_word(part, imputer.predict(part, contexts, correct_typos=correct_typos))
-    # The sample has single tokens, so a term of several takes a second pass.
-    terms = [w for w in words if may_be_split(w) and owners.get(w) == -1 and w not in counts]
-    if terms and imputer.reads_context:
-        found = sample_terms(corpus.sentences(imputer.lang), terms, per_word)
-        prediction = imputer.predict(found, found.values(), correct_typos=correct_typos)
-        answers |= _by_word(found, prediction)
-    return _worth_adding(answers, imputer.width, min_confidence)
+def _remembered(imputer: "Imputer", min_count: int) -> list[str]:
+    """The glossary's terms, and then the documents' spellings, commonest first."""
+    memory, terms = imputer.memory, imputer.memory.terms
+    as_key = str if imputer.lexicon.is_cased else str.lower
+    counted = (
+        *zip(terms, terms.counts.tolist(), strict=True),
+        *((as_key(w), n) for w, n in memory.usage.counts.items()),
+    )
+    ranked = sorted(counted, key=lambda pair: -pair[1])
+    return [*memory.glossary, *(word for word, count in ranked if count >= min_count)]
 
 
-def _by_word(words: Iterable[str], found: Prediction) -> _Answers:
-    answers = zip(found.vectors, found.confidences, found.sources, strict=True)
-    return dict(zip(words, answers, strict=True))
-
-
-def _worth_adding(answers: _Answers, width: int, min_confidence: float) -> Table:
-    """Leave out, and report, the words that would get zeros or too unsure a vector."""
-    blank = [word for word, (_, _, source) in answers.items() if source is Source.NONE]
-    _leave_out(answers, blank, "neither spelling nor context gave anything to go on")
-    unsure = [word for word, (_, confidence, _) in answers.items() if confidence < min_confidence]
-    _leave_out(answers, unsure, f"the confidence is below {min_confidence}")
-    vectors, confidences = (np.array([a[n] for a in answers.values()], np.float32) for n in (0, 1))
-    return replace(Table.of(answers, vectors.reshape(-1, width)), confidences=confidences)
-
-
-def _leave_out(answers: _Answers, words: list[str], reason: str) -> None:
-    if words:
+def _report(left_out: Iterable[str], reason: str) -> None:
+    if words := list(left_out):
         logger.warning("No row was added for %s: %s.", listed(words), reason)
-    for word in words:
-        del answers[word]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from .._util.arrays import Floats
 from .._util.packages import require_package
 from ..corpus.contexts import Sentence
+from ..errors import ModelError, SettingsError
 from ..imputer import Imputer, load
+from ..persistence.folder import fingerprint
 
 require_package("sklearn", "TextVectorizer")
 
@@ -18,24 +21,34 @@ from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
 
 
 class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Turns texts, or lists of tokens, into the vectors of :meth:`Imputer.embed`.
+    """Turns texts, or lists of tokens, into vectors.
 
-    It learns nothing, and its clones and pickles hold only the path.
+    It learns nothing. Its clones hold only the path, and its pickles also the model's fingerprint.
 
     :param model: A model folder.
+    :param method: :meth:`Imputer.embed` or :meth:`Imputer.encode`.
     """
 
-    def __init__(self, model: str | os.PathLike[str]) -> None:
-        self.model = model
+    method, correct_typos = "embed", True  # for pickles from before there was a choice
+
+    def __init__(
+        self, model: str | os.PathLike[str], method: str = "embed", correct_typos: bool = True
+    ) -> None:
+        self.model, self.method, self.correct_typos = model, method, correct_typos
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
-        """Open the model."""
-        self._opened = self.model, load(self.model)
+        """Open the model, and accept no other from now on."""
+        self._require_method()
+        self.fingerprint_ = fingerprint(Path(self.model))
+        self._open()
         return self
 
     def transform(self, X: Iterable[Sentence]) -> Floats:
         """:returns: float32, shape ``(n_texts, width)``."""
-        return self._imputer().embed(X)
+        self._require_method()
+        imputer = self._imputer()
+        vectorise = imputer.encode if self.method == "encode" else imputer.embed
+        return vectorise(X, correct_typos=self.correct_typos)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         return np.array([f"textvectorizer{n}" for n in range(self._imputer().width)], object)
@@ -46,7 +59,28 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_opened"}
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype, tags.requires_fit = [], False
+        return tags
+
     def _imputer(self) -> Imputer:
-        if not hasattr(self, "_opened") or self._opened[0] != self.model:
+        if not hasattr(self, "fingerprint_"):
             self.fit()
+        elif not hasattr(self, "_opened") or self._opened[0] != self.model:
+            self._open()
         return self._opened[1]
+
+    def _open(self) -> None:
+        imputer = load(self.model)
+        if fingerprint(Path(self.model)) != self.fingerprint_:
+            raise ModelError(
+                f"{self.model} is not the model that this TextVectorizer was fitted with, so its "
+                "vectors would be others. Restore that model, or fit the classifier again."
+            )
+        self._opened = self.model, imputer
+
+    def _require_method(self) -> None:
+        if self.method not in ("embed", "encode"):
+            raise SettingsError(f"method cannot be {self.method!r}. Choose embed or encode.")

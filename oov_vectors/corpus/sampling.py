@@ -76,14 +76,18 @@ def sample_contexts(
     sampler = _Sampler(lexicon, per_word, seed)
     for part in parts:
         sampler.add(part)
-    if not sampler.n_tokens:
+    require_same_language(sampler.counts[: len(lexicon)].sum(), sampler.n_tokens, lexicon)
+    return sampler.finish()
+
+
+def require_same_language(n_known: int, n_tokens: int, lexicon: Lexicon) -> None:
+    if not n_tokens:
         raise InputError("The corpus is empty. Give files of running text.")
-    if (share := sampler.counts[: len(lexicon)].sum() / sampler.n_tokens) < _MIN_KNOWN_SHARE:
+    if (share := n_known / n_tokens) < _MIN_KNOWN_SHARE:
         advice = key_convention(lexicon.words) or (
             "Check that the two are in the same language, and the corpus's encoding."
         )
         raise InputError(f"The table knows only {share:.1%} of the corpus's tokens. {advice}")
-    return sampler.finish()
 
 
 class _Sampler:

@@ -1,23 +1,20 @@
 """A model's quality on the test words: ``report.json``, and a self-contained page of it."""
 
 from collections.abc import Mapping, Sequence
-from heapq import nlargest
 from typing import Any
 
 import numpy as np
 
 from .._util.arrays import Floats, cosines
-from ..corpus.sampling import ContextSample
-from ..imputer import Imputer
 from ..models.calibration import Calibration
 from ..models.protocol import Model, estimate_all
 from ..queries import HeldOut
-from ..retrieval.nearest import DEFAULT_SEARCH_LIMIT, nearest_words, neighbours_of
+from ..retrieval.nearest import Candidates, nearest
 from ..tables.lexicon import Lexicon
 from ..training.splits import TrainingData
 
 _N_EXAMPLES = 8
-_N_UNKNOWN = 30
+_COMMON_WORDS = 100_000  # beyond them, most of a table's keys are misspellings and debris
 
 
 def build_report(
@@ -72,7 +69,7 @@ def _examples(
     both = lexicon.uncentred(np.concatenate([vectors[chosen], words.targets[chosen]]))
     near = [
         [word.text for word in found]
-        for found in nearest_words(lexicon, both, 4, DEFAULT_SEARCH_LIMIT)
+        for found in nearest(both, [Candidates.known(lexicon, _COMMON_WORDS)], 4)
     ]
     examples = [
         {
@@ -87,32 +84,12 @@ def _examples(
     return {"good": examples[: len(steps)], "bad": examples[len(steps) :]}
 
 
-def unknown_words(imputer: Imputer, sample: ContextSample) -> list[dict[str, Any]]:
-    """What the finished model makes of the corpus's commonest unknown words."""
-    words = nlargest(
-        _N_UNKNOWN, filter(str.isalpha, sample.unknown), key=sample.spellings.__getitem__
-    )
-    found = imputer.predict(
-        words, sample.contexts(np.array([sample.unknown[w] for w in words], int))
-    )
-    near = neighbours_of(imputer.lexicon, words, found.vectors, topn=5, limit=DEFAULT_SEARCH_LIMIT)
-    return [
-        {
-            "word": word,
-            "count": sample.spellings[word],
-            "confidence": round(confidence, 4),
-            "neighbours": [other.text for other in others],
-        }
-        for word, confidence, others in zip(words, found.confidences.tolist(), near, strict=True)
-    ]
-
-
 def _mean(values: Floats) -> float:
     return round(float(values.mean()), 4)
 
 
 def render_report(report: Mapping[str, Any]) -> str:
-    optional = dict.fromkeys(("by_contexts", "examples", "unknown_words", "graph", "training"))
+    optional = dict.fromkeys(("by_contexts", "examples", "memory", "graph", "training"))
     return _render("report.html.jinja", **{**optional, **report})
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from .._util.arrays import Arrays, under_prefix, with_prefix
 from .._util.limits import MAX_CONTEXTS_PER_WORD
 from ..errors import ModelError
+from ..memory.state import Memory
 from ..models import model_class
 from ..models.calibration import Calibration
 from ..models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES
@@ -63,7 +64,7 @@ def flatten(imputer: "Imputer") -> tuple[dict[str, Any], Arrays]:
         "report": imputer.report,
     }
     arrays: Arrays = {}
-    for part in ("lexicon", "model", "calibration"):
+    for part in ("lexicon", "model", "calibration", "memory"):
         arrays |= with_prefix(part, getattr(imputer, part).to_arrays())
     return config, arrays
 
@@ -83,7 +84,9 @@ def restore(config: dict[str, Any], arrays: Arrays, table: Table) -> dict[str, A
         "model": kind.from_arrays(under_prefix("model", arrays), settings, lexicon),
         "calibration": Calibration.from_arrays(under_prefix("calibration", arrays)),
         "lang": config["lang"],
-        "report": config.get("report", {}),
+        # Formats 1 and 2 named words of the corpus there, however rare.
+        "report": {k: v for k, v in config.get("report", {}).items() if k != "unknown_words"},
+        "memory": Memory.from_arrays(under_prefix("memory", arrays), table.width),
     }
 
 

@@ -1,57 +1,79 @@
-"""The known words nearest to some vectors."""
+"""The words nearest to some vectors."""
 
-from numbers import Integral
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, unit
-from ..errors import SettingsError
+from .._util.arrays import Bools, Floats, Ints, unit
 from ..results import Weighted
 from ..tables.lexicon import Lexicon
-from ..text.forms import fold
-
-DEFAULT_SEARCH_LIMIT = 100_000
-"""Beyond so many words, most of a table's keys are misspellings and debris."""
+from ..text.forms import caseless
 
 _SCORES_AT_A_TIME = 4_000_000
 _MAX_BLOCK = 8192
 
 
-def neighbours_of(
-    lexicon: Lexicon, words: list[str], vectors: Floats, *, topn: int, limit: int | None
+class Candidates(NamedTuple):
+    """Words to search, each with its row of ``vectors``."""
+
+    words: list[str]
+    rows: Ints
+    vectors: Floats
+
+    @classmethod
+    def known(cls, lexicon: Lexicon, limit: int | None = None) -> Self:
+        """:param limit: Only this many of the commonest words."""
+        return cls(lexicon.words[:limit], lexicon.rows[:limit], lexicon.table.vectors)
+
+    @classmethod
+    def of(cls, words: list[str], vectors: Floats, keep: Bools | bool = True) -> Self:
+        """Those to keep, if they are not zeros."""
+        rows = np.flatnonzero(vectors.any(1) & keep)
+        return cls([words[row] for row in rows.tolist()], rows, vectors)
+
+
+def nearest(
+    vectors: Floats,
+    searched: Sequence[Candidates],
+    count: int,
+    left_out: Sequence[Sequence[str]] | None = None,
 ) -> list[list[Weighted]]:
-    """The words nearest to each word's vector, other than itself; none for zeros."""
-    for name, number in (("topn", topn), ("limit", 1 if limit is None else limit)):
-        if not isinstance(number, Integral) or number < 1:
-            raise SettingsError(f"{name} cannot be {number!r}. Give a whole number, 1 or more.")
-    found = nearest_words(lexicon, vectors, topn + 1, limit)
-    return [
-        [other for other in near if fold(other.text) != fold(word)][:topn] if vector.any() else []
-        for word, vector, near in zip(words, vectors, found, strict=True)
-    ]
+    """For each vector, the nearest words by plain cosine, as gensim ranks them; none for zeros.
 
-
-def nearest_words(
-    lexicon: Lexicon, vectors: Floats, count: int, limit: int | None = None
-) -> list[list[Weighted]]:
-    """For each vector, the nearest words by plain cosine, as gensim's ``most_similar`` ranks.
-
-    :param limit: Search only this many of the commonest words.
+    :param left_out: For each vector, words that are no answer to it in any case.
     """
-    queries, searched = unit(vectors).astype(np.float32), lexicon.rows[:limit]
+    own = [set(map(caseless, words)) for words in left_out or [()] * len(vectors)]
+    spare = max(map(len, own), default=0) * len(searched)
+    words = [word for candidates in searched for word in candidates.words]
+    found = []
+    for vector, forms, best in zip(
+        vectors, own, _best(vectors, searched, count + spare), strict=True
+    ):
+        others = (
+            Weighted(words[n], cosine) for n, cosine in best if caseless(words[n]) not in forms
+        )
+        found.append(list(others)[:count] if vector.any() else [])
+    return found
+
+
+def _best(
+    vectors: Floats, searched: Sequence[Candidates], count: int
+) -> Iterator[list[tuple[int, float]]]:
+    """For each vector, the places of its nearest candidates, with their cosines."""
+    queries, n_seen = unit(vectors).astype(np.float32), 0
     best: Floats = np.empty((len(queries), 0), np.float32)
-    best_ids: Ints = np.empty((len(queries), 0), np.int64)
+    places: Ints = np.empty((len(queries), 0), np.int64)
     block = min(_SCORES_AT_A_TIME // (len(queries) + 1) + count, _MAX_BLOCK)
-    for start in range(0, len(searched), block):
-        rows = unit(lexicon.table.vectors[searched[start : start + block]].astype(np.float32))
-        ids = np.broadcast_to(np.arange(start, start + len(rows)), (len(queries), len(rows)))
-        best, best_ids = np.hstack([best, queries @ rows.T]), np.hstack([best_ids, ids])
-        if best.shape[1] > count:
-            kept = best.argpartition(-count)[:, -count:]
-            best = np.take_along_axis(best, kept, 1)
-            best_ids = np.take_along_axis(best_ids, kept, 1)
-    ranked = (
-        sorted(zip(ids, scores, strict=True), key=lambda pair: (-pair[1], pair[0]))
-        for ids, scores in zip(best_ids.tolist(), best.tolist(), strict=True)
-    )
-    return [[Weighted(lexicon.words[word], score) for word, score in pairs] for pairs in ranked]
+    for _, rows, table in searched:
+        for start in range(0, len(rows), block):
+            cosines = queries @ unit(table[rows[start : start + block]].astype(np.float32)).T
+            numbers = np.broadcast_to(np.arange(cosines.shape[1]) + n_seen, cosines.shape)
+            best, places = np.hstack([best, cosines]), np.hstack([places, numbers])
+            n_seen += cosines.shape[1]
+            if best.shape[1] > count:
+                kept = best.argpartition(-count)[:, -count:]
+                best = np.take_along_axis(best, kept, 1)
+                places = np.take_along_axis(places, kept, 1)
+    for own, scores in zip(places.tolist(), best.tolist(), strict=True):
+        yield sorted(zip(own, scores, strict=True), key=lambda pair: (-pair[1], pair[0]))

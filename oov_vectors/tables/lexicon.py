@@ -167,6 +167,14 @@ class Lexicon:
         """Centred vectors, back in the table's own space."""
         return vectors * self.scale + self.mean
 
+    def directions(self, vectors: Floats) -> Floats:
+        """Vectors of the table's space as unit centred ones. Zeros stay zeros."""
+        return np.asarray(unit(vectors - self.mean) * vectors.any(1, keepdims=True), np.float32)
+
+    def of_typical_length(self, directions: Floats) -> Floats:
+        """Vectors of the table's space that lie this way from its mean."""
+        return self.uncentred(unit(directions) * np.float32(self.typical_length))
+
     def to_arrays(self) -> Arrays:
         return {"key_ids": self.key_ids, "mean": self.mean, "scale": np.array([self.scale])}
 

@@ -1,7 +1,7 @@
 """The table that everything is fitted to, and whether another is in its space."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -82,6 +82,12 @@ class Table:
         """A float32 copy of these keys' rows. Shape ``(n_keys, width)``."""
         rows = self.key_rows[[self.index[key] for key in keys]]
         return np.asarray(self.vectors[rows], np.float32)
+
+    def only(self, keys: list[str]) -> "Table":
+        """A float32 copy of these keys' rows, with their confidences."""
+        positions = [self.index[key] for key in keys]
+        confidences = None if self.confidences is None else self.confidences[positions]
+        return replace(Table.of(keys, self.lookup(keys)), confidences=confidences)
 
     def extended(self, new: "Table") -> "Table":
         """A copy, with rows after the old ones for those of the new keys that it lacks."""

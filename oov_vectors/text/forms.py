@@ -57,6 +57,11 @@ def fold(word: str) -> str:
     return normal_form("NFKC", normal_form("NFKC", word).casefold())
 
 
+def caseless(word: str) -> str:
+    """One string for all the ways of writing the same text, in any case."""
+    return canonical(word).lower()
+
+
 def normal_form(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
     """``unicodedata.normalize``, which alone takes quadratic time to sort a stack of marks."""
     if len(text) > _LONG_TEXT and not is_normalized(form, text):

@@ -9,9 +9,10 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import get_tags
 
 from oov_vectors.adapters.sklearn import TextVectorizer
-from oov_vectors.errors import InputError
+from oov_vectors.errors import InputError, ModelError, SettingsError
 
 
 def test_a_text_is_the_mean_of_its_tokens_each_in_its_own_context(imputer, toy):
@@ -39,6 +40,37 @@ def test_the_vectorizer_feeds_a_classifier_and_travels_light(model_folder, imput
     assert len(message) < 1000
     for copy in (pickle.loads(message), clone(vectorizer)):
         np.testing.assert_allclose(copy.transform(texts), imputer.embed(texts), atol=1e-6)
+
+
+def test_a_pickled_vectorizer_refuses_a_model_that_has_changed(imputer, tmp_path):
+    imputer.save(tmp_path)
+    message = pickle.dumps(TextVectorizer(tmp_path).fit())
+    imputer.learn(glossary={"qxjwhy": "apple"}).save(tmp_path)
+    with pytest.raises(ModelError, match="not the model that this TextVectorizer was fitted with"):
+        pickle.loads(message).transform(["apple"])
+    imputer.save(tmp_path)
+    assert pickle.loads(message).transform(["apple"]).any()
+
+
+def test_the_vectorizer_takes_either_method_and_says_that_it_takes_strings(
+    model_folder, imputer, toy
+):
+    texts = [f"the {toy.stems[0][:-1]}q of {toy.stems[1]}"]
+    vectorizer = TextVectorizer(model_folder, method="encode", correct_typos=False)
+    expected = imputer.encode(texts, correct_typos=False)
+    np.testing.assert_array_equal(vectorizer.fit_transform(texts), expected)
+    tags = get_tags(vectorizer).input_tags
+    assert (tags.string, tags.two_d_array) == (True, False)
+    with pytest.raises(SettingsError, match="embed or encode"):
+        TextVectorizer(model_folder, method="mean").fit()
+
+
+def test_a_long_text_is_embedded_in_slices_to_the_same_vector(imputer, toy, monkeypatch):
+    tokens = [token for sentence in toy.corpus[:20] for token in [*sentence, "qxjwhy"]]
+    whole = imputer.embed([tokens, tokens[:30]]), imputer.encode([tokens, tokens[:30]])
+    monkeypatch.setattr("oov_vectors.texts._WORDS_AT_A_TIME", 17)
+    sliced = imputer.embed([tokens, tokens[:30]]), imputer.encode([tokens, tokens[:30]])
+    np.testing.assert_allclose(sliced, whole, atol=1e-5)
 
 
 def test_embed_reads_a_word_as_impute_does(fitted, toy):

@@ -36,7 +36,9 @@ def test_listed_words_follow_the_table_once_each(augment, toy, imputer, unseen):
     assert (status, said) == (0, f"Wrote new.kv, with {len(toy.table)} old words and 3 new.\n")
     vectors = KeyedVectors.load("new.kv")
     assert vectors.index_to_key == [*toy.table.keys, *unseen]
-    np.testing.assert_allclose(vectors[unseen], imputer.impute(unseen), atol=1e-5)
+    np.testing.assert_allclose(
+        vectors[unseen], imputer.impute(unseen, correct_typos=False), atol=1e-5
+    )
 
 
 def test_a_corpus_gives_its_repeated_words_with_their_context(augment, toy, tmp_path):
@@ -83,7 +85,6 @@ def test_another_file_is_replaced_only_on_request(augment, unseen, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--out new.kv", "no words to add"),
         ("--out new.csv --words missing.txt", "does not imply a format"),
         ("--out new.kv --words missing.txt", "Cannot read missing.txt"),
         ("--out model --format spacy --overwrite --words missing.txt", "more than a table"),

@@ -55,10 +55,11 @@ def test_fit_writes_a_folder_for_gensim_spacy_and_python(run, toy, tmp_path):
 
 def test_fit_says_when_it_added_nothing_and_its_remedy_works(run, tmp_path, toy):
     out = run(f"{FIT} --no-spacy")[1]
-    assert "No rows were added" in out
+    assert "remembers no words yet" in out
     assert not (tmp_path / "model/pipeline").exists()
-    (tmp_path / "FILE").write_text(word := next(iter(toy.unseen)))
-    [remedy] = [line for line in out.splitlines() if "oov-vectors augment" in line]
+    word = next(iter(toy.unseen))
+    (tmp_path / "PATH").write_text(f"the {word} is a {word}")
+    [remedy] = [line for line in out.splitlines() if "oov-vectors learn" in line]
     assert run(remedy.replace("oov-vectors", ""))[0] == 0
     assert word in KeyedVectors.load("model/vectors.kv")
 
@@ -210,27 +211,23 @@ def test_unsure_rows_are_left_out_and_the_others_keep_their_confidence(run, tmp_
     (tmp_path / "more.txt").write_text(second)
     assert (
         "'qxjwhy': the confidence is below"
-        in run(f"{FIT} --words words.txt --min-confidence 0.65")[2]
+        in run(f"{FIT} --words words.txt --min-confidence 0.5")[2]
     )
-    run("augment model --words more.txt --out model/vectors.kv")
+    run("augment model --words more.txt --out model/vectors.kv --min-confidence 0.5")
     vectors = KeyedVectors.load("model/vectors.kv")
     kept = [vectors.get_vecattr(word, "confidence") for word in vectors.index_to_key[-3:]]
-    np.testing.assert_allclose(
-        kept, [1, *oov_vectors.load("model").confidence([first, second])], atol=1e-5
-    )
+    literal = oov_vectors.load("model").confidence([first, second], correct_typos=False)
+    np.testing.assert_allclose(kept, [1, *literal], atol=1e-5)
 
 
-def test_a_term_that_the_tokeniser_splits_gets_its_sentences(
-    run, model_folder, imputer, tmp_path, toy
-):
+def test_a_term_that_the_tokeniser_splits_gets_its_sentences(run, model_folder, tmp_path, toy):
     terms = ["qxj-why", "whyq xjq wjx"]
     sentences = [toy.sentence(n, np.random.default_rng(0), term) for n, term in enumerate(terms)]
     (tmp_path / "words.txt").write_text("\n".join(terms))
     (tmp_path / "notes.txt").write_text("\n".join(map(" ".join, [*toy.corpus[:9], *sentences])))
     run("augment --words words.txt --corpus notes.txt --out new.kv", model_folder)
     found = KeyedVectors.load("new.kv")[terms]
-    np.testing.assert_allclose(found, imputer.impute(terms, [[s] for s in sentences]), atol=1e-5)
-    assert not np.allclose(found, imputer.impute(terms), atol=1e-3)
+    assert toy.cosines(found[:, None], toy.topic_vectors + 1).argmax(1).tolist() == [0, 1]
 
 
 def test_the_report_shows_the_corpuss_commonest_unknown_words(run, tmp_path, toy):

@@ -8,7 +8,6 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from oov_vectors.adapters.additions import corpus_additions
 from oov_vectors.corpus import batches, sampling
 from oov_vectors.corpus.contexts import Contexts
 from oov_vectors.corpus.documents import Corpus
@@ -116,15 +115,6 @@ def test_the_sample_is_bounded_and_uniform(lexicon, toy, monkeypatch):
     assert sample.spellings["zap"] == 10_000
     assert len(windows) == 200
     assert 70 < (windows == lexicon.ids[early]).sum() < 130
-
-
-def test_a_corpus_adds_its_common_unknown_words_from_their_own_sentences(imputer, toy):
-    rng = np.random.default_rng(0)
-    sentences = [toy.sentence(0, rng, "qxjwhy") for _ in range(3)]
-    corpus = Corpus([*sentences, toy.sentence(1, rng, "qxjwhz")])
-    new = corpus_additions(imputer, ["listed"], corpus, min_count=2)
-    assert new.keys == ["listed", "qxjwhy"]
-    np.testing.assert_allclose(new.vectors, imputer.impute(new.keys, [[], sentences]), atol=1e-5)
 
 
 def documents(source, **options):

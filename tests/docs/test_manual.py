@@ -52,7 +52,7 @@ def test_every_error_is_listed():
 def test_every_member_of_the_imputer_is_listed(imputer):
     listed = {name for row in table_rows(PYTHON["Imputer"]) for name in names_in(row[0])}
     members = {name for name in dir(imputer) if not name.startswith("_")}
-    assert listed == members - {"lexicon", "model", "calibration"}
+    assert listed == members - {"lexicon", "model", "calibration", "memory"}
 
 
 def value_in(cell):

@@ -72,6 +72,7 @@ def test_a_file_from_another_model_of_the_same_shape_is_named(folder, toy, tmp_p
     keys, rows = toy.table.keys, toy.table.vectors
     keys = [keys[1], keys[0], *keys[2:]] if name == "keys.json" else keys
     other = dataclasses.replace(toy.table, keys=keys, vectors=rows + 0.1)
+    save_another(toy.table, folder)
     save_another(other, tmp_path / "other")
     ours, theirs = (place / "imputer" / name for place in (folder, tmp_path / "other"))
     assert ours.stat().st_size == theirs.stat().st_size

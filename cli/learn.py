@@ -1,0 +1,86 @@
+"""``oov-vectors learn`` and ``forget``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from oov_vectors._util.limits import DEFAULT_MIN_COUNT
+from oov_vectors._util.wording import counted
+from oov_vectors.errors import SettingsError
+
+from . import options
+from .output import say
+
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="Write a new folder, and leave DIR as it is.")
+]
+
+
+def learn(
+    folder: options.ModelFolder,
+    corpus: options.Corpus = None,
+    glossary: options.Glossary = None,
+    words: options.Words = None,
+    out: Out = None,
+    min_count: options.MinCount = DEFAULT_MIN_COUNT,
+    min_confidence: options.MinConfidence = 0.0,
+    correct_typos: options.CorrectTypos = True,
+    tokenised: options.Tokenised = False,
+    text_fields: options.TextFields = None,
+    encoding: options.ListEncoding = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Remember more documents or a glossary, without refitting, and update the exports."""
+    if not (corpus or glossary or words):
+        raise SettingsError("There is nothing to learn. Give --corpus PATH or --glossary FILE.")
+    from oov_vectors.updating import update
+
+    listed = options.read_terms(words, glossary, encoding)
+    text = options.open_corpus(
+        corpus,
+        tokenised=tokenised,
+        text_fields=text_fields,
+        encoding=encoding,
+        workers=workers,
+        scheduler=scheduler,
+    )
+    before, after = update(
+        folder,
+        lambda imputer: imputer.learn(text, glossary=listed, min_count=min_count),
+        out=out,
+        overwrite=overwrite,
+        min_confidence=min_confidence,
+        correct_typos=correct_typos,
+    )
+    n_new = sum(word not in before.terms for word in after.terms)
+    say(f"{out or folder} remembers {counted(len(after.terms), 'word')}, {n_new:,} of them new.")
+
+
+def forget(
+    folder: options.ModelFolder,
+    named: Annotated[list[str] | None, Argument(metavar="[WORD]...")] = None,
+    words: Annotated[
+        Path | None, Option(metavar="FILE", help="Words to forget, one on each line.")
+    ] = None,
+    out: Out = None,
+    encoding: options.ListEncoding = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Take words out of the memory and every export; with none named, the whole memory."""
+    from oov_vectors.io.wordlists import read_words
+    from oov_vectors.memory.forgetting import mentioning
+    from oov_vectors.updating import update
+
+    listed = [*(named or []), *(read_words(words, encoding=encoding) if words else [])]
+    before, after = update(
+        folder,
+        lambda imputer: imputer.forget(listed or None),
+        out=out,
+        overwrite=overwrite,
+        is_forgotten=mentioning(listed) if listed else lambda _: True,
+    )
+    n_gone = counted(len(before.terms) - len(after.terms), "word")
+    say(f"{out or folder} has forgotten {n_gone}, and remembers {len(after.terms):,}.")

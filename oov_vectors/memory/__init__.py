@@ -1,0 +1,1 @@
+"""What was learnt from the user's documents and glossary."""

@@ -1,0 +1,119 @@
+"""Which of a corpus's spellings are one word, and which words are worth an entry."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from heapq import nsmallest
+from zlib import crc32
+
+from ..tables.lexicon import Lexicon
+from ..tables.variants import Variants
+from ..text.forms import canonical, caseless
+from ..text.spellings import MAX_LENGTH
+from .glossary import Glossary
+from .occurrences import may_be_term
+from .usage import Usage
+
+_N_ANCHORS = 8000
+_COMMON = 0.01  # of the table: such words are too unlike new ones to learn from
+_WELL_KNOWN = 0.03  # of the table: in capitals, such a word is only shouted
+_MIN_DEFINED = 0.1  # of a spelling's documents, for it to be an abbreviation rather than a key
+
+
+@dataclass(frozen=True, eq=False)
+class Chooser:
+    """:param usage: Of all documents so far, with the latest ones' rarest words still in it."""
+
+    lexicon: Lexicon
+    variants: Variants
+    usage: Usage
+    glossary: Glossary
+    min_count: int
+
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        """The table's key for each spelling that has one."""
+        found = ((word, self.variants.key_for(word)) for word in self.usage.counts)
+        return {word: key for word, key in found if key is not None}
+
+    def form(self, word: str) -> str:
+        """See :attr:`Terms.forms`."""
+        return caseless(word) if self.variants.key_for(word) is None else canonical(word)
+
+    def entries(self, old: list[str]) -> dict[str, list[str]]:
+        """Each entry's word, with the spellings that count as it.
+
+        :param old: The entries so far.
+        """
+        table, counts = self.lexicon.table, self.usage.counts
+        listed = [term for term in self.glossary if term not in table]
+        kept = {self.form(word): word for word in (*old, *listed) if word not in table}
+        spellings, known = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+        for word in counts:
+            key = self.keys.get(word)
+            form = caseless(word) if key is None else canonical(word)
+            if key is None or (key != word and (form in kept or self._may_stand_apart(word, key))):
+                spellings[form].append(word)
+            else:
+                known[key].append(word)
+        chosen = {word: spellings.pop(form, []) for form, word in kept.items()}
+        for group in spellings.values():
+            word = min(group, key=lambda spelling: (-counts[spelling], spelling))
+            if self._is_steady(group) and may_be_term(word):
+                chosen[word] = group
+        anchors = self._anchors(known, [word for word in old if word in table])
+        return dict(sorted((chosen | anchors).items()))
+
+    def spellings(self, entries: Mapping[str, list[str]], old: Usage) -> list[str]:
+        """Those that may be written down."""
+        counts = self.usage.counts
+        steady = {w for w, n in counts.items() if n >= self.min_count and len(w) <= MAX_LENGTH}
+        return sorted(steady.union(old.counts, filter(counts.__contains__, entries)))
+
+    @cached_property
+    def definitions(self) -> dict[str, tuple[str, str]]:
+        """By form, the pair of short and long form that the documents give most often."""
+        pairs, senses = self.usage.definitions, defaultdict[tuple[str, str], int](int)
+        for (short, long), count in pairs.items():
+            senses[short, caseless(long)] += count
+        order = sorted(pairs, key=lambda p: (senses[p[0], caseless(p[1])], pairs[p], p[1], p[0]))
+        return {
+            self.form(short): (short, long) for short, long in order if short in self.usage.counts
+        }
+
+    def definition(self, word: str) -> str | None:
+        """The glossary's, or else the documents'."""
+        form = self.form(word)
+        return self._listed.get(form) or self.definitions.get(form, (None, None))[1]
+
+    def is_defined(self, word: str) -> bool:
+        """Whether the glossary defines it, or the documents do so too often for chance."""
+        form = self.form(word)
+        pair = self.definitions.get(form)
+        n_defined = self.usage.definitions[pair] if pair else 0
+        return bool(self._listed.get(form)) or n_defined > _MIN_DEFINED * self.usage.documents[word]
+
+    @cached_property
+    def _listed(self) -> dict[str, str]:
+        return {self.form(term): "; ".join(texts) for term, texts in self.glossary.items() if texts}
+
+    def _may_stand_apart(self, word: str, key: str) -> bool:
+        if canonical(word) == canonical(key) or caseless(word) != caseless(key):
+            return False
+        is_rare = self.lexicon.find([key])[0] >= _WELL_KNOWN * len(self.lexicon)
+        return self.is_defined(word) or (word[1:] != word[1:].lower() and bool(is_rare))
+
+    def _anchors(self, known: Mapping[str, list[str]], old: list[str]) -> dict[str, list[str]]:
+        """Known words like the new ones. A hash picks the same ones from month to month."""
+        ids, least = self.lexicon.find(known).tolist(), _COMMON * len(self.lexicon)
+        groups = defaultdict[str, list[str]](list, {word: [] for word in old})
+        for word_id, group in zip(ids, known.values(), strict=True):
+            if word_id >= least:
+                groups[self.lexicon.words[word_id]] += group
+        fit = {w for w, group in groups.items() if self._is_steady(group) and may_be_term(w)}
+        lots = ((crc32(word.encode(errors="replace")), word) for word in fit.union(old))
+        return {word: groups[word] for _, word in nsmallest(_N_ANCHORS, lots)}
+
+    def _is_steady(self, spellings: list[str]) -> bool:
+        return sum(map(self.usage.counts.__getitem__, spellings)) >= self.min_count

@@ -1,0 +1,122 @@
+"""Adding documents and a glossary to a memory: count, sum the sentences, and place each word."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import compress
+
+import numpy as np
+
+from .._util.arrays import default_errstate, unit
+from ..corpus.documents import Corpus
+from ..corpus.sampling import require_same_language
+from ..inputs import require_positive
+from ..predicting import Predictor
+from ..results import Prediction
+from .choosing import Chooser
+from .evidence import Evidence, EvidenceReader
+from .glossary import Glossary
+from .occurrences import Phrases, phrases_among
+from .recall import Recall
+from .state import Entries, Memory
+from .terms import defined, placed, spell_checked
+from .usage import Usage
+from .weighting import Rarity
+
+_HALF_WEIGHT_RANK = 0.001  # of the table: commoner words say little about their neighbours
+_SAMPLED_DOCUMENTS = 20_000
+
+
+@default_errstate()
+def learn(
+    recall: Recall,
+    corpus: Corpus | None,
+    glossary: Glossary,
+    min_count: int,
+    *,
+    once: bool = False,
+) -> Memory:
+    """:param once: Pass over a corpus that the memory has read already."""
+    require_positive(min_count=min_count)
+    memory, predictor = recall.memory, recall.forgetful
+    lexicon, lang = predictor.lexicon, predictor.lang
+    glossary = _joined(memory.glossary, glossary, predictor)
+    phrases, fresh = phrases_among(glossary, lang) if corpus else {}, Usage()
+    if corpus:
+        count = partial(Usage.of, phrases=phrases)
+        fresh = corpus.map_reduce(
+            count, Usage.add, lang=lang, label="Counting words", ranks=lexicon.ids
+        )
+        known = compress(fresh.counts.values(), lexicon.find(fresh.counts) >= 0)
+        require_same_language(sum(known), fresh.counts.total(), lexicon)
+        if once and fresh.checksum in memory.corpora:
+            corpus, fresh = None, Usage()
+    corpora = [*memory.corpora, fresh.checksum] if corpus else memory.corpora
+    chooser = Chooser(lexicon, predictor.variants, fresh.add(memory.usage), glossary, min_count)
+    spellings = chooser.entries(memory.entries.words)
+    spelt = predictor.predict(list(spellings), ignore_known=True, correct_typos=False)
+    entries = _carried_over(memory.entries, list(spellings), chooser)
+    memory = replace(memory, entries=entries, glossary=glossary, corpora=corpora)
+    if corpus:
+        reader = _reader(chooser, spellings, spelt, phrases)
+        found = corpus.map(reader, lang=lang, label="Reading their sentences", ranks=lexicon.ids)
+        memory = _with_evidence(memory, found)
+
+    terms = placed(memory.entries, spelt, chooser)
+    definitions = filter(None, map(chooser.definitions.get, terms.forms))
+    usage = chooser.usage.only(chooser.spellings(spellings, memory.usage), list(definitions))
+    memory = replace(memory, usage=usage, terms=terms)
+    for step in (defined, spell_checked):
+        memory = replace(memory, terms=step(Recall(memory, predictor)))
+    return memory
+
+
+def _joined(old: Glossary, new: Glossary, predictor: Predictor) -> Glossary:
+    """A new definition replaces the old. One that is a single unknown word is a term as well."""
+    names = {
+        name: [term]
+        for term, texts in new.items()
+        for name in texts
+        if len(name.split()) == 1 and predictor.variants.key_for(name) is None
+    }
+    added = {name: terms for name, terms in names.items() if not old.get(name)}
+    return old | added | {t: texts or old.get(t) or names.get(t, []) for t, texts in new.items()}
+
+
+def _carried_over(old: Entries, words: list[str], chooser: Chooser) -> Entries:
+    numbers = {chooser.form(word): number for number, word in enumerate(old.words)}
+    found = [numbers.get(chooser.form(word), -1) for word in words]
+    contexts = np.r_[old.contexts, np.zeros((1, old.contexts.shape[1]), np.float16)]
+    return Entries(words, np.r_[old.counts, 0][found], contexts[found])
+
+
+def _reader(
+    chooser: Chooser, spellings: Mapping[str, list[str]], spelt: Prediction, phrases: Phrases
+) -> EvidenceReader:
+    lexicon = chooser.lexicon
+    found = zip(chooser.keys, lexicon.find(chooser.keys.values()).tolist(), strict=True)
+    known = {word: word_id for word, word_id in found if word_id >= 0}
+    ids, rows = np.unique(np.array(list(known.values()), int), return_inverse=True)
+    return EvidenceReader(
+        phrases,
+        entry_numbers={word: n for n, group in enumerate(spellings.values()) for word in group},
+        guesses=lexicon.directions(spelt.vectors),
+        row_numbers=dict(zip(known, rows.tolist(), strict=True)),
+        rows=unit(lexicon.centred(ids)),
+        weights=((ids + 1) / (ids + 1 + _HALF_WEIGHT_RANK * len(lexicon))).astype(np.float32),
+        idf=Rarity(lexicon, chooser.usage).of([lexicon.words[n] for n in ids.tolist()]),
+        sample_rate=min(_SAMPLED_DOCUMENTS / chooser.usage.n_documents, 1),
+    )
+
+
+def _with_evidence(memory: Memory, evidence: Iterable[Evidence]) -> Memory:
+    words, counts, contexts = memory.entries
+    sums, counts = contexts * counts[:, None].astype(np.float32), counts.copy()
+    moments, coverage = memory.moments, memory.coverage
+    for found in evidence:
+        sums[found.entries] += found.contexts
+        counts[found.entries] += found.counts
+        moments, coverage = moments + found.moments, coverage + found.coverage
+    sums /= np.maximum(counts, 1)[:, None]
+    entries = Entries(words, counts, sums.astype(np.float16))
+    return replace(memory, entries=entries, moments=moments, coverage=coverage)

@@ -1,0 +1,190 @@
+"""Answering in order: the table's own key, the memory, and then a variant or the model."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain
+
+import numpy as np
+
+from .._util.arrays import Floats, Ints, default_errstate, expand, unit
+from .._util.rows import group_sums
+from ..corpus.contexts import Contexts, Sentence
+from ..predicting import Given, Predictor
+from ..results import Explanation, Prediction, Source, Typos, Weighted
+from ..tables.lexicon import Lexicon
+from ..text.cases import in_case_of
+from ..text.splitting import MAX_PHRASE_LENGTH
+from .state import Memory
+from .weighting import Rarity
+
+_WORD = re.compile(r"""[^\s_,;:.!?()\[\]"“”]+(?:[,:.][^\s_,;:.!?()\[\]"“”]+)*""")
+_PHRASE_CONFIDENCE = 0.6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recall:
+    """A :class:`Predictor` behind a memory, with the same methods."""
+
+    memory: Memory
+    forgetful: Predictor
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.forgetful.lexicon
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        """It weighs typos by the documents' usage, and leaves named and defined words alone."""
+        memory, terms = self.memory, self.memory.terms
+        defined = (word for word, text in zip(terms, terms.definitions, strict=True) if text)
+        listed = {*memory.glossary, *defined}
+        return replace(self.forgetful, usage=memory.usage.counts, listed=listed)
+
+    @default_errstate()
+    def predict(
+        self,
+        words: list[str],
+        contexts: Given = None,
+        ignore_known: bool = False,
+        correct_typos: bool = True,
+    ) -> Prediction:
+        if not self.memory:
+            return self.forgetful.predict(words, contexts, ignore_known, correct_typos)
+        numbers = self.numbers(words)
+        places, others = np.flatnonzero(numbers >= 0), np.flatnonzero(numbers < 0)
+        vectors = np.empty((len(words), self.lexicon.width), np.float32)
+        confidences, sources = np.empty(len(words), np.float32), [Source.IMPUTED] * len(words)
+        vectors[places], confidences[places] = self._of_terms(numbers[places], correct_typos)
+        for place in places[confidences[places] == 0].tolist():
+            sources[place] = Source.NONE
+        rest = Prediction(vectors[:0], confidences[:0], [])
+        if len(others):
+            asked = [words[place] for place in others.tolist()]
+            rest = self._guess(asked, _select(contexts, others), ignore_known, correct_typos)
+            vectors[others], confidences[others] = rest.vectors, rest.confidences
+            for place, source in zip(others.tolist(), rest.sources, strict=True):
+                sources[place] = source
+        find_typos = partial(self._typos, words, numbers, rest) if correct_typos else None
+        return Prediction(vectors, confidences, sources, find_typos)
+
+    @default_errstate()
+    def explain(
+        self,
+        word: str,
+        sentences: list[Sentence],
+        ignore_known: bool = False,
+        correct_typos: bool = True,
+    ) -> Explanation:
+        if not self.memory:
+            return self.forgetful.explain(word, sentences, ignore_known, correct_typos)
+        found = self.predict([word], [sentences], ignore_known, correct_typos)
+        source, confidence = found.sources[0], float(found.confidences[0])
+        if self.numbers([word])[0] >= 0:
+            definition, correction = self.memory.terms[word].definition, found.corrections[0]
+            parts = self._parts(definition) if definition else ()
+            return Explanation(
+                word, source, confidence, correction=correction, parts=parts, remembered=True
+            )
+        if source is Source.IMPUTED and self._has_term(word):
+            return Explanation(word, source, confidence, parts=self._parts(word))
+        explanation = self.predictor.explain(word, sentences, ignore_known, correct_typos)
+        return replace(explanation, confidence=confidence)
+
+    def numbers(self, words: Iterable[str]) -> Ints:
+        """Each word's place among the terms, or -1."""
+        table, number = self.lexicon.table.index, self.memory.terms.number
+        return np.array([-1 if word in table else number(word) for word in words], np.int64)
+
+    def compose(self, texts: list[str]) -> tuple[Floats, Floats]:
+        """Phrases or definitions as the sums of their words.
+
+        :returns: Unit centred vectors, of shape ``(n_texts, width)``, and their confidences.
+        """
+        split = [words_of(text) for text in texts]
+        words, (owners, _) = list(chain(*split)), expand(np.array(list(map(len, split)), int))
+        found, weights = self.predict(words), self.rarity.of(words)
+        sums = group_sums(self.lexicon.directions(found.vectors), owners, len(texts), weights)
+        totals, sure = (
+            np.bincount(owners, w, len(texts)) for w in (weights, weights * found.confidences)
+        )
+        ceilings = np.where([len(own) > 1 for own in split], _PHRASE_CONFIDENCE, 1)
+        return unit(sums), np.minimum(sure / np.maximum(totals, 1e-9), ceilings).astype(np.float32)
+
+    def _of_terms(self, numbers: Ints, correct_typos: bool) -> tuple[Floats, Floats]:
+        terms = self.memory.terms
+        vectors, confidences = terms.vectors[numbers], terms.confidences[numbers]
+        meant = {
+            n: word for n, term in enumerate(numbers.tolist()) if (word := terms.corrections[term])
+        }
+        if correct_typos and meant:
+            found, typos = self.predict(list(meant.values()), correct_typos=False), list(meant)
+            vectors[typos] = found.vectors
+            confidences[typos] = found.confidences * terms.typo_probabilities[numbers[typos]]
+        return vectors, confidences
+
+    def _guess(
+        self, words: list[str], contexts: Given, ignore_known: bool, correct_typos: bool
+    ) -> Prediction:
+        """The model's answers, but for the phrases and the typos that a remembered word is in."""
+        found = self.predictor.predict(words, contexts, ignore_known, correct_typos)
+        new = [
+            n for n, source in enumerate(found.sources) if source in (Source.IMPUTED, Source.NONE)
+        ]
+        if phrases := [n for n in new if self._has_term(words[n])]:
+            meanings, found.confidences[phrases] = self.compose([words[n] for n in phrases])
+            found.vectors[phrases] = self.lexicon.of_typical_length(meanings)
+        if correct_typos and new:
+            asked = [words[n] for n in new]
+            typos = self.predictor.find_typos(asked, _select(contexts, np.array(new)))
+            numbers = self.numbers(word or "" for word in typos.corrections)
+            places, terms = np.array(new)[numbers >= 0], self.memory.terms
+            found.vectors[places] = terms.vectors[numbers[numbers >= 0]]
+            found.confidences[places] = (
+                (terms.confidences[numbers] * typos.probabilities)[numbers >= 0]
+                if len(terms)
+                else 0
+            )
+        for n in new:
+            found.sources[n] = Source.IMPUTED if found.vectors[n].any() else Source.NONE
+        return found
+
+    def _typos(self, words: list[str], numbers: Ints, rest: Prediction) -> Typos:
+        terms, typos = self.memory.terms, Typos.none(len(words))
+        others = zip(rest.corrections, rest.typo_probabilities, strict=True)
+        for place, number in enumerate(numbers.tolist()):
+            if number < 0:
+                typos.corrections[place], typos.probabilities[place] = next(others)
+                continue
+            typos.probabilities[place] = terms.typo_probabilities[number]
+            if meant := terms.corrections[number]:
+                is_as_stored = words[place] == terms.words[number]
+                lang = self.forgetful.lang
+                typos.corrections[place] = (
+                    meant if is_as_stored else in_case_of(words[place], meant.lower(), lang)
+                )
+        return typos
+
+    def _has_term(self, phrase: str) -> bool:
+        words = words_of(phrase) if len(phrase) <= MAX_PHRASE_LENGTH else []
+        return len(words) > 1 and bool((self.numbers(words) >= 0).any())
+
+    def _parts(self, text: str) -> tuple[Weighted, ...]:
+        weights = self.rarity.of(words := words_of(text))
+        return tuple(map(Weighted, words, (weights / weights.sum()).tolist()))
+
+    @cached_property
+    def rarity(self) -> Rarity:
+        return Rarity(self.lexicon, self.memory.usage)
+
+
+def words_of(phrase: str) -> list[str]:
+    """Its words without the punctuation around them, by a rule that needs no tokeniser."""
+    return _WORD.findall(phrase)
+
+
+def _select(contexts: Given, places: Ints) -> Given:
+    if isinstance(contexts, Contexts):
+        return contexts.select(places)
+    return contexts and [contexts[place] for place in places.tolist()]

@@ -1,0 +1,64 @@
+"""The first pass over a corpus: how often it uses each spelling, and how it defines them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Self
+from zlib import crc32
+
+import numpy as np
+
+from ..corpus.parts import Part
+from .abbreviations import abbreviations_in
+from .occurrences import Occurrences, Phrases
+
+
+@dataclass(eq=False)
+class Usage:
+    """Counts that add up over parts, processes and months.
+
+    :param counts: The occurrences of each spelling.
+    :param documents: The documents that have each spelling.
+    :param definitions: How often each short form was given with each long form.
+    :param checksum: Of the documents, in any order.
+    """
+
+    counts: Counter[str] = field(default_factory=Counter)
+    documents: Counter[str] = field(default_factory=Counter)
+    definitions: Counter[tuple[str, str]] = field(default_factory=Counter)
+    n_documents: int = 0
+    checksum: int = 0
+
+    @classmethod
+    def of(cls, part: Part, phrases: Phrases) -> Self:
+        words, ids, starts, _ = Occurrences.of(part, phrases)
+        pairs = np.sort(part.document_numbers[starts] * len(words) + ids)
+        once_each = pairs[np.diff(pairs, prepend=-1) > 0] % max(len(words), 1)
+        counts, documents = (
+            Counter(
+                dict(zip(words, np.bincount(found, minlength=len(words)).tolist(), strict=True))
+            )
+            for found in (ids, once_each)
+        )
+        definitions = Counter(pair for text in part.texts for pair in abbreviations_in(text))
+        return cls(counts, documents, definitions, len(part.texts), sum(checksums(part)))
+
+    def add(self, other: Self) -> Self:
+        self.counts.update(other.counts)
+        self.documents.update(other.documents)
+        self.definitions.update(other.definitions)
+        self.n_documents += other.n_documents
+        self.checksum += other.checksum
+        return self
+
+    def only(self, spellings: list[str], definitions: list[tuple[str, str]]) -> Self:
+        return type(self)(
+            Counter({spelling: self.counts[spelling] for spelling in spellings}),
+            Counter({spelling: self.documents[spelling] for spelling in spellings}),
+            Counter({pair: self.definitions[pair] for pair in definitions}),
+            self.n_documents,
+        )
+
+
+def checksums(part: Part) -> list[int]:
+    """A number below 2**32 for each document, which does not depend on how the corpus is cut."""
+    return [crc32(text.encode(errors="replace")) for text in part.texts]

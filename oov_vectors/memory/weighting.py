@@ -1,0 +1,54 @@
+"""How much a word counts in a text, by the user's documents, or else by the table."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .._util.arrays import Floats, Ints
+from .._util.rows import group_sums
+from ..tables.lexicon import Lexicon
+from ..text.forms import caseless
+from .usage import Usage
+
+TABLE_DOCUMENTS = 50  # what the table's idea of a document counts for, beside real ones
+_COMMON_RANK = 20  # such a word is in half of all documents
+
+
+@dataclass(frozen=True, eq=False)
+class Rarity:
+    """Inverse document frequencies, which rest on a word's rank until there are documents."""
+
+    lexicon: Lexicon
+    usage: Usage
+
+    def of(self, words: list[str]) -> Floats:
+        """Shape ``(n_words,)``."""
+        ids, n_documents = self.lexicon.find(words), self.usage.n_documents
+        by_rank = _COMMON_RANK / (_COMMON_RANK + np.where(ids < 0, len(self.lexicon), ids))
+        # Words under min_count are not kept, so none is taken for rarer than that.
+        seen = np.array([self._documents.get(caseless(word), 1) for word in words]).clip(
+            max=n_documents
+        )
+        shares = (seen + TABLE_DOCUMENTS * by_rank) / (n_documents + TABLE_DOCUMENTS)
+        return np.asarray(np.log(1.01 / shares), np.float32)
+
+    @cached_property
+    def _documents(self) -> Counter[str]:
+        by_form = Counter[str]()
+        for spelling, count in self.usage.documents.items():
+            by_form[caseless(spelling)] += count
+        return by_form
+
+
+def weighted_sums(
+    rows: Floats, idf: Floats, words: Ints, counts: Ints, texts: Ints, n_texts: int
+) -> Floats:
+    """Each text's rows, weighed by their rarity and the root of their counts.
+
+    :param words: The row of each text's distinct words. Shape ``(n_pairs,)``, like the next two.
+    """
+    return group_sums(
+        rows, texts, n_texts, (idf[words] * np.sqrt(counts)).astype(np.float32), words
+    )
