@@ -14,6 +14,7 @@ from ...corpus.sampling import ContextSample
 from ...layers.running import weights_of
 from ...queries import HeldOut, Queries
 from ...tables.lexicon import Lexicon
+from ...text.characters import is_alphabetic
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage, epochs_for
@@ -101,7 +102,7 @@ def _fallbacks(model: Fusion) -> Floats:
     """The mean direction of the least sure fifth of its estimates, without and with a capital."""
     forms, directions = model.lexicon.forms, []
     sample = range(0, len(forms), len(forms) // _FALLBACK_WORDS + 1)
-    ids = np.array([word for word in sample if forms[word].isalpha()] or sample)
+    ids = np.array([word for word in sample if is_alphabetic(forms[word])] or sample)
     for recase in (str.lower, str.capitalize):
         queries = Queries.of([recase(forms[word]) for word in ids], ids)
         spelt = _from_spelling(model, replace(queries, correct_typos=False))
