@@ -1,14 +1,13 @@
 """Running text, from files or from Python, read part by part."""
 
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from copy import copy
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from ..errors import InputError, SettingsError
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
 from .batches import Batch, Batches, Spool
-from .parts import Cutter, Part
+from .parts import Part
 from .passages import Reading
 from .paths import are_paths, files_at
 from .sampling import ContextSample, sample_contexts
@@ -81,7 +80,7 @@ class Corpus:
             line's end are told from hyphenated ones.
         """
         batches = self._spool or Batches(self._items, self._fields, self.encoding)
-        reader = _Reader(read, Reading(lang, self.tokenised, ranks or {}))
+        reader = partial(_read_batch, read, Reading(lang, self.tokenised, ranks or {}))
         results = ordered_map(reader, batches, workers=self.workers, client=self.client)
         stage = Progress(True).stage(label, batches.total) if self.progress else nullcontext()
         with stage as advance, closing(results):
@@ -144,22 +143,11 @@ def as_corpus(
     return corpus
 
 
-class _Reader(Generic[Result]):
-    """What a worker does with a batch."""
-
-    def __init__(self, read: Callable[[Part], Result], reading: Reading) -> None:
-        self._read, self._reading = read, reading
-        self._thread = threading.local()  # a Dask worker's threads share this object
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._read, self._reading)
-
-    def __call__(self, batch: Batch) -> tuple[Result, int]:
-        # A cutter that fails is left half-way, so it is put back only on success.
-        cutter = vars(self._thread).pop("cutter", None) or Cutter(self._reading.lang)
-        part = cutter.part(d for own in batch.passages for d in own.documents(self._reading))
-        self._thread.cutter = cutter
-        return self._read(part), batch.position
+def _read_batch(
+    read: Callable[[Part], Result], reading: Reading, batch: Batch
+) -> tuple[Result, int]:
+    documents = (document for own in batch.passages for document in own.documents(reading))
+    return read(Part.of(documents, reading.lang)), batch.position
 
 
 def _items_of(source: CorpusSource, fields: list[str], encoding: str | None) -> Iterable[Any]:

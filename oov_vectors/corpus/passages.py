@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ..io.delimited import Line
 from ..text.tokens import is_segmented
 from .markup import page_text, without_markup
-from .parts import Chunk, Chunked
+from .parts import Chunked, Run
 from .treebanks import written_tokens
 from .wrapping import paragraphs
 
@@ -34,11 +34,11 @@ class Reading:
 
     def document(self, text: str) -> Chunked:
         """No sentence goes beyond a line."""
-        return Chunked(text, map(self._chunks, text.split("\n")))
+        return Chunked(text, map(self._run, text.split("\n")))
 
-    def _chunks(self, line: str) -> Iterable[Chunk]:
+    def _run(self, line: str) -> Run:
         is_cut = self.tokenised or is_segmented(line, self.lang)
-        return zip(line.split()) if is_cut else line.split()
+        return zip(line.split()) if is_cut else line
 
 
 class Text(NamedTuple):

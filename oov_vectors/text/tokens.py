@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import accumulate, chain, pairwise
-from string import ascii_letters, digits
+from string import ascii_letters
 from typing import TYPE_CHECKING, Any
 
 from .._util.packages import is_installed, require_package
 from ..errors import SettingsError
+from .scanning import Outlines
+from .word_index import WordIndex
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -18,11 +20,13 @@ logger = logging.getLogger(__name__)
 
 SENTENCE_ENDS = frozenset(".!?…。！？؟।")
 _RUN = re.compile(r"[A-Za-z]+|[0-9]+")
-_CLOSELY_READ = re.compile(r"[sxzSXZ]'|\.\d+\.\d+\.")  # a Nordic genitive, or an IP address
+_ESCAPE = re.compile(r"\\u\w{4}|\\U\w{8}")
+# Both over outlines. The second finds a Nordic genitive, a Portuguese currency or an IP address.
+_ONE_WORD = re.compile(r"\W*Q*qq+\W*")
+_CLOSELY_READ = re.compile(r"[qQ]'(?![A-Za-z])|[qQ]\$|\.\d+\.\d+\.")
 _JOINERS = {"-": "-", "\u2010": "-", "\u2011": "-", "#": "#"}
 _COMPOUND = re.compile(r"#?w(-w)+|#w")  # over tokens, with w for a word or a number
-_BLANKS = bytes.maketrans(f"{ascii_letters}{digits}".encode(), b"q" * 26 + b"Q" * 26 + b"7" * 10)
-_MAX_CACHED = 200_000
+_MAX_CACHED = 300_000
 _MAX_CHUNK = 500  # spaCy's affix search is quadratic, and so long a chunk is no word
 
 _SEGMENTER_PACKAGES = {
@@ -49,8 +53,7 @@ class Tokeniser(dict[str, tuple[str, ...]]):
     def __init__(self, lang: str) -> None:
         if is_installed("spacy"):
             _require_language(lang)
-        self._lang = lang
-        self._spans: dict[str, list[slice]] = {}
+        self._lang, self._n_asked = lang, 0
 
     def tokens(self, text: str) -> list[str]:
         if is_segmented(text, self._lang):
@@ -62,57 +65,41 @@ class Tokeniser(dict[str, tuple[str, ...]]):
         ends = [place for place, token in enumerate(tokens, 1) if token in SENTENCE_ENDS]
         return (tokens[a:b] for a, b in pairwise([0, *ends, len(tokens)]) if a < b)
 
-    def cut(self, chunk: str) -> tuple[str, ...]:
-        """The tokens of a chunk, which is not remembered."""
-        # Segmenters for languages written without spaces have no rules, and must see every chunk.
-        if self._named is None:
-            return self._ask_spacy(chunk)
-        if len(chunk) > _MAX_CHUNK:
-            return (chunk,)
-        outline = self._outline(chunk, self._named)
-        if (spans := self._spans.get(outline)) is None:
-            if len(self._spans) >= _MAX_CACHED:
-                self._spans.clear()
-            ends = accumulate(map(len, self._ask_spacy(outline)), initial=0)
-            spans = self._spans[outline] = [slice(*span) for span in pairwise(ends)]
-        return (chunk,) if len(spans) == 1 else tuple(map(chunk.__getitem__, spans))
-
     def __missing__(self, chunk: str) -> tuple[str, ...]:
-        tokens = self.cut(chunk)
+        if len(chunk) > _MAX_CHUNK and self.outlines:
+            return (chunk,)
         if len(self) >= _MAX_CACHED:
             self.clear()
-        if len(chunk) <= _MAX_CHUNK:
-            self[chunk] = tokens
+        self[chunk] = tokens = (self.outlines and self.outlines.cut(chunk)) or self._split(chunk)
         return tokens
 
-    def _outline(self, chunk: str, named: frozenset[str]) -> str:
-        """The chunk with its ordinary words and numbers blanked out, which is cut alike."""
-        if chunk.isascii() and chunk.isalpha():
-            return chunk if chunk in named else _blanked(chunk)
-        runs = _RUN.findall(chunk)
-        # Some rules look inside runs, as the patterns for whole French tokens do.
-        if _CLOSELY_READ.search(chunk) or (len(runs) > 1 and self._spacy.token_match):
-            return chunk
-        if named.isdisjoint(runs):
-            return _blanked(chunk)
-        return _RUN.sub(lambda run: run[0] if run[0] in named else _blanked(run[0]), chunk)
-
-    def _ask_spacy(self, chunk: str) -> tuple[str, ...]:
-        if len(self._spacy.vocab.strings) > _MAX_CACHED:  # it keeps every one that it has seen
-            vars(self).pop("_spacy", None)
-        try:
-            return tuple(token.text for token in self._spacy(chunk))
-        except UnicodeEncodeError:  # a lone surrogate
-            return (chunk,)
-
     @cached_property
-    def _named(self) -> frozenset[str] | None:
-        """The words and numbers that some rule mentions, or None if there are no rules."""
+    def outlines(self) -> Outlines | None:
+        """None for the segmenter of a language without spaces, which must see every chunk."""
         if (special_cases := getattr(self._spacy, "rules", None)) is None:
             return None
         searches = self._spacy.prefix_search, self._spacy.suffix_search, self._spacy.infix_finditer
-        patterns = [search.__self__.pattern for search in searches if search]
-        return frozenset(_RUN.findall(" ".join([*special_cases, *patterns, *ascii_letters])))
+        patterns = [_ESCAPE.sub(" ", search.__self__.pattern) for search in searches if search]
+        named = _RUN.findall(" ".join([*special_cases, *patterns, *ascii_letters]))
+        return Outlines(WordIndex(set(named)), self._split_outline)
+
+    def _split_outline(self, outline: str) -> tuple[tuple[int, ...], list[tuple[int, int]]] | None:
+        # Some rules look inside words and numbers, as the patterns for whole French tokens do.
+        may_match = self._spacy.token_match and not _ONE_WORD.fullmatch(outline)
+        if may_match or _CLOSELY_READ.search(outline):
+            return None
+        tokens = self._split(outline)
+        return tuple(accumulate(map(len, tokens))), compounds_in(tokens)
+
+    def _split(self, chunk: str) -> tuple[str, ...]:
+        cut = self._spacy
+        self._n_asked += 1
+        if self._n_asked % _MAX_CACHED == 0:  # its vocabulary keeps every string that it has seen
+            vars(self).pop("_spacy", None)
+        try:
+            return tuple(token.text for token in cut(chunk))
+        except UnicodeEncodeError:  # a lone surrogate
+            return (chunk,)
 
     @cached_property
     def _spacy(self) -> Any:
@@ -155,11 +142,6 @@ def blank_pipeline(lang: str) -> "Language":
             _segmenter_advice(lang),
         )
         return _blank(lang, _BY_SPACES)
-
-
-def _blanked(text: str) -> str:
-    """Through bytes, which is several times as fast as ``str.translate``."""
-    return text.encode("utf-8", "surrogatepass").translate(_BLANKS).decode("utf-8", "surrogatepass")
 
 
 def _blank(lang: str, tokenizer: dict[str, str]) -> "Language":

@@ -10,7 +10,7 @@ import pytest
 from dask.distributed import Client, LocalCluster
 
 from oov_vectors._util import progress
-from oov_vectors.corpus import batches, parts, sampling
+from oov_vectors.corpus import batches, sampling
 from oov_vectors.corpus.documents import Corpus
 from oov_vectors.errors import InputError, SettingsError, WorkerError
 from oov_vectors.tables.lexicon import Lexicon
@@ -72,8 +72,6 @@ def test_the_sample_depends_on_neither_workers_nor_files(
     assert sampled(folder, workers=2) == expected
     assert sampled(iter(lines), client=client) == expected
     assert sampled(file, client=client.scheduler.address) == expected
-    monkeypatch.setattr(parts, "_MAX_CHUNKS", 0)
-    assert sampled(file) == expected
 
 
 def test_processes_start_only_on_request_and_for_enough_text(file):

@@ -1,10 +1,12 @@
 """The tokeniser's short cuts give what spaCy gives."""
 
 import random
+from itertools import chain
 
 import pytest
 import spacy
 
+from oov_vectors.corpus.parts import Chunked, Part
 from oov_vectors.text.tokens import Tokeniser
 
 RUNS = ["word", "Word", "WORD", "Lars", "km", "US", "s", "é", "1990", "45", "8", "http", "com"]
@@ -19,5 +21,7 @@ def test_a_chunk_is_cut_as_spacy_cuts_it(lang):
     for _ in range(800):
         runs = (rng.choice(rng.choice([RUNS, RUNS, special])) for _ in range(rng.randint(1, 3)))
         chunks.append("".join(rng.choice(JOINTS) + run for run in runs) + rng.choice(JOINTS))
-    for chunk in chunks:
-        assert ours.cut(chunk) == tuple(token.text for token in theirs(chunk))
+    expected = [[token.text for token in theirs(chunk)] for chunk in chunks]
+    assert list(map(ours.tokens, chunks)) == expected
+    part = Part.of((Chunked(chunk, [chunk]) for chunk in chunks), lang)
+    assert [list(chain(*document.sentences)) for document in part] == expected
