@@ -22,11 +22,16 @@ def literal(text: str) -> str:
 
 
 def say(line: str = "") -> None:
-    _write(line, sys.stdout)
+    _write([line], sys.stdout)
+
+
+def say_fields(fields: Sequence[str]) -> None:
+    """A line of fields between tabs."""
+    _write(fields, sys.stdout)
 
 
 def warn(line: str) -> None:
-    _write(line, sys.stderr)
+    _write([line], sys.stderr)
 
 
 def say_json(value: object) -> None:
@@ -54,6 +59,6 @@ class Notices(logging.Handler):
             warn(f"Note: {message}")
 
 
-def _write(line: str, stream: TextIO) -> None:
-    encoding = stream.encoding or "utf-8"
-    print(literal(line).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+def _write(fields: Sequence[str], stream: TextIO) -> None:
+    line, encoding = "\t".join(map(literal, fields)), stream.encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream)

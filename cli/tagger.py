@@ -11,10 +11,10 @@ from oov_vectors._util.packages import require_package
 from oov_vectors.errors import OutputError, SettingsError
 
 from . import options
-from .output import say, say_json, say_table, warn
+from .output import say, say_fields, say_json, say_table, warn
 
 app = Typer(
-    help="Write, train and score taggers that read imputed vectors.",
+    help="Write, train, score and run taggers that read imputed vectors.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -24,6 +24,7 @@ _FORMATS = "CoNLL columns, CoNLL-U, TSV, CSV, a folder with a file for each clas
 _HEADINGS = {"entity_f1": "entity F1", "accuracy": "accuracy", "macro_f1": "macro F1"}
 _PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab", ".DS_Store")
 
+_Pipeline = Annotated[Path, Argument(metavar="DIR", help="A folder that training wrote.")]
 _Encoding = Annotated[str | None, Option(metavar="NAME", help="If not UTF-8.")]
 _Column = Annotated[
     int | None, Option(metavar="N", min=1, help="Counted from 1, if detection gets it wrong.")
@@ -112,7 +113,7 @@ def train(
 
 @app.command()
 def score(
-    pipeline: Annotated[Path, Argument(metavar="DIR", help="A folder that training wrote.")],
+    pipeline: _Pipeline,
     data: Annotated[Path, Argument(metavar="DATA", help=_FORMATS)],
     encoding: _Encoding = None,
     text_column: _Column = None,
@@ -135,6 +136,31 @@ def score(
         for subset, values in scores.items()
     ]
     say_table([["", "count", *map(_HEADINGS.__getitem__, shown)], *rows])
+
+
+@app.command()
+def predict(
+    pipeline: _Pipeline,
+    text: Annotated[Path, Argument(metavar="TEXT", help="A file of raw text.")],
+    by_line: Annotated[
+        bool, Option("--by-line", help="Never join lines, even if they look like wrapped prose.")
+    ] = False,
+    encoding: _Encoding = None,
+    as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each text.")] = False,
+) -> None:
+    """Label raw text, and print it in columns that `train` reads."""
+    from oov_vectors_spacy.taggers.labels import task_of
+    from oov_vectors_spacy.taggers.predicting import as_record, as_rows, label_file
+    from oov_vectors_spacy.taggers.training import load_pipeline
+
+    nlp = load_pipeline(pipeline)
+    task = task_of(nlp)
+    for doc in label_file(nlp, text, encoding=encoding, by_line=by_line):
+        if as_json:
+            print(json.dumps(as_record(doc, task)))
+        else:
+            for row in as_rows(doc, task):
+                say_fields(row)
 
 
 def _require_free(out: Path, overwrite: bool) -> None:

@@ -1,7 +1,7 @@
 """An entity recogniser that decodes BILUO tags with a CRF."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -65,13 +65,23 @@ class CrfRecognizer(TrainablePipe):  # type: ignore[misc]  # spaCy ships no stub
         self.model.initialize(X=docs, Y=shapes)
 
     def predict(self, docs: Sequence[Doc]) -> list[list[str]]:
-        """The best legal tag sequence for each doc."""
-        filled = [doc for doc in docs if len(doc)]
-        if not filled:
-            return [[] for _ in docs]
-        emissions = [self.model.ops.to_numpy(scores) for scores in self.model.predict(filled)]
-        paths, tags = iter(crf.best_paths(emissions, self._transitions())), self.tags
-        return [[tags[i] for i in next(paths)] if len(doc) else [] for doc in docs]
+        """The best legal tag sequence for each doc. No entity begins or ends in whitespace."""
+        found = [["O"] * len(doc) for doc in docs]
+        filled = [number for number, doc in enumerate(docs) if len(doc)]
+        scores = self.model.predict([docs[number] for number in filled]) if filled else []
+        runs = [
+            (number, words, self.model.ops.to_numpy(emissions)[words])
+            for number, emissions in zip(filled, scores, strict=True)
+            for words in _words_by_paragraph(docs[number])
+        ]
+        paths = crf.best_paths([run[2] for run in runs], self._transitions()) if runs else []
+        names = self.tags
+        for (number, words, _), path in zip(runs, paths, strict=True):
+            for word, following, column in zip(words, [*words[1:], None], path, strict=True):
+                found[number][word] = tag = names[column]
+                if following and tag[0] in "BI":
+                    found[number][word + 1 : following] = [f"I{tag[1:]}"] * (following - word - 1)
+        return found
 
     def set_annotations(self, docs: Sequence[Doc], predictions: list[list[str]]) -> None:
         for doc, tags in zip(docs, predictions, strict=True):
@@ -108,6 +118,13 @@ def legal_transitions(tags: Sequence[str]) -> Bools:
     parts, labels = np.array([(tag[0], tag[2:]) for tag in [*tags, "O"]]).T
     leaves_open, continues = np.isin(parts, ["B", "I"]), np.isin(parts, ["I", "L"])
     return np.where(leaves_open[:, None], continues & (labels[:, None] == labels), ~continues)
+
+
+def _words_by_paragraph(doc: Doc) -> list[list[int]]:
+    """The positions of the tokens that are not whitespace, between blank lines."""
+    paragraphs = groupby(doc, lambda token: token.is_space and token.text.count("\n") > 1)
+    words = ([token.i for token in tokens if not token.is_space] for _, tokens in paragraphs)
+    return list(filter(None, words))
 
 
 def _is_free(span: Span) -> bool:

@@ -10,10 +10,9 @@ from statistics import fmean
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
-from oov_vectors.errors import ModelError
-
 from ..labelled.corpora import Task, read_docs, unlabelled
 from ..labelled.rows import Layout
+from .labels import class_of, tag_of, task_of
 
 TokenTest = Callable[[Token], bool]
 
@@ -39,14 +38,9 @@ def score_file(
     nlp: Language, path: Path, layout: Layout, is_unknown: TokenTest = _IS_OOV
 ) -> dict[str, Scores]:
     """Run a pipeline on labelled data, and :func:`score` it."""
-    task = nlp.config.interpolate()["corpora"].get("task")
-    if task not in set(Task):
-        raise ModelError(
-            "This pipeline was not trained from a config of `oov-vectors tagger`, so its task is "
-            "unknown. Score it with `spacy evaluate`."
-        )
-    gold = read_docs(path, Task(task), nlp, layout)
-    return score(gold, list(nlp.pipe(map(unlabelled, gold))), Task(task), is_unknown)
+    task = task_of(nlp)
+    gold = read_docs(path, task, nlp, layout)
+    return score(gold, list(nlp.pipe(map(unlabelled, gold))), task, is_unknown)
 
 
 def score(
@@ -66,10 +60,10 @@ def _score(pairs: list[tuple[Doc, Doc]], task: Task, only: TokenTest | None) -> 
         return {(number, ent.start, ent.end, ent.label_) for number, ent in spans if counts(ent)}
 
     if task is Task.CLASSES:
-        labels = ((_class(gold), _class(guess)) for gold, guess in pairs if counts(gold))
+        labels = ((class_of(gold), class_of(guess)) for gold, guess in pairs if counts(gold))
     else:
         tokens = (both for pair in pairs for both in zip(*pair, strict=True) if counts(both[:1]))
-        labels = ((_tag(gold, task), _tag(guess, task)) for gold, guess in tokens)
+        labels = ((tag_of(gold, task), tag_of(guess, task)) for gold, guess in tokens)
     outcomes = [outcome for outcome in labels if outcome[0]]
     if not outcomes:
         return Scores(0, None, None, None)
@@ -82,13 +76,3 @@ def _score(pairs: list[tuple[Doc, Doc]], task: Task, only: TokenTest | None) -> 
     mentions = Counter(label for outcome in outcomes for label in outcome)
     macro_f1 = fmean(200 * hits[label] / mentions[label] for label in mentions)
     return Scores(len(outcomes), 100 * hits.total() / len(outcomes), macro_f1, entity_f1)
-
-
-def _class(doc: Doc) -> str:
-    return max(doc.cats, key=doc.cats.__getitem__, default="")
-
-
-def _tag(token: Token, task: Task) -> str:
-    if task is Task.TAGS:
-        return token.tag_
-    return f"{token.ent_iob_}-{token.ent_type_}" if token.ent_type else token.ent_iob_

@@ -1,6 +1,7 @@
 """The shipped configs, and training from one."""
 
 import configparser
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,8 @@ from oov_vectors.errors import ModelError, OovVectorsError, SettingsError, Table
 from oov_vectors.io.files import read_lines
 from oov_vectors.tables.spacy import find_pipeline
 from oov_vectors.text.tokens import blank_pipeline, tokeniser
+
+logger = logging.getLogger(__name__)
 
 _CONFIGS = Path(__file__).parents[1] / "configs"
 SHIPPED = {file.stem: file for file in sorted(_CONFIGS.glob("*.cfg"))}
@@ -83,6 +86,11 @@ def train(
             best_score, best_weights = checkpoint.score, [pipe.model.to_bytes() for pipe in trained]
         if report:
             report(checkpoint)
+    if checkpoint.epoch == 0 and config["training"].get("max_epochs", 0) not in (-1, 1):
+        logger.warning(
+            "Training ended in its first pass over the data. "
+            "To use all of it, raise training.max_steps with --set."
+        )
     for pipe, weights in zip(trained, best_weights, strict=True):
         pipe.model.from_bytes(weights)
     return nlp

@@ -1,5 +1,7 @@
 import json
 import shutil
+import textwrap
+from pathlib import Path
 
 import pytest
 import spacy
@@ -66,6 +68,25 @@ def test_each_config_trains_with_spacy_and_labels_unseen_words(tagger, name):
     assert (status, unknown["count"]) == (0, 40)
     assert unknown[measure] > 70  # chance is 25
 
+    rows = [line.split("\t") for line in Path(f"{task}.test").read_text().splitlines() if line]
+    raw = " ".join(word for word, _ in rows).replace(" the ", "\n\nthe ")
+    Path("raw.txt").write_text(raw)
+    status, printed, _ = tagger("predict out/model-last raw.txt")
+    found = [line.split("\t") for line in printed.splitlines() if line]
+    assert sum(row == true for row, true in zip(found, rows, strict=True)) > 0.7 * len(rows)
+    Path("found.tsv").write_text(printed)
+    assert json.loads(tagger("score out/model-last found.tsv --json")[1])["all"][measure] == 100
+
+    lines = tagger("predict out/model-last raw.txt --json")[1].splitlines()
+    records = list(map(json.loads, lines))
+    assert [record["text"] for record in records] == raw.split("\n\n")
+    if task == "classes":
+        labelled = [[record["text"], record["label"]] for record in records]
+    else:
+        spans = ((record["text"], span) for record in records for span in record[task])
+        labelled = [[text[span["start"] : span["end"]], span["label"]] for text, span in spans]
+    assert labelled == [[word, tag.removeprefix("B-")] for word, tag in found if tag != "O"]
+
 
 def test_training_and_scoring(tagger, imputer, toy, tmp_path):
     write_pipeline(imputer, tmp_path / "table")
@@ -81,8 +102,14 @@ def test_training_and_scoring(tagger, imputer, toy, tmp_path):
     assert header == ["count", "accuracy", "macro", "F1"]
     assert (everything[:2], unknown[:2]) == (["all", "80"], ["unknown", "40"])
 
+    prose = " ".join(toy.stems[:20]) + "."
+    Path("wrapped.txt").write_text(textwrap.fill(prose, 40))
+    assert json.loads(tagger("predict out wrapped.txt --json")[1])["text"] == prose
+    assert tagger("predict out wrapped.txt --json --by-line")[1].count("\n") == 4
+
     assert "--overwrite" in tagger(command)[2]
-    assert tagger(f"{command} --overwrite --set training.max_steps=1")[0] == 0
+    status, _, notices = tagger(f"{command} --overwrite --set training.max_steps=1")
+    assert (status, "first pass" in notices, "first pass" in progress) == (0, True, False)
 
 
 def test_overwrite_deletes_nothing_but_a_pipeline(tagger, tmp_path):

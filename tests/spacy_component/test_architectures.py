@@ -89,6 +89,18 @@ def test_the_entity_tagger_gives_legal_tags_and_keeps_earlier_entities(start, te
     assert [ent.label_ for ent in nlp(doc).ents] == ["GIVEN"]
 
 
+def test_entities_may_run_over_a_line_break_but_never_begin_or_end_in_one(start):
+    nlp, _ = start("bilstm-crf")
+    ner = nlp.get_pipe("ner")
+    ner.model.get_param("transitions")[:, ner.tags.index("I-X")] = 100
+    docs = nlp.pipe(["\n the old\napple \n\nthe  new apple\t\n", "\n", ""])
+    assert [[ent.text for ent in doc.ents] for doc in docs] == [
+        ["the old\napple", "the  new apple"],
+        [],
+        [],
+    ]
+
+
 def test_the_embedding_reads_imputed_vectors_and_can_tell_shapes_apart(with_imputer, texts):
     nlp = with_imputer()
     doc, cases = nlp(texts[0]), nlp("café CAFÉ")

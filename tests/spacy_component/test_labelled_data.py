@@ -34,6 +34,18 @@ def each_line(change):
     return "\n".join(lines)
 
 
+def each_token(template, between="\n"):
+    """The clean file, with ``{s}`` for a sentence's number and ``{t}`` for a token's."""
+    sentences = ([line.split("\t") for line in s.split("\n")] for s in CLEAN[:-1].split("\n\n"))
+    return between.join(
+        "".join(
+            template.format(s=s, t=t, word=word, tag=tag, nested="B-LOC" if t == 2 else "O") + "\n"
+            for t, (word, tag) in enumerate(sentence, 1)
+        )
+        for s, sentence in enumerate(sentences, 1)
+    )
+
+
 def entities(docs):
     return [[(ent.text, ent.label_) for ent in doc.ents] for doc in docs]
 
@@ -64,6 +76,19 @@ FORMS = {
         ],
         columns=["sentence_id", "word", "tag"],
     ).to_csv(),
+    "sentence numbers": each_token("{s} {word} {tag}"),
+    "sentence numbers for breaks": each_token("{s} {word} {tag}", ""),
+    "sentence numbers last": each_token("{word} {tag} {s}", ""),
+    "sentence names for breaks": each_token("Sentence: {s}\t{word}\t{tag}", ""),
+    "token numbers for breaks": each_token("{t} {word} {tag}", ""),
+    "document, sentence and token": each_token("news/a {s} {t} {word} NN {tag}"),
+    "joined numbers and offsets": each_token("{s}-{t}\t{t}0-{t}5\t{word}\t{tag}"),
+    "GermEval": "#\thttp://a.b/c\t[2009-10-17]\n" + each_token("{t}\t{word}\t{tag}\t{nested}"),
+    "nothing nested": each_token("{t}\t{word}\t{tag}\tO"),
+    "chunks": each_token("{word} NN B-NP {tag}"),
+    "unspaced comments": "#sent_id=1\n" + CLEAN.replace("\n\n", "\n\n#\n#source:news\n"),
+    "comments with tabs": "#\tnews\t2009\n# text\tAda\n#id=1\ta\n#\tthe first\n" + CLEAN,
+    "comments as wide as a row": "#\tnews\tO\n" + each_token("{t}\t{word}\t{tag}"),
     "IOB1": CLEAN.replace("B-", "I-"),
     "IOBES": CLEAN.replace("I-", "E-").replace("B-geo", "S-geo"),
     "BILUO": CLEAN.replace("I-", "L-").replace("B-geo", "U-geo"),
@@ -103,6 +128,19 @@ def test_a_column_of_token_numbers_is_not_taken_for_the_tokens(read, header, num
 
 def test_tokens_that_are_numbers_stay_tokens(read):
     assert read("1 CD O\n2 CD O\nand CC O\n66 CD O\n")[0].text.split() == ["1", "2", "and", "66"]
+
+
+def test_nested_entities_are_read_when_asked_for(read, caplog):
+    content = FORMS["GermEval"]
+    assert entities(read(content, label_column=4)) == [[("Byron", "LOC")], [("\u00a0", "LOC")]]
+    assert not caplog.text
+    read(content)
+    assert "Reading column 3" in caplog.text
+
+
+def test_tags_that_are_numbers_stay_tags(read):
+    [doc] = read("a DT 0\nb NN 1\nc NN 2\nd VB 0\ne DT 0\nf NN 1\n", Task.TAGS)
+    assert [token.tag_ for token in doc] == list("012001")
 
 
 def test_conllu_gives_words_and_either_tag_column(read):
@@ -193,6 +231,7 @@ def test_doc_bins_are_read_and_checked(nlp, tmp_path):
         ("\n", Task.CLASSES, "holds no classes"),
         ("a\nb\n", Task.TAGS, "no tag column"),
         ("a\tO\nb\nc\tO\n", Task.TAGS, "line 2: 1 column, where most lines have 2"),
+        ("a\tO\n#b\nc\tO\n", Task.TAGS, "line 2: 1 column"),
         ("a\tO\nb\tNOUN\n", Task.ENTITIES, "line 2: 'NOUN' is not an entity tag"),
         ("a:O b:O\n" * 30 + "a:O b\n", Task.TAGS, "line 31: 'b' is not token:TAG"),
         ("a\tO\né\tO\n".encode("latin-1"), Task.TAGS, "line 2.*--encoding"),

@@ -1,0 +1,62 @@
+"""A trained pipeline's labels for a file of raw text."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from oov_vectors.corpus.wrapping import paragraphs
+from oov_vectors.errors import InputError
+from oov_vectors.io.files import read_lines
+from oov_vectors.tables.spacy import table_from_vocab
+
+from ..labelled.corpora import Task
+from .labels import class_of, tag_of, task_of
+
+_BATCH_SIZE = 64
+
+
+def label_file(nlp: Language, path: Path, *, encoding: str | None, by_line: bool) -> Iterator[Doc]:
+    """A doc for each line, or for each paragraph where prose was wrapped to a width.
+
+    A classifier's texts are always lines, as they are in its training data.
+    """
+    texts: Iterable[str] = read_lines(path, encoding=encoding)
+    if not by_line and task_of(nlp) is not Task.CLASSES:
+        ranks = table_from_vocab(nlp.vocab).index if nlp.vocab.vectors.n_keys > 0 else {}
+        texts = paragraphs(texts, ranks)
+    checked = (_within_limit(nlp, path, text) for text in texts if text.strip())
+    return nlp.pipe(checked, batch_size=_BATCH_SIZE)
+
+
+def as_rows(doc: Doc, task: Task) -> list[list[str]]:
+    """The lines of a file that training can read, each as its fields."""
+    if task is Task.CLASSES:
+        return [[" ".join(doc.text.split()), class_of(doc)]]
+    return [*([token.text, tag_of(token, task)] for token in doc if not token.is_space), []]
+
+
+def as_record(doc: Doc, task: Task) -> dict[str, Any]:
+    """The text with its class, or with the characters that each label covers."""
+    if task is Task.CLASSES:
+        return {"text": doc.text, "label": class_of(doc), "scores": doc.cats}
+    if task is Task.ENTITIES:
+        found = [(entity.text, entity.start_char, entity.label_) for entity in doc.ents]
+    else:
+        found = [(token.text, token.idx, token.tag_) for token in doc if not token.is_space]
+    spans = [
+        {"text": text, "start": start, "end": start + len(text), "label": label}
+        for text, start, label in found
+    ]
+    return {"text": doc.text, task.value: spans}
+
+
+def _within_limit(nlp: Language, path: Path, text: str) -> str:
+    if len(text) > nlp.max_length:
+        raise InputError(
+            f"{path} has a text of {len(text):,} characters, over the limit of "
+            f"{nlp.max_length:,}. Break it into paragraphs, with blank lines between them."
+        )
+    return text
