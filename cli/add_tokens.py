@@ -93,7 +93,7 @@ def _describe(report: "AddedTokens", out: Path) -> None:
             "In the words alone",
             "In made-up phrases that were not trained on",
         )
-    say(f"Wrote {out}, with {counted(len(report.words), 'new token')}.")
+    say(f"Wrote {out}, with {counted(len(report.words), 'new token')}. Load it with AutoTokenizer.")
     say(f"{counted_in}, {before:,} tokens became {after:,}: {1 - after / before:.1%} fewer.")
     say(
         f"{compared_in}, the last states keep a centred cosine of {report.word_cosine:.3f} "

@@ -38,19 +38,24 @@ def save_tiny(family, folder, **settings):
             transformers.AutoModelForCausalLM,
             {"initializer_range": 0.1, "eos_token_id": 0, "bos_token_id": 0},
         ),
+        "qwen2": (transformers.AutoModelForCausalLM, encoder | {"num_key_value_heads": 2}),
         "t5": (transformers.AutoModelForSeq2SeqLM, t5 | {"decoder_start_token_id": 0}),
     }[family]
     n_rows = len(tokenizer) + (8 if family == "t5" else 0)  # the real T5 has spare rows too
     config = transformers.AutoConfig.for_model(family, vocab_size=n_rows, **shape | own | settings)
     torch.manual_seed(0)
     model = loader.from_config(config)
-    for name, weights in model.named_parameters():
+    generator = torch.Generator().manual_seed(2)
+    for name, weights in sorted(model.named_parameters()):
+        # Versions of transformers draw different weights from one seed.
+        if weights.dim() == 2 and family != "t5":
+            weights.data.normal_(std=0.04 if "c_proj" in name else 0.1, generator=generator)
         # Trained positions change smoothly. Random ones would make noise of any shorter text.
         if "position_embeddings" in name or "wpe" in name:
             weights.data.zero_()
         # A trained decoder's last states have much in common.
         if "ln_f.bias" in name:
-            weights.data.normal_(std=3)
+            weights.data.normal_(std=3, generator=generator)
         if name == "shared.weight":
             weights.data += torch.randn(weights.shape[1])
     model.save_pretrained(folder)
@@ -71,9 +76,11 @@ def _tokenizer(transformers, family, folder):
         state["model"]["unk_id"] = 2
         (folder / "tokenizer.json").write_text(json.dumps(state))
         return transformers.T5TokenizerFast.from_pretrained(folder, extra_ids=0)
-    special = ["<|endoftext|>"] if family == "gpt2" else ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    is_roberta = family == "roberta"
+    special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"] if is_roberta else ["<|endoftext|>"]
     trainee = ByteLevelBPETokenizer()
     trainee.train_from_iterator(sentences(COMMON), special_tokens=special, show_progress=False)
     trainee.save_model(str(folder))
-    kind = transformers.GPT2TokenizerFast if family == "gpt2" else transformers.RobertaTokenizerFast
-    return kind.from_pretrained(folder)
+    return transformers.AutoTokenizer.from_pretrained(
+        folder, config=transformers.AutoConfig.for_model("roberta" if is_roberta else "gpt2")
+    )

@@ -16,6 +16,8 @@ from .table import Table
 
 logger = logging.getLogger(__name__)
 
+# A config can name its own classes, and an attention kernel to download from the Hub.
+_NO_CODE = {"trust_remote_code": False, "attn_implementation": None}
 _WORD_STARTS = ("Ġ", "▁")  # how byte-level BPE and SentencePiece write a leading space
 _PLACEHOLDER = re.compile(r"\[unused\d+\]|<0x[0-9A-F]{2}>")
 
@@ -83,7 +85,7 @@ def load_transformer(name: str, *, with_heads: bool = False) -> tuple[Any, Any]:
         if with_heads:
             model = _load_with_heads(transformers, location)
         else:
-            model = transformers.AutoModel.from_pretrained(location, trust_remote_code=False)
+            model = transformers.AutoModel.from_pretrained(location, **_NO_CODE)
     # Without its files, a tokenizer loads all the same, with nothing but special tokens.
     if not tokenizer.is_fast or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise TableError(f"{name} has no fast tokenizer. Save one beside the model.")
@@ -132,9 +134,7 @@ def _load_with_heads(transformers: Any, location: str) -> Any:
         classes.append(transformers.AutoModelForPreTraining)
     attempts = []
     for model_class in filter(None, [*classes, transformers.AutoModel]):
-        model, report = model_class.from_pretrained(
-            location, output_loading_info=True, trust_remote_code=False
-        )
+        model, report = model_class.from_pretrained(location, output_loading_info=True, **_NO_CODE)
         if not report["missing_keys"] and not report["unexpected_keys"]:
             return model
         attempts.append((len(report["missing_keys"]), sorted(report["unexpected_keys"]), model))

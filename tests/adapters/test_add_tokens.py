@@ -11,9 +11,6 @@ from oov_vectors.errors import InputError, SettingsError, TableError, TrainingEr
 from oov_vectors.tables.transformers import load_transformer, token_ids
 
 transformers = pytest.importorskip("transformers")
-IS_OLD = transformers.__version__.startswith("4.")
-ON_OLD = pytest.mark.xfail(IS_OLD, reason="a known limit of transformers 4; see the docs")
-DISTILLED = [pytest.param(name, marks=ON_OLD) if name == "roberta" else name for name in FAMILIES]
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +88,7 @@ def test_a_tokenizers_own_added_tokens_keep_their_ids(tiny, family, tmp_path):
     assert token_ids(loaded, WORDS[:2]) == [[n_old], [n_old + 1]]
 
 
-@pytest.mark.parametrize("family", DISTILLED)
+@pytest.mark.parametrize("family", FAMILIES)
 def test_distilling_moves_the_states_less_than_the_instant_way(tiny, distilled, family):
     instant, report = add_tokens(*tiny(family), WORDS, method="pieces"), distilled(family)[2]
     assert instant.word_cosine + 0.02 < report.word_cosine < 1
@@ -122,7 +119,7 @@ def test_the_instant_way_is_the_mean_or_a_decoders_last_piece(tiny):
         torch.testing.assert_close(table[-1], table[pieces[used]].mean(0))
 
 
-@pytest.mark.parametrize("family", DISTILLED)
+@pytest.mark.parametrize("family", FAMILIES)
 def test_a_tied_head_can_write_the_words_but_seldom_does(distilled, family):
     model, tokenizer, _ = distilled(family)
     masked = family in ("bert", "roberta")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from tiny_transformers import WORDS, save_tiny, sentences
 
+from oov_vectors.errors import TableError
 from oov_vectors_cli import main
 
 transformers = pytest.importorskip("transformers")
@@ -78,6 +79,44 @@ def test_failures_are_one_line_and_write_nothing(run, options, message):
     status, out, err = run(options)
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert message in err
+    assert not Path("new").exists()
+
+
+def test_tokens_that_auto_tokenizer_would_drop_are_never_reported(run):
+    save_tiny("qwen2", Path("qwen"))
+    status, out, err = run("qwen --words words.txt --method pieces --out new")
+    if status:  # the versions of transformers differ in whether they rebuild Qwen2's tokenizer
+        assert (out, Path("new").exists()) == ("", False)
+        assert "as a Qwen2Tokenizer, which reads 'catnip' as" in err
+    else:
+        assert len(transformers.AutoTokenizer.from_pretrained("new").tokenize(" catnip")) == 1
+
+
+def test_a_config_cannot_choose_code_to_run(run):
+    config = json.loads(Path("model/config.json").read_text())
+    config |= {
+        "architectures": ["AutoModel"],
+        "auto_map": {"AutoModel": "own.Model"},
+        "attn_implementation": "a kernel",
+    }
+    Path("model/config.json").write_text(json.dumps(config))
+    Path("model/own.py").write_text("open('ran', 'w')")
+    assert run("model --words words.txt --method pieces --out new")[0] == 0
+    assert not Path("ran").exists()
+
+
+def test_weights_that_load_otherwise_are_not_kept(run):
+    from oov_vectors.adapters.transformers.folder import edited_copy
+
+    def spoil_on_saving(model):
+        save = model.save_pretrained
+        model.save_pretrained = lambda folder: (save(folder), model.lm_head.weight.data.add_(1))
+
+    with (
+        pytest.raises(TableError, match=r"'lm_head\.weight'"),
+        edited_copy("model", Path("new")) as (model, _),
+    ):
+        spoil_on_saving(model)
     assert not Path("new").exists()
 
 

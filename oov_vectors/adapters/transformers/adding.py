@@ -17,6 +17,7 @@ from ...training.devices import choose_device
 from .distillation import distilled_rows
 from .embeddings import append_tokens, mean_of_pieces
 from .passages import costliest_words, hold_out, sample_passages
+from .reloading import require_lasting_tokens
 from .report import AddedTokens, measure
 from .snippets import Snippets
 from .states import Reader, evaluating
@@ -60,6 +61,7 @@ def add_tokens(
     added, refused = _screened(tokenizer, listed)
     if not added:
         return AddedTokens(added, refused)
+    require_lasting_tokens(model, tokenizer, added)
 
     training, held_out = hold_out(passages)
     snippets = Snippets(tokenizer, added)

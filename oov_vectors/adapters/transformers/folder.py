@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from ...errors import OutputError
 from ...io.atomic import require_writable, staged
 from ...tables.transformers import load_transformer, loading, quietly
+from .reloading import require_same_tokens, require_same_weights
 
 _MODULE_LIST = "modules.json"
 _SENTENCE_SETTINGS = [_MODULE_LIST, "config_sentence_transformers.json", "sentence_*_config.json"]
@@ -19,11 +20,15 @@ _SENTENCE_SETTINGS = [_MODULE_LIST, "config_sentence_transformers.json", "senten
 
 @contextmanager
 def edited_copy(source: str, folder: Path) -> Iterator[tuple[Any, Any]]:
-    """Yield the model and tokenizer of ``hf:NAME`` or a folder, and then save them in a new one."""
+    """Yield the model and tokenizer of ``hf:NAME`` or a folder, and then save them in a new one.
+
+    The new folder appears only if both load from it as they were saved.
+    """
     require_new_folder(folder)
     model, tokenizer = load_transformer(source, with_heads=True)
     with loading(source) as location:
         companions = _sentence_transformers_files(location)
+    n_old = len(tokenizer)
     yield model, tokenizer
     require_new_folder(folder)  # the block may have taken hours
     with staged(folder) as draft, quietly():
@@ -38,6 +43,9 @@ def edited_copy(source: str, folder: Path) -> Iterator[tuple[Any, Any]]:
         for name, path in companions.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, draft / name)
+        new_words = [tokenizer.decode(number).strip() for number in range(n_old, len(tokenizer))]
+        require_same_tokens(draft, tokenizer, new_words)
+        require_same_weights(draft, model)
 
 
 def require_new_folder(folder: Path) -> None:
