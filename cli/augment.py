@@ -80,8 +80,10 @@ def augment(
             say(f"Wrote {out}, with {counted(len(added), 'new token')}.")
             return
         table = imputer.table
-        grows = is_own_export and out.exists()
-        whole = with_earlier_rows(table, new, out) if grows else table.extended(new)
+        if is_own_export and out.exists():
+            whole = with_earlier_rows(table, new, out, trust_pickle=trust_pickle)
+        else:
+            whole = table.extended(new)
         written = write_table(whole, out, table_format=table_format)
     n_new = sum(key not in table for key in written)
     say(f"Wrote {out}, with {counted(len(written) - n_new, 'old word')} and {n_new:,} new.")

@@ -31,6 +31,7 @@ def learn(
     encoding: options.ListEncoding = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
+    trust_pickle: options.TrustPickle = False,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Remember more documents or a glossary, without refitting, and update the exports."""
@@ -52,6 +53,7 @@ def learn(
         lambda imputer: imputer.learn(text, glossary=listed, min_count=min_count),
         out=out,
         overwrite=overwrite,
+        trust_pickle=trust_pickle,
         min_confidence=min_confidence,
         correct_typos=correct_typos,
     )
@@ -67,6 +69,7 @@ def forget(
     ] = None,
     out: Out = None,
     encoding: options.ListEncoding = None,
+    trust_pickle: options.TrustPickle = False,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Take words out of the memory and every export; with none named, the whole memory."""
@@ -80,6 +83,7 @@ def forget(
         lambda imputer: imputer.forget(listed or None),
         out=out,
         overwrite=overwrite,
+        trust_pickle=trust_pickle,
         is_forgotten=mentioning(listed) if listed else lambda _: True,
     )
     n_gone = counted(len(before.terms) - len(after.terms), "word")

@@ -22,6 +22,7 @@ def update(
     min_confidence: float = 0.0,
     correct_typos: bool = True,
     is_forgotten: Callable[[str], bool] = lambda _: False,
+    trust_pickle: bool = False,
 ) -> tuple[Imputer, Imputer]:
     """Replace the folder in one step, after any other process that is doing the same.
 
@@ -44,16 +45,23 @@ def update(
         table = None
         if gensim:
             new = additions(after, (), None, correct_typos, min_confidence)
-            table = with_earlier_rows(after.table, new, folder / VECTORS, is_forgotten)
+            table = with_earlier_rows(
+                after.table, new, folder / VECTORS, is_forgotten, trust_pickle=trust_pickle
+            )
         write_folder(after, target, table, spacy=spacy, overwrite=overwrite or in_place)
     return before, after
 
 
 def with_earlier_rows(
-    table: Table, new: Table, path: Path, is_forgotten: Callable[[str], bool] = lambda _: False
+    table: Table,
+    new: Table,
+    path: Path,
+    is_forgotten: Callable[[str], bool] = lambda _: False,
+    *,
+    trust_pickle: bool,
 ) -> Table:
     """The table with new rows. Those that its export has gained so far keep their places."""
-    old = read_table(path)
+    old = read_table(path, trust_pickle=trust_pickle)
     if not in_same_space(table, old):
         raise OutputError(f"{path} is not this model's table. Move it out of the folder.")
     earlier = [key for key in old.keys if key not in table and not is_forgotten(key)]

@@ -105,6 +105,8 @@ def test_rows_come_only_from_the_files_own_arrays(keyed_vectors):
         "coverage table.kv text.txt --tokenised",
         "fit table.kv --model neighbours --no-spacy --out fitted",
         "augment model --words text.txt --out model/vectors.kv",
+        "learn model --words text.txt",
+        "forget model",
     ],
 )
 def test_each_command_runs_a_files_code_only_on_trust(keyed_vectors, imputer, command):
