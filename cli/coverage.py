@@ -5,12 +5,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from oov_vectors.errors import SettingsError
+
 from . import options
 from .output import say, say_json, say_table
 
 
 def coverage(
-    table: options.Table,
+    table: Annotated[
+        str, Argument(metavar="TABLE|DIR", help="A table as fit takes it, or a model folder.")
+    ],
     corpus: Annotated[
         list[Path], Argument(metavar="CORPUS...", help="Running text: files, folders or globs.")
     ],
@@ -27,8 +31,10 @@ def coverage(
     trust_pickle: options.TrustPickle = False,
     as_json: options.Json = False,
 ) -> None:
-    """Show how much of a text the table lacks, and how much of that is variants of its keys."""
+    """Show how much of a text a table or a model lacks, and how much of that is variants."""
     from oov_vectors.evaluation.coverage import measure_coverage
+    from oov_vectors.imputer import load
+    from oov_vectors.persistence.folder import FOLDER, is_imputer_folder
     from oov_vectors.tables.read import read_table
 
     text = options.open_corpus(
@@ -40,10 +46,20 @@ def coverage(
         scheduler=scheduler,
     )
     assert text is not None  # the argument is required
-    known = read_table(
-        table, table_format=table_format, encoding=encoding, limit=limit, trust_pickle=trust_pickle
-    )
-    found = measure_coverage(known, text, top, lang or known.lang or "en")
+    if is_imputer_folder(Path(table)) or is_imputer_folder(Path(table, FOLDER)):
+        if limit or table_format:
+            raise SettingsError("--limit and --table-format are for a table. Leave them out.")
+        model = load(table)
+        found = measure_coverage(model.table, text, top, lang or model.lang, model.terms)
+    else:
+        known = read_table(
+            table,
+            table_format=table_format,
+            encoding=encoding,
+            limit=limit,
+            trust_pickle=trust_pickle,
+        )
+        found = measure_coverage(known, text, top, lang or known.lang or "en")
     if as_json:
         say_json(found)
         return
@@ -56,6 +72,7 @@ def coverage(
         [
             ["", "tokens", "types"],
             row("in the text", "total"),
+            *([row("remembered", "remembered")] if "remembered" in found["tokens"] else []),
             row("unknown", "unknown"),
             row("  variants of a key", "variants"),
         ]

@@ -89,12 +89,7 @@ def shared_memory(results: Results) -> str:
 
 
 def growth_with_input(results: Results) -> str:
-    rows = []
-    for n_rows in growth.ROWS:
-        rows.append((f"The default fit, on {n_rows:,} rows", results[f"growth/rows-{n_rows}"]))
-    for n_copies in growth.COPIES:
-        found = results[f"growth/copies-{n_copies}"]
-        rows.append((f"Reading {found['tokens'] / 1e6:.0f} million tokens", found))
+    rows = [(f"The default fit, on {n:,} rows", results[f"growth/rows-{n}"]) for n in growth.ROWS]
     cells = [[title, f"{found['cpu_seconds']:.0f}", found["peak_gib"]] for title, found in rows]
     return table(["", "CPU seconds", "Peak GiB"], cells, 2)
 

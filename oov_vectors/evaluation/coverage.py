@@ -1,6 +1,7 @@
-"""How much of a text a table knows."""
+"""How much of a text a table or a model knows."""
 
 from collections import Counter
+from collections.abc import Container
 from typing import Any
 
 from ..corpus.documents import Corpus
@@ -12,9 +13,16 @@ from ..text.word_index import WordIndex, fold_all
 
 
 def measure_coverage(
-    table: Table, corpus: Corpus, top: int, lang: str | None = None
+    table: Table,
+    corpus: Corpus,
+    top: int,
+    lang: str | None = None,
+    terms: Container[str] | None = None,
 ) -> dict[str, Any]:
-    """Count tokens and types: all, the unknown, and those of the unknown that are variants."""
+    """Count tokens and types: all, the unknown, and those of the unknown that are variants.
+
+    :param terms: A model's remembered words, which are counted apart, and not as unknown.
+    """
     lang = lang or table.lang
     counts = corpus.map_reduce(
         _counts, _added, lang=lang or "en", label="Reading the corpus", ranks=_ranks(table)
@@ -23,8 +31,12 @@ def measure_coverage(
         raise InputError("The corpus is empty. Give files of running text.")
     key_for = Variants(table, lang).key_for
     unknown = Counter({word: count for word, count in counts.items() if word not in table})
+    remembered = Counter({word: n for word, n in unknown.items() if terms and word in terms})
+    unknown -= remembered
     variants = Counter({word: count for word, count in unknown.items() if key_for(word)})
     groups = {"total": counts, "unknown": unknown, "variants": variants}
+    if terms is not None:
+        groups["remembered"] = remembered
     return {
         "tokens": {name: group.total() for name, group in groups.items()},
         "types": {name: len(group) for name, group in groups.items()},

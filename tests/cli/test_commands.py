@@ -175,6 +175,16 @@ def test_coverage_tells_case_from_truly_unknown_words(run, tmp_path):
     assert "4 (44.4%)" in run("coverage table.txt notes.txt")[1]
 
 
+def test_coverage_counts_a_models_remembered_words_as_covered(run, imputer, tmp_path):
+    imputer.learn(glossary=["zap"]).save(tmp_path / "model")
+    (tmp_path / "notes.jsonl").write_text('{"title": "Zap", "text": "the zap is a zip"}')
+    command = "coverage model notes.jsonl --text-field title --text-field text"
+    found = json.loads(run(command, "--json")[1])
+    assert found["tokens"] == {"total": 6, "remembered": 2, "unknown": 1, "variants": 0}
+    assert found["commonest"] == [{"word": "zip", "count": 1}]
+    assert re.search(r"remembered +2 \(33.3%\)", run(command)[1])
+
+
 def test_the_remedy_for_a_legacy_corpus_leaves_the_tables_keys_alone(run, tmp_path):
     (tmp_path / "notes.txt").write_bytes("the café".encode("cp1252"))
     command = "coverage table.txt notes.txt --json"

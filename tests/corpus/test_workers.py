@@ -74,6 +74,19 @@ def test_the_sample_depends_on_neither_workers_nor_files(
     assert sampled(file, client=client.scheduler.address) == expected
 
 
+def test_the_memory_depends_on_neither_workers_nor_batches(imputer, file, client, monkeypatch):
+    def learnt(**options):
+        return imputer.learn(Corpus(file, tokenised=True, **options)).terms
+
+    spread = [learnt(workers=2), learnt(client=client)]
+    monkeypatch.setattr(batches, "_BATCH_SIZE", 10**9)
+    expected = learnt()
+    assert expected["rare7"].count == 2
+    for terms in spread:
+        assert (terms.words, terms.counts.tolist()) == (expected.words, expected.counts.tolist())
+        np.testing.assert_allclose(terms.vectors, expected.vectors, atol=2e-3)
+
+
 def test_processes_start_only_on_request_and_for_enough_text(file):
     large = np.arange(1_000_000)  # which is mapped, not copied
 
