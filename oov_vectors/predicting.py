@@ -2,22 +2,29 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._util.arrays import Ints, default_errstate
+from ._util.arrays import Bools, Floats, Ints, cosines, default_errstate
 from .corpus.contexts import Contexts, Sentence
-from .models.calibration import Calibration
+from .models.calibration import Calibration, PhraseCalibration
 from .models.protocol import Model
-from .models.rules.speller import Speller, doubtful
-from .queries import Queries
+from .models.rules.sentences import topics
+from .queries import Estimates, Queries
 from .results import Explanation, Prediction, Source, Typos, Weighted
+from .spelling.early import EarlySpeller
+from .spelling.guesses import same_word_probabilities
+from .spelling.speller import Correction, Speller
+from .spelling.usage import Usage
 from .tables.lexicon import Lexicon
-from .tables.variants import Variants
+from .tables.variants import Match, Variants
 from .text.cases import in_case_of
 from .text.forms import fold
+
+# Of a typo's vector. A doubtful one keeps some of its own meaning, in case it is a word after all.
+_CORRECTED_SHARE, _CERTAIN = 0.75, 300
 
 Given: TypeAlias = list[list[Sentence]] | Contexts | None
 """Each word's sentences, once they are checked."""
@@ -50,43 +57,38 @@ class Predictor:
         ignore_known: bool = False,
         correct_typos: bool = True,
     ) -> Prediction:
-        keys = [None] * len(words) if ignore_known else list(map(self.variants.key_for, words))
         vectors = np.empty((len(words), self.lexicon.width), np.float32)
         confidences = np.ones(len(words), np.float32)
         sources = [Source.IMPUTED] * len(words)
-        if found := {position: key for position, key in enumerate(keys) if key is not None}:
-            vectors[list(found)] = self.lexicon.table.lookup(found.values())
-        for position, key in found.items():
-            sources[position] = Source.KNOWN if key == words[position] else Source.VARIANT
-        missing = [position for position, key in enumerate(keys) if key is None]
+        matches = {} if ignore_known else self._matches(words, contexts, confidences)
+        if matches:
+            vectors[list(matches)] = self.lexicon.table.lookup(m.key for m in matches.values())
+        for position, match in matches.items():
+            sources[position] = Source.KNOWN if match.key == words[position] else Source.VARIANT
+        missing = np.array([n for n in range(len(words)) if n not in matches], int)
+        decided, is_mending = {}, correct_typos and self._mends
+        if is_mending and len(missing):
+            decided = self._decide(words, contexts, missing, ignore_known)
         for positions, queries in self._batches(words, contexts, missing, correct_typos):
             estimates = self.model.estimate(queries)
+            expected = self._confidences(queries, estimates)
+            self._mend(estimates, expected, [*map(decided.get, positions.tolist())])
             vectors[positions] = self.lexicon.uncentred(estimates.vectors)
-            confidences[positions] = self.calibration.confidences(queries, estimates)
+            confidences[positions] = expected
             for position in positions[~estimates.informed].tolist():
                 vectors[position], sources[position] = 0, Source.NONE
-        find_typos = partial(self.find_typos, words, contexts) if correct_typos else None
-        return Prediction(vectors, confidences, sources, find_typos)
+
+        @default_errstate()
+        def find_typos() -> Typos:
+            others = np.fromiter(matches if is_mending else range(len(words)), int)
+            return _typos(len(words), decided | self._decide(words, contexts, others))
+
+        return Prediction(vectors, confidences, sources, find_typos if correct_typos else None)
 
     @default_errstate()
     def find_typos(self, words: list[str], contexts: Given = None) -> Typos:
         """The spelling decision alone."""
-        suspects, ids = doubtful(list(map(self.lexicon.orthography.respell, words)), self.lexicon)
-        suspects = [n for n in suspects if words[n] not in self.listed]
-        new = [n for n in suspects if ids[n] < 0 and self._is_itself(words[n])]
-        proposed: dict[int, int] = {}
-        for positions, queries in self._batches(words, contexts, new):
-            proposed.update(zip(positions.tolist(), self.model.corrections(queries), strict=True))
-        typos = Typos.none(len(words))
-        for positions, queries in self._batches(words, None, suspects):
-            proposals = np.array([proposed.get(n, -1) for n in positions.tolist()])
-            for n, meant in zip(positions, self._speller.correct(queries, proposals), strict=True):
-                if meant >= 0 and self._is_itself(words[n]):
-                    typos.corrections[n] = in_case_of(
-                        words[n], self.lexicon.words[meant], self.lang
-                    )
-                    typos.probabilities[n] = 1
-        return typos
+        return _typos(len(words), self._decide(words, contexts, np.arange(len(words))))
 
     @default_errstate()
     def explain(
@@ -96,16 +98,19 @@ class Predictor:
         ignore_known: bool = False,
         correct_typos: bool = True,
     ) -> Explanation:
-        if not ignore_known and (match := self.variants.match(word)):
-            source = Source.KNOWN if match.key == word else Source.VARIANT
-            return Explanation(word, source, 1.0, match.rule, words=(Weighted(match.key, 1.0),))
         windows = self._windows([word], [sentences])
-        prediction = self.predict([word], windows, True, correct_typos)
-        found = Explanation(word, prediction.sources[0], float(prediction.confidences[0]))
-        if found.source is Source.NONE:
+        prediction = self.predict([word], windows, ignore_known, correct_typos)
+        [source], [confidence] = prediction.sources, prediction.confidences.tolist()
+        meant = None if self._is_early else prediction.corrections[0]
+        found = Explanation(word, source, confidence, correction=meant)
+        if source is Source.NONE:
             return found
-        [(_, query)] = self._batches([word], windows, [0], correct_typos)
+        if source is not Source.IMPUTED and (match := self.variants.match(word)):
+            return replace(found, rule=match.rule, words=(Weighted(match.key, 1.0),))
+        [(_, query)] = self._batches([word], windows, np.zeros(1, int), correct_typos)
         evidence = self.model.explain(query)
+        if self._is_early and evidence.correction:
+            found = replace(found, correction=in_case_of(word, evidence.correction, self.lang))
         used = (sentences[number] for number in np.flatnonzero(windows.informative))
         texts = [sentence if isinstance(sentence, str) else " ".join(sentence) for sentence in used]
         return replace(
@@ -113,44 +118,151 @@ class Predictor:
             words=_heaviest_first(evidence.words),
             pieces=_heaviest_first(evidence.pieces),
             sentences=_heaviest_first(map(Weighted, texts, evidence.sentences)),
-            correction=evidence.correction and in_case_of(word, evidence.correction, self.lang),
-            parts=tuple(evidence.parts),
+            parts=() if found.correction else tuple(evidence.parts),
         )
+
+    @property
+    def _is_early(self) -> bool:
+        return bool(self.model.settings.early_speller)
+
+    @property
+    def _mends(self) -> bool:
+        """Whether the decision moves the vectors, and the model reads words as they stand."""
+        return not (self._is_early or self.model.mixes_typos())
 
     @cached_property
     def _speller(self) -> Speller:
-        return Speller(self.lexicon, self.model.relative_index())
+        usage, model = Usage(self.lexicon, self.usage, self.listed), self.model
+        return Speller(self.lexicon, model.relative_index(), usage, model.typo_priors(), self.lang)
+
+    @cached_property
+    def _phrase_calibration(self) -> PhraseCalibration:
+        return PhraseCalibration.fit(self.model, self.calibration, self.lexicon)
+
+    def _matches(self, words: list[str], contexts: Given, confidences: Floats) -> dict[int, Match]:
+        """By position, the words that take a key's row. Sets the confidences of those guessed."""
+        matches = {n: match for n, match in enumerate(map(self.variants.match, words)) if match}
+        if guessed := [n for n, match in matches.items() if match.is_guess]:
+            about = self._topics(words, contexts, np.array(guessed))
+            keys = [(words[n], matches[n].key) for n in guessed]
+            confidences[guessed] = same_word_probabilities(keys, about, self.lexicon)
+        overruled = {n for n in guessed if confidences[n] < 0.5}
+        return {n: m for n, m in matches.items() if n not in overruled} if overruled else matches
+
+    def _decide(
+        self, words: list[str], contexts: Given, positions: Ints, ignore_known: bool = False
+    ) -> dict[int, Correction]:
+        """By position, the likeliest correction of those of these words that may be typos."""
+
+        def topics_of(chosen: list[int]) -> Floats:
+            return self._topics(words, contexts, positions[chosen])
+
+        speller, lexicon, places = self._speller, self.lexicon, positions.tolist()
+        spelt = [lexicon.orthography.respell(words[n]) for n in places]
+        keys = np.full(len(spelt), -1) if ignore_known else lexicon.find(spelt)
+        if self._is_early:
+            proposed = np.full(len(words), -1)
+            for new, queries in self._queries(words, contexts, positions[keys < 0], True):
+                proposed[new] = self.model.corrections(queries)
+            found = EarlySpeller(speller).weigh(Queries.of(spelt, keys), proposed[positions])
+        else:
+            found = speller.weigh_all(spelt, keys.tolist(), topics_of if contexts else None)
+        return {
+            places[n]: speller.conclude(spelt[n], odds)
+            for n, odds in found.items()
+            if odds and (ignore_known or self._is_itself(words[places[n]]))
+        }
 
     def _is_itself(self, word: str) -> bool:
         """The speller knows words by their folded forms, so it must not mistake this one's."""
-        key = self.variants.key_for(word)
-        return fold(word) not in self.lexicon.ids if key is None else fold(key) == fold(word)
+        key, form = self.variants.key_for(word), fold(self.lexicon.orthography.respell(word))
+        return form not in self.lexicon.ids if key is None else fold(key) == form
+
+    def _corrected(self, words: list[str]) -> list[str]:
+        corrections = self.find_typos(words).corrections
+        return [meant or word for word, meant in zip(words, corrections, strict=True)]
+
+    def _mend(self, estimates: Estimates, expected: Floats, found: list[Correction | None]) -> None:
+        """Move each typo's estimate towards its correction's row, and all the way if certain."""
+        if not (
+            typos := [(n, c.id, c.probability) for n, c in enumerate(found) if c and c.id >= 0]
+        ):
+            return
+        places, ids, chances = map(np.array, zip(*typos, strict=True))
+        rows, literal = self.lexicon.centred(ids), estimates.vectors[places]
+        shares = _CORRECTED_SHARE * chances + (1 - _CORRECTED_SHARE) * chances**_CERTAIN
+        mixed = literal + (rows - literal) * shares.astype(np.float32)[:, None]
+        if_typo, if_meant = cosines(np.array([rows, literal]), mixed)
+        expected[places] = (chances * if_typo + (1 - chances) * if_meant * expected[places]).clip(
+            0, 0.99
+        )
+        estimates.vectors[places], estimates.informed[places] = mixed, True
+
+    def _confidences(self, queries: Queries, estimates: Estimates) -> Floats:
+        expected = self.calibration.confidences(queries, estimates)
+        if estimates.composed.any():
+            return self._phrase_calibration.confidences(expected, estimates)
+        return expected
 
     def _batches(
-        self, words: list[str], contexts: Given, chosen: list[int], correct_typos: bool = True
+        self, words: list[str], contexts: Given, positions: Ints, correct_typos: bool
     ) -> Iterator[tuple[Ints, Queries]]:
-        """The chosen words as a model takes them, with their positions."""
-        if not chosen:
+        """As :meth:`_queries`. A model that mixes in corrections is told where not to."""
+        if correct_typos and self.model.mixes_typos():
+            is_meant = self._are_meant(words, contexts, positions)
+            yield from self._queries(words, contexts, positions[is_meant], False)
+            positions = positions[~is_meant]
+        yield from self._queries(words, contexts, positions, correct_typos)
+
+    def _are_meant(self, words: list[str], contexts: Given, positions: Ints) -> Bools:
+        """Whether an apostrophe, or the user's list or documents, rule out a typo."""
+        speller, respell = self._speller, self.lexicon.orthography.respell
+        forms = [fold(respell(words[n])) for n in positions.tolist()]
+        is_meant = np.fromiter(map(speller.is_meant, forms), bool)
+        if used := [n for n, form in enumerate(forms) if form in speller.usage.counts]:
+            decided = self._decide(words, contexts, positions[used])
+            is_meant[used] = [
+                n not in decided or decided[n].id < 0 for n in positions[used].tolist()
+            ]
+        return is_meant
+
+    def _queries(
+        self, words: list[str], contexts: Given, positions: Ints, correct_typos: bool
+    ) -> Iterator[tuple[Ints, Queries]]:
+        """The words at these positions as a model takes them, with their positions."""
+        if not len(positions):
             return
-        positions, words = np.array(chosen), [words[position] for position in chosen]
-        if contexts is None or not self.model.reads_context:
-            found = Contexts.none(len(words))
-        elif isinstance(contexts, Contexts):
-            found = contexts.select(positions).without_empty()
-        else:
-            found = self._windows(words, [contexts[n] for n in chosen]).without_empty()
-        words = list(map(self.lexicon.orthography.respell, words))
+        found = self._contexts(words, contexts if self.model.reads_context else None, positions)
+        spelt = [self.lexicon.orthography.respell(words[n]) for n in positions.tolist()]
+        correct = self._corrected if correct_typos and self._mends else None
         # Own ids also hide Masse from Maße. Models read both as one spelling, and would copy it.
-        asked = Queries(words, self.lexicon.find(words), found, correct_typos, self.lang)
+        asked = Queries(spelt, self.lexicon.find(spelt), found, correct_typos, self.lang, correct)
         for queries in asked.batches():
             yield positions[: len(queries)], queries
             positions = positions[len(queries) :]
 
+    def _topics(self, words: list[str], contexts: Given, positions: Ints) -> Floats:
+        return topics(self._contexts(words, contexts, positions), self.lexicon)
+
+    def _contexts(self, words: list[str], contexts: Given, positions: Ints) -> Contexts:
+        if contexts is None:
+            return Contexts.none(len(positions))
+        if isinstance(contexts, Contexts):
+            return contexts.select(positions).without_empty()
+        chosen = positions.tolist()
+        found = self._windows([words[n] for n in chosen], [contexts[n] for n in chosen])
+        return found.without_empty()
+
     def _windows(self, words: list[str], sentences: list[list[Sentence]]) -> Contexts:
-        if not self.model.reads_context:
-            return Contexts.none(len(words))
         ids, respell = self.lexicon.ids, self.lexicon.orthography.respell
         return Contexts.of(words, sentences, ids=ids, lang=self.lang, respell=respell)
+
+
+def _typos(n_words: int, decided: dict[int, Correction]) -> Typos:
+    typos = Typos.none(n_words)
+    for position, correction in decided.items():
+        typos.corrections[position], _, typos.probabilities[position] = correction
+    return typos
 
 
 def _heaviest_first(items: Iterable[Weighted]) -> tuple[Weighted, ...]:

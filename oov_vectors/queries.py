@@ -26,7 +26,7 @@ class Queries:
     :param contexts: Their sentences, each with at least one known word.
     :param correct_typos: Whether a word may be read as a misspelling of another.
     :param lang: The spaCy code of the table's language, if it matters and is known.
-    :param wants_corrections: Whether their estimates must come with ``corrections``.
+    :param correct: From a phrase's unknown words to those that were meant.
     """
 
     words: Sequence[str]
@@ -34,7 +34,7 @@ class Queries:
     contexts: Contexts
     correct_typos: bool = True
     lang: str | None = None
-    wants_corrections: bool = False
+    correct: Callable[[list[str]], list[str]] | None = None
 
     @classmethod
     def of(cls, words: Sequence[str], own_ids: Ints | None = None) -> Self:
@@ -72,10 +72,10 @@ class Estimates(NamedTuple):
     :param vectors: Centred, and shorter the less sure the model is. Shape ``(n_words, width)``.
     :param signals: Numbers that bear on how good each vector is. Shape ``(n_words, n_signals)``.
     :param informed: False where there was nothing to go on. Shape ``(n_words,)``.
-    :param reread: The share of each vector that comes from reading the word as other words, such
-        as its correction. Shape ``(n_words,)``, like the next.
+    :param reread: The share of each vector that comes from a correction that the model mixed in
+        itself. Shape ``(n_words,)``, like the next two.
     :param certainty: The confidence of that share, which held-out rows cannot calibrate.
-    :param corrections: As from :meth:`Model.corrections`.
+    :param composed: The share that comes from reading the word as several known words.
     """
 
     vectors: Floats
@@ -83,13 +83,12 @@ class Estimates(NamedTuple):
     informed: Bools
     reread: Floats
     certainty: Floats
-    corrections: Ints
+    composed: Floats
 
     @classmethod
     def literal(cls, vectors: Floats, signals: Floats, informed: Bools) -> Self:
         """Estimates that take each word as it stands."""
-        reread, certainty = np.zeros((2, len(vectors)), np.float32)
-        return cls(vectors, signals, informed, reread, certainty, np.full(len(vectors), -1))
+        return cls(vectors, signals, informed, *np.zeros((3, len(vectors)), np.float32))
 
 
 class Evidence(NamedTuple):

@@ -32,12 +32,14 @@ class Settings:
     """A model's settings. The defaults are its fast preset.
 
     :param contexts_per_word: How many of a word's sentences are kept from a corpus.
+    :param early_speller: Whether typos are read as they were in formats 1 and 2.
     """
 
     paper: ClassVar[Mapping[str, object] | None] = None
     """How the published settings differ, if there are any."""
 
     contexts_per_word: int = setting(32, low=1, high=1000)
+    early_speller: bool = fixed(False)
 
     def __post_init__(self) -> None:
         for spec in fields(self):

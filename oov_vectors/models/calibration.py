@@ -1,5 +1,6 @@
 """From what a model knows about an estimate to the cosine that it can be expected to have."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -7,11 +8,16 @@ import numpy as np
 
 from .._util.arrays import Arrays, Floats, cosines, norms, under_prefix, with_prefix
 from ..queries import Estimates, HeldOut, Queries
+from ..tables.lexicon import Lexicon
+from ..text.characters import is_alphabetic
 from .protocol import Model, estimate_all
 
 _MIN_WORDS = 30
 _WORDS_PER_KNOT = 150
 _PENALTY = 3.0
+_JOINT = re.compile("[-_]")
+_SAMPLED_KEYS, _MAX_COMPOUNDS = 20_000, 400
+_UNMEASURED_PHRASE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +85,43 @@ class Calibration:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         return cls(*(_Curve(**under_prefix(name, arrays)) for name in ("alone", "in_context")))
+
+
+@dataclass(frozen=True, eq=False)
+class PhraseCalibration:
+    """What a phrase's confidence as one word says of it as several.
+
+    A table holds the truth about some phrases, as keys such as *high-pressure*.
+
+    :param line: Its slope and intercept, or None if the table has too few such keys.
+    """
+
+    line: Floats | None
+
+    @classmethod
+    def fit(cls, model: Model[Any], calibration: Calibration, lexicon: Lexicon) -> Self:
+        sample = range(0, len(lexicon), len(lexicon) // _SAMPLED_KEYS + 1)
+        compounds = {
+            key: " ".join(parts)
+            for key in sample
+            if len(parts := _JOINT.split(lexicon.forms[key])) > 1
+            and all(is_alphabetic(part) and part in lexicon.ids for part in parts)
+        }
+        if len(compounds) < _MIN_WORDS:
+            return cls(None)
+        keys = np.array(list(compounds)[:: len(compounds) // _MAX_COMPOUNDS + 1])
+        queries = Queries.of([compounds[key] for key in keys.tolist()], keys)
+        estimates = estimate_all(model, queries)
+        real = cosines(estimates.vectors, lexicon.centred(keys))
+        as_words = calibration.confidences(queries, estimates)
+        return cls(np.linalg.lstsq(np.vander(as_words, 2), real, rcond=None)[0])
+
+    def confidences(self, as_words: Floats, estimates: Estimates) -> Floats:
+        if self.line is None:
+            as_phrases = np.maximum(as_words, _UNMEASURED_PHRASE)
+        else:
+            as_phrases = np.polyval(self.line, as_words).clip(0, 0.99)
+        return np.asarray(as_words + estimates.composed * (as_phrases - as_words), np.float32)
 
 
 def _features(queries: Queries, estimates: Estimates) -> Floats:

@@ -9,6 +9,7 @@ from ..queries import Estimates, Evidence, Queries
 from ..retrieval.relatives import RelativeIndex
 from ..settings import Settings
 from ..tables.lexicon import Lexicon
+from .rules.settings import Priors
 
 if TYPE_CHECKING:
     from ..training.loop import Trainer
@@ -33,8 +34,15 @@ class Model(Protocol[SettingsT]):
     def explain(self, query: Queries) -> Evidence:
         """What :meth:`estimate` weighs for a single word."""
 
+    def mixes_typos(self) -> bool:
+        """Whether its estimates lean towards corrections by themselves."""
+        return False
+
+    def typo_priors(self) -> Priors:
+        return Priors()
+
     def corrections(self, queries: Queries) -> Ints:
-        """The id of the word that each new word misspells, or -1 if the model knows of none."""
+        """For the early speller, the id of the word that each new word misspells, or -1."""
         return np.full(len(queries), -1)
 
     def relative_index(self) -> RelativeIndex | None:

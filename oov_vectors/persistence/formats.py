@@ -75,7 +75,7 @@ def restore(config: dict[str, Any], arrays: Arrays, table: Table) -> dict[str, A
     if format_of(config) == 1 and config["model"] == "fusion":
         arrays = _fusion_from_format_1(arrays)
     kind = model_class(config["model"])
-    saved = _ADDED_SETTINGS.get(kind.name, {}) | config["settings"]
+    saved = {"early_speller": True} | _ADDED_SETTINGS.get(kind.name, {}) | config["settings"]
     # Each is looked up, since a default may have changed. Others have since become constants.
     settings = kind.settings_class(**{f.name: saved[f.name] for f in fields(kind.settings_class)})
     lexicon = Lexicon.from_arrays(under_prefix("lexicon", arrays), table)

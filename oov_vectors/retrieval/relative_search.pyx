@@ -114,30 +114,6 @@ cdef class RelativeSearch:
             free(tally)
         return grids
 
-    def near(self, forms, const int64_t[:] limits, int max_edits):
-        """Each pair of a query and a word within so many edits, as two arrays."""
-        cdef Pattern query
-        cdef Keys deletions
-        cdef Marked relative
-        cdef Py_ssize_t number
-        cdef int32_t word
-        cdef tuple words = held(forms)
-        cdef Tally* tally = _new_tally()
-        pairs = []
-        try:
-            for number in range(min(len(words), len(limits))):
-                prepare(text_at(words, number), &query)
-                _ask(self.deletions, &query.word, Kind.TWO_DELETIONS, &deletions)
-                self._tally(self.deletions, &deletions, tally)
-                for word in tally.ids[: tally.size]:
-                    if word < limits[number]:
-                        mark(text_at(self.ids.words, word), &relative)
-                        if count_edits(&query, &relative) <= min(max_edits, query.word.length - 1):
-                            pairs += number, word
-        finally:
-            free(tally)
-        return tuple(np.array(pairs, np.int64).reshape(-1, 2).T)
-
     cdef void _parts(self, const Marked* query, Ranking* ranking) noexcept nogil:
         """Known words inside the query; best if long, common, and bounded like a word."""
         cdef Part parts[MAX_LENGTH * LONGEST_PART]

@@ -32,6 +32,14 @@ class Relatives(NamedTuple):
     overlaps: Floats
 
 
+def index_deletions(forms: Sequence[str]) -> Postings:
+    """Words, commonest first, under what is left of them when they lose a letter or two."""
+    ids = np.arange(len(forms))
+    common = keys_of(forms, ids[:_TWO_EDIT_WORDS], Kind.TWO_DELETIONS)
+    rare = keys_of(forms, ids[_TWO_EDIT_WORDS:], Kind.ONE_DELETION)
+    return Postings.of(np.r_[common[0], rare[0]], np.r_[common[1], rare[1]], len(ids), keep_first=4)
+
+
 @dataclass(frozen=True, eq=False)
 class RelativeIndex:
     """:param thorough: Whether to find more words with the query's ending, and parts as short as
@@ -50,13 +58,11 @@ class RelativeIndex:
         forms, ids, size = lexicon.forms, np.arange(len(lexicon)), len(lexicon)
         # Repetitive words would fill the lists of every ending that they have.
         plain = np.flatnonzero([not (thorough and is_repetitive(form)) for form in forms])
-        common = keys_of(forms, ids[:_TWO_EDIT_WORDS], Kind.TWO_DELETIONS)
-        rare = keys_of(forms, ids[_TWO_EDIT_WORDS:], Kind.ONE_DELETION)
         n_endings = 16 if thorough else 4
         return cls(
             lexicon,
             thorough,
-            Postings.of(np.r_[common[0], rare[0]], np.r_[common[1], rare[1]], size, keep_first=4),
+            index_deletions(forms),
             Postings.of(*keys_of(forms, plain, Kind.NGRAMS), size, drop_over=MAX_LIST),
             Postings.of(*keys_of(forms, ids, Kind.PREFIXES), size, keep_first=7),
             Postings.of(*keys_of(forms, plain, Kind.SUFFIXES), size, keep_first=n_endings),
@@ -69,13 +75,6 @@ class RelativeIndex:
     def find(self, forms: Sequence[str], own_ids: Ints, count: int) -> Relatives:
         """Up to ``count`` relatives of each word, none of which has the row of its ``own_ids``."""
         return Relatives(*self._search.find(forms, own_ids, count))
-
-    def near(self, forms: Sequence[str], limits: Ints, max_edits: int) -> tuple[Ints, Ints]:
-        """Pairs of a query and a word within so many edits. Both have shape ``(n_pairs,)``.
-
-        :param limits: For each query, the id from which words are left out. Shape ``(n_words,)``.
-        """
-        return self._search.near(forms, limits, max_edits)
 
     def to_arrays(self) -> Arrays:
         parts = (with_prefix(name, getattr(self, name).to_arrays()) for name in _POSTINGS)

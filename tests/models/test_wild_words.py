@@ -53,7 +53,8 @@ def likeness(imputer, word, other, **options):
 def test_a_phrase_lands_near_its_words(model, phrase, words):
     assert [part.text for part in model.explain(phrase).parts] == words.split()
     known = {word for word in words.lower().split() if word in model}
-    assert known <= nearest(model, phrase, topn=6)
+    likenesses = cosines(model.table.vectors, model.impute([phrase]))
+    assert known <= {model.table.keys[row] for row in np.argsort(-likenesses)[:6]}
 
 
 def test_a_misspelt_word_of_a_phrase_counts_as_its_correction(models):
@@ -126,11 +127,11 @@ def test_correct_mends_typos_in_the_table_or_not_and_leaves_the_rest(models, nam
     )
 
 
-def test_a_doubtful_typo_is_corrected_only_if_it_has_the_letters_of_its_correction():
-    fusion = oov_vectors.fit(english_table(), settings={"typo_odds": 1.0}, compare=False)
+def test_a_typo_that_has_the_letters_of_its_correction_is_the_likelier(models):
     words = ["dellivry", "delicory"]  # each is two edits from "delivery"
-    assert [fusion.explain(word).correction for word in words] == [None, None]
-    assert fusion.correct(words) == ["delivery", "delicory"]
+    found = models["fusion"].predict(words)
+    assert found.corrections == ["delivery", None]
+    assert models["fusion"].explain("dellivry").correction == "delivery"
 
 
 def test_a_sentence_places_a_word_whose_spelling_says_nothing(models):

@@ -15,10 +15,12 @@ from ...retrieval.relatives import RelativeIndex
 from ...settings import Settings
 from ...tables.lexicon import Lexicon
 from ...text.forms import shape
+from ...text.splitting import is_capitalised
 from ..protocol import Model
 from ..rules.composition import compose, described
 from ..rules.phrases import Phrase, find_phrases
-from ..rules.sentences import lean_on_sentences, topics
+from ..rules.sentences import keep_apart, lean_on_sentences, topics
+from ..rules.settings import Priors
 from . import rules
 from .attention import Attention
 from .context import ContextBatch, Ops, revise
@@ -82,10 +84,13 @@ class Fusion(Model[FusionSettings]):
         probabilities, about = rules.apply_priors(reading, features, queries, settings), None
         if settings.topic_weight and len(queries.contexts.windows):
             about = topics(queries.contexts, lexicon)
+        if about is not None and self.mixes_typos():
             probabilities = rules.favour_topics(probabilities, features.relatives, about, lexicon)
         shares = rules.sharpen(probabilities)
         phrases = find_phrases(queries, lexicon, shares.joined) if settings.split_words else {}
-        if certain := [place for place, phrase in phrases.items() if phrase.probability == 1]:
+        if not self.mixes_typos():
+            shares.typos[:] = 0
+        elif certain := [place for place, phrase in phrases.items() if phrase.probability == 1]:
             shares.typos[certain] = 0
         spelt, weights = rules.mix_in_corrections(reading, shares, features.relatives, lexicon)
         return Analysis(features, reading, about, probabilities, phrases, spelt, weights)
@@ -99,6 +104,9 @@ class Fusion(Model[FusionSettings]):
 
         # 6. Postprocessing.
         vectors = rules.postprocess(vectors, analysis, queries, self)
+        if len(queries.contexts.windows) and not self.settings.early_speller:
+            is_name = np.fromiter(map(is_capitalised, queries.words), bool)
+            keep_apart(vectors, is_name, queries.contexts, self.lexicon)
         estimates = self._with_signals(vectors, expected, analysis, queries)
 
         # 7. Phrases.
@@ -106,6 +114,12 @@ class Fusion(Model[FusionSettings]):
             return estimates
         of_parts = partial(self.estimate, as_parts=True)
         return compose(estimates, analysis.phrases, queries, self.lexicon, of_parts)
+
+    def mixes_typos(self) -> bool:
+        return self.settings.early_speller
+
+    def typo_priors(self) -> Priors:
+        return Priors(self.settings.typo_odds / FusionSettings.typo_odds, self.settings.name_odds)
 
     def corrections(self, queries: Queries) -> Ints:
         return rules.corrections(self.analyse(queries), queries, self.lexicon)
@@ -154,10 +168,7 @@ class Fusion(Model[FusionSettings]):
             informed |= features.piece_features[:, :, PIECE_FEATURES.index("size")].any(1)
         signals = np.array([expected, corrected, expected * corrected]).T
         certainty = analysis.probabilities.typos.max(1) * self.settings.trust_corrections
-        corrections: Ints = np.full(len(queries), -1)
-        if queries.wants_corrections:
-            corrections = rules.corrections(analysis, queries, self.lexicon)
-        return Estimates(vectors, signals, informed, corrected, certainty, corrections)
+        return Estimates(vectors, signals, informed, corrected, certainty, np.zeros_like(corrected))
 
     def to_arrays(self) -> Arrays:
         own = with_prefix("spelling", self.spelling) | {"fallbacks": self.fallbacks}

@@ -135,7 +135,8 @@ def _learn_context(
         queries, ids, is_typo, _ = examples.draw(np.arange(len(examples)), rng)
         # With capitals these would be taken for names, and teach that a name is its look-alike.
         words = [w.lower() if typo else w for w, typo in zip(queries.words, is_typo, strict=True)]
-        spelt = _from_spelling(plain, replace(queries, words=words))
+        mixing = replace(plain, settings=replace(plain.settings, early_speller=True))
+        spelt = _from_spelling(mixing, replace(queries, words=words))
     with trainer.initialising("context"):
         network = ContextNetwork(settings, lexicon)
 

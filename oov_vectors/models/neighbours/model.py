@@ -17,7 +17,7 @@ from ..protocol import Model
 from ..rules.composition import compose, described
 from ..rules.phrases import Phrase, find_phrases
 from ..rules.sentences import lean_on_sentences
-from ..rules.settings import SpellingSettings, name_priors
+from ..rules.settings import Priors, SpellingSettings, name_priors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +55,12 @@ class Neighbours(Model[NeighboursSettings]):
         meant = [lexicon.words[word] for word in ids[is_typo & (weights > 0.5)]]
         evidence = Evidence(words, (), sentences.tolist(), meant[0] if meant else None)
         return described(evidence, self._phrases(query).get(0), lexicon)
+
+    def mixes_typos(self) -> bool:
+        return True
+
+    def typo_priors(self) -> Priors:
+        return Priors(name_odds=self.settings.name_odds)
 
     def relative_index(self) -> RelativeIndex:
         return self.index

@@ -21,8 +21,7 @@ _MARKED_WHOLE_WEIGHT = 0.25  # a marker says much of that
 _CONTRAST_WEIGHT, _ALIKE = 0.4, 0.5
 _ESTIMATE_WEIGHT = 0.5  # of a word that is unknown itself, beside a known one's 1
 _COMMON = 1 / 1500  # of the table: a word that common has half the weight of a rare one
-# No table holds the truth about these, so their confidence is by convention.
-_PHRASE_CERTAINTY, _CORRECTION_CERTAINTY = 0.6, 0.9
+_STRETCHED_CERTAINTY = 0.9
 
 
 def compose(
@@ -57,15 +56,16 @@ def compose(
 
     has_words = totals.any(1)
     probabilities = np.array([phrase.probability for phrase in listed], np.float32) * has_words
-    vectors, signals, informed, reread, certainty, corrections = deepcopy(whole)
+    vectors, signals, informed, reread, certainty, composed = deepcopy(whole)
     own = vectors[positions]
     whole_weights = np.where(marked, _MARKED_WHOLE_WEIGHT, _WHOLE_WEIGHT)
     totals += whole_weights * informed[positions, None] * unit(own)
     vectors[positions] += probabilities[:, None] * (unit(totals) - own)
-    moved, is_correction = positions[has_words], [phrase.is_correction for phrase in listed]
-    informed[moved], reread[moved] = True, (probabilities * known)[has_words]
-    certainty[moved] = np.where(is_correction, _CORRECTION_CERTAINTY, _PHRASE_CERTAINTY)[has_words]
-    return Estimates(vectors, signals, informed, reread, certainty, corrections)
+    moved, shares = positions[has_words], (probabilities * known)[has_words]
+    is_stretched = np.array([phrase.is_correction for phrase in listed])[has_words]
+    informed[moved], certainty[moved] = True, _STRETCHED_CERTAINTY
+    reread[moved], composed[moved] = shares * is_stretched, shares * ~is_stretched
+    return Estimates(vectors, signals, informed, reread, certainty, composed)
 
 
 def described(evidence: Evidence, phrase: Phrase | None, lexicon: Lexicon) -> Evidence:
@@ -93,6 +93,9 @@ def _directions(
     estimate: Callable[[Queries], Estimates],
 ) -> Floats:
     """Shape ``(n_words, width)``."""
+    if queries.correct and (ids < 0).any():
+        ids = ids.copy()
+        ids[ids < 0] = lexicon.find(queries.correct(list(compress(words, ids < 0))))
     rows = unit(lexicon.centred(ids))
     if unknown := list(compress(words, ids < 0)):
         numbers = {word: number for number, word in enumerate(dict.fromkeys(unknown))}

@@ -57,7 +57,7 @@ def find_phrases(
             continue
         reader = any_word if own < 0 else _Reader(lexicon, own, queries.lang)
         phrase = reader.marked(word)
-        if queries.correct_typos:
+        if queries.correct_typos and not queries.correct:
             phrase = phrase or reader.stretched(word)
         phrase = phrase or reader.unmarked(word, chance)
         if phrase and phrase.words:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._util.arrays import Floats, unit
+from ..._util.arrays import Bools, Floats, cosines, norms, unit
 from ..._util.rows import group_sums
 from ...corpus.contexts import OFFSETS, Contexts
 from ...tables.lexicon import Lexicon
@@ -11,6 +11,7 @@ _NEAR = 10
 _COMMON = 0.005
 _STRENGTH = 0.6
 _DOUBT = 2.0  # weight that context words must outweigh
+_BESIDE, _MAX_LIKENESS = 2, 0.8
 
 
 def topics(contexts: Contexts, lexicon: Lexicon) -> Floats:
@@ -25,6 +26,22 @@ def topics(contexts: Contexts, lexicon: Lexicon) -> Floats:
     sums = group_sums(lexicon.centred(ids), owners, len(contexts.counts), weights)
     sums = lexicon.without_frequency(sums)
     return sums / (np.bincount(owners, weights, len(sums)) + 0.5).astype(np.float32)[:, None]
+
+
+def keep_apart(vectors: Floats, is_name: Bools, contexts: Contexts, lexicon: Lexicon) -> None:
+    """Keep a name from becoming the word beside it, as a surname would become the first name.
+
+    :param vectors: Centred, and changed in place. Shape ``(n_words, width)``.
+    """
+    beside = contexts.windows[:, np.abs(OFFSETS) <= _BESIDE]
+    sentences, slots = np.nonzero((beside >= 0) & is_name[contexts.owners, None])
+    owners, rows = contexts.owners[sentences], unit(lexicon.centred(beside[sentences, slots]))
+    for n in np.flatnonzero(cosines(vectors[owners], rows) > _MAX_LIKENESS).tolist():
+        vector, row = vectors[owners[n]], rows[n]
+        length, along = norms(vector), vector @ row
+        if along > _MAX_LIKENESS * length:
+            rest = unit(vector - along * row) * (1 - _MAX_LIKENESS**2) ** 0.5
+            vector[:] = length * (_MAX_LIKENESS * row + rest)
 
 
 def lean_on_sentences(

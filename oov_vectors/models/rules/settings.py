@@ -2,12 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._util.arrays import Floats
 from ...settings import Settings, fixed, setting
 from ...text.splitting import is_capitalised
+
+
+class Priors(NamedTuple):
+    """What a model's settings make of the odds that a new word is a typo.
+
+    :param typo_odds: Multiplies them.
+    :param name_odds: Multiplies them again if it has a capital.
+    """
+
+    typo_odds: float = 1.0
+    name_odds: float = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +32,7 @@ class SpellingSettings(Settings):
     """
 
     thorough: bool = fixed(True)
-    name_odds: float = setting(0.01, low=1e-9, high=1)
+    name_odds: float = setting(Priors().name_odds, low=1e-9, high=1)
     split_words: bool = True
     trust_corrections: bool = fixed(True)
     min_length: float = setting(1.25)

@@ -1,46 +1,62 @@
-"""Spelling correction, also of the misspellings that are keys of the table."""
+"""The corrections of models that were saved in formats 1 and 2, which keep their answers."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..._util.arrays import Floats, Ints, cosines, run_starts
-from ...queries import Queries
-from ...retrieval.likeness import compare
-from ...retrieval.relatives import RelativeIndex
-from ...tables.lexicon import Lexicon
-from ...text.spellings import MAX_LENGTH
-from ...text.splitting import is_capitalised, is_word
-from .phrases import stretched_word
+from .._util.arrays import Floats, Ints, cosines, run_starts
+from ..models.rules.phrases import stretched_word
+from ..queries import Queries
+from ..retrieval.likeness import compare
+from ..text.forms import fold
+from ..text.spellings import MAX_LENGTH
+from ..text.splitting import is_capitalised, is_word
+from .speller import ALWAYS_RIGHT, MOSTLY_RIGHT, Odds, Speller
 
-_INDEXED_WORDS = 100_000
+_ODDS = 2.5  # of each correction, which comes with no probability of its own
+_ANY_COST = 50
 _MAX_EDITS = 2
 _LONG_WORD = 8  # beyond which a model may find one edit more
 _RARER = 3  # a misspelt key's rank is at least this many times its correction's
-_ALWAYS_RIGHT, _MOSTLY_RIGHT = 0.01, 0.06  # the commonest words of a table, as shares
 _THRESHOLD = 4.0
 _LIKENESS_WEIGHT, _MAX_LIKENESS = 6, 0.6  # of the cosine between a key and its correction
 _NEW_LIKENESS = 0.25  # stands in for that cosine
 
 
-def doubtful(words: list[str], lexicon: Lexicon) -> tuple[list[int], Ints]:
-    """The positions of the words that could be typos, and every word's id."""
-    ids = lexicon.find(words)
-    rare = np.flatnonzero((ids < 0) | (ids >= _ALWAYS_RIGHT * len(lexicon))).tolist()
-    return [n for n in rare if 2 < len(words[n]) <= MAX_LENGTH and is_word(words[n])], ids
+@dataclass(frozen=True, eq=False)
+class EarlySpeller:
+    """Takes a model's correction of a new word if it has one, and otherwise scores the edits.
 
+    Apostrophes, a key's row and the user's documents can then overrule that.
+    """
 
-class Speller:
-    """Takes a model's correction of a new word if it has one, and otherwise is a noisy channel."""
+    speller: Speller
 
-    def __init__(self, lexicon: Lexicon, index: RelativeIndex | None) -> None:
-        is_indexed = np.arange(len(lexicon)) < _INDEXED_WORDS
-        self._lexicon, self._index = (
-            lexicon,
-            index or RelativeIndex.build(lexicon.subset(is_indexed)),
-        )
+    def weigh(self, queries: Queries, proposed: Ints) -> dict[int, Odds]:
+        """By position, for the words that may be typos.
 
-    def correct(self, queries: Queries, proposed: Ints) -> Ints:
+        :param proposed: The model's corrections, or -1.
+        """
+        speller, words, keys = self.speller, queries.words, queries.own_ids
+        size, found = len(speller.lexicon), {}
+        rare = np.flatnonzero((keys < 0) | (keys >= ALWAYS_RIGHT * size)).tolist()
+        rare = [n for n in rare if 2 < len(words[n]) <= MAX_LENGTH and is_word(words[n])]
+        rare = [n for n in rare if not speller.is_meant(fold(words[n]))]
+        chosen = self._correct(queries.select(np.array(rare, int)), proposed[rare]).tolist()
+        for n, meant, key in zip(rare, chosen, keys[rare].tolist(), strict=True):
+            odds, form = {}, fold(words[n])
+            if meant >= 0 and _has_apostrophe(speller.lexicon.forms[meant]) >= _has_apostrophe(
+                form
+            ):
+                odds[meant] = _ODDS + (speller.rows.weigh(key, [meant])[0][1] if key >= 0 else 0)
+            found[n] = speller.by_usage(form, odds)
+            if speller.usage.forms:
+                found[n] |= {m: v for m, v in speller.weigh(words[n], key).items() if m >= size}
+        return found
+
+    def _correct(self, queries: Queries, proposed: Ints) -> Ints:
         """The id of the word that each query misspells, or -1, as in the model's ``proposed``."""
-        lexicon, spellings = self._lexicon, queries.spellings
+        lexicon, spellings = self.speller.lexicon, queries.spellings
         edits = compare(spellings.words, (lexicon.forms[w] for w in proposed.tolist())).edits
         is_near = edits <= _MAX_EDITS + (spellings.lengths > _LONG_WORD)
         is_taken = is_near & (proposed >= 0) & (queries.own_ids < 0)
@@ -59,16 +75,23 @@ class Speller:
         """Scores are log-odds, roughly, that a query misspells a word."""
         if not len(queries):
             return np.empty(0, int)
-        size = len(self._lexicon)
+        size = len(self.speller.lexicon)
         offset = size / 3000 + 1  # the very commonest words are all about as likely
         ranks = np.where(queries.own_ids >= 0, queries.own_ids, _RARER * size)
         limits = np.floor((ranks + offset) / _RARER - offset).astype(np.int64) + 1
-        owners, ids = self._index.near(queries.spellings.words, limits, _MAX_EDITS)
+        find, asked = (
+            self.speller.slips.find,
+            zip(queries.spellings.words, limits.tolist(), strict=True),
+        )
+        pairs = [(n, word) for n, query in enumerate(asked) for word in find(*query, _ANY_COST)]
+        owners, ids = np.array(pairs, np.int64).reshape(-1, 2).T
         scores = np.log((ranks[owners] + offset) / (ids + offset)).clip(max=5)
-        scores -= np.log(np.maximum(_MOSTLY_RIGHT * size / (ranks + 1), 1))[owners]
+        scores -= np.log(np.maximum(MOSTLY_RIGHT * size / (ranks + 1), 1))[owners]
         scores += self._by_spelling(queries, owners, ids) - _THRESHOLD
         hopeful = scores + _LIKENESS_WEIGHT * _MAX_LIKENESS > 0  # the others' rows need no reading
-        hopeful[hopeful] = [is_word(self._lexicon.forms[word]) for word in ids[hopeful].tolist()]
+        hopeful[hopeful] = [
+            is_word(self.speller.lexicon.forms[word]) for word in ids[hopeful].tolist()
+        ]
         owners, ids, scores = owners[hopeful], ids[hopeful], scores[hopeful]
         scores += _LIKENESS_WEIGHT * self._likeness(queries.own_ids[owners], ids)
         order = np.lexsort((ids, -scores, owners))
@@ -79,7 +102,7 @@ class Speller:
 
     def _likeness(self, own_ids: Ints, ids: Ints) -> Floats:
         """A misspelt key is used as its correction is, only less often."""
-        lexicon, is_key = self._lexicon, own_ids >= 0
+        lexicon, is_key = self.speller.lexicon, own_ids >= 0
         meanings = (lexicon.without_frequency(lexicon.centred(w[is_key])) for w in (own_ids, ids))
         likeness = np.full(len(ids), _NEW_LIKENESS)
         likeness[is_key] = cosines(*meanings).clip(max=_MAX_LIKENESS)
@@ -89,7 +112,7 @@ class Speller:
         """The arguments list pairs of a query and a word."""
         like = compare(
             map(queries.spellings.words.__getitem__, owners.tolist()),
-            map(self._lexicon.forms.__getitem__, ids.tolist()),
+            map(self.speller.lexicon.forms.__getitem__, ids.tolist()),
         )
         by_case = map(self._name_penalty, queries.words, queries.own_ids.tolist())
         shorter = np.minimum(like.query_length, like.relative_length)
@@ -97,7 +120,7 @@ class Speller:
         is_swap = is_as_long & (like.edits == 1) & (like.prefix + like.suffix < shorter - 1)
         is_ending = (like.prefix == shorter) | (like.prefix == shorter - 1) & (like.suffix == 0)
         against = [
-            2.5 * (like.edits - 1),
+            np.where(like.edits > _MAX_EDITS, np.inf, 2.5 * (like.edits - 1)),
             is_as_long & ~is_swap,  # one letter for another often makes a word
             4 * is_ending,  # more often grammar than a mistake
             1.5 * (like.prefix == 0),
@@ -112,4 +135,12 @@ class Speller:
             return 0
         if own_id < 0:
             return 3
-        return 0.3 if self._lexicon.is_cased and self._lexicon.words[own_id].islower() else 1.5
+        return (
+            0.3
+            if self.speller.lexicon.is_cased and self.speller.lexicon.words[own_id].islower()
+            else 1.5
+        )
+
+
+def _has_apostrophe(form: str) -> bool:
+    return "'" in form or "’" in form

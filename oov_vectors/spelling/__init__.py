@@ -1,0 +1,1 @@
+"""The one decision on whether a word is a typo, and for which word."""

@@ -1,0 +1,6 @@
+from ..tables.lexicon import Lexicon
+from .slips import Slips
+
+class RowEvidence:
+    def __init__(self, lexicon: Lexicon, slips: Slips) -> None: ...
+    def weigh(self, key: int, words: list[int]) -> list[tuple[float, float]]: ...

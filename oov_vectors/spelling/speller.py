@@ -1,0 +1,233 @@
+"""A noisy channel: each word that could have been meant, against the spelling as it stands."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import exp, inf, log
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._util.arrays import Floats, unit
+from ..models.rules.settings import Priors
+from ..retrieval.relatives import RelativeIndex, index_deletions
+from ..retrieval.segmentation import cut_at_function_word
+from ..tables.lexicon import Lexicon
+from ..text.cases import in_case_of
+from ..text.forms import fold
+from ..text.spellings import MAX_LENGTH
+from ..text.splitting import MAX_PHRASE_LENGTH, is_camel_case, is_capitalised, is_word, unstretched
+from .endings import Endings
+from .rows import RowEvidence
+from .slips import Slips
+from .usage import Usage
+
+Odds: TypeAlias = dict[int, float]
+"""The log-odds of each word that a spelling may misspell, against the spelling itself.
+
+The ids are the lexicon's, and then those of ``Usage.words``.
+"""
+
+# Ranks, as shares of the table's size.
+ALWAYS_RIGHT, MOSTLY_RIGHT = 0.01, 0.06
+_EQUALLY_COMMON = 0.001
+_NEW_RANK = 3
+
+_INDEXED_WORDS = 100_000
+_RARER = 2  # a misspelt key's rank is at least this many times its word's
+_NEW_FIT, _NAME_FIT = 0.03, 0.15  # cosines with a sentence, of words that have no row
+
+# Log-odds, and weights in them.
+_RANK_WEIGHT, _LENGTH_WEIGHT = 1.25, 3.7
+_NEW, _KEY, _STRETCHED, _INFLECTED = -6.9, -3.0, 4.0, -2.5
+_NEW_CAPITAL, _NAME_FOR_NAME, _NAME_KEY, _CAPITAL_KEY = 1.5, 1.0, -3.0, -1.0
+_SENTENCE_WEIGHT, _MAX_SENTENCE = 10.0, 4.0
+_MAX_COST, _HOPELESS, _WORTH_FOLLOWING = 10.0, -4.0, -2.5
+
+
+class Correction(NamedTuple):
+    """A spelling's likeliest correction.
+
+    :param word: In the writer's case; None unless it is more likely than not.
+    :param id: That word's lexicon id, or -1.
+    :param probability: That it is the word that was meant.
+    """
+
+    word: str | None
+    id: int
+    probability: float
+
+
+@dataclass(frozen=True, eq=False)
+class Speller:
+    """Takes a word as the table would write it, and as ``key`` the id of its row, or -1.
+
+    :param index: The model's, if it has one to spare the speller building its own.
+    """
+
+    lexicon: Lexicon
+    index: RelativeIndex | None
+    usage: Usage
+    priors: Priors
+    lang: str
+
+    @cached_property
+    def slips(self) -> Slips:
+        forms = self.lexicon.ids.words
+        deletions = self.index.deletions if self.index else index_deletions(forms[:_INDEXED_WORDS])
+        return Slips(forms, deletions)
+
+    @cached_property
+    def rows(self) -> RowEvidence:
+        return RowEvidence(self.lexicon, self.slips)
+
+    def is_meant(self, form: str) -> bool:
+        """Whether it is listed, or known words that an apostrophe joins, as *we'd* is."""
+        parts = form.replace("’", "'").split("'")
+        is_joined = len(parts) > 1 and all(part in self.lexicon.ids for part in parts if part)
+        return is_joined or form in self.usage.listed
+
+    def weigh_all(
+        self,
+        words: Sequence[str],
+        keys: Sequence[int],
+        topics_of: Callable[[list[int]], Floats] | None,
+    ) -> dict[int, Odds]:
+        """By position, for the words that may be typos.
+
+        :param topics_of: From positions to what those words' sentences are about.
+        """
+        least = ALWAYS_RIGHT * self._size
+        rare = (n for n, key in enumerate(keys) if not 0 <= key < least)
+        found = {n: odds for n in rare if (odds := self.weigh(words[n], keys[n]))}
+        if topics_of and found:
+            for n, topic in zip(found, unit(topics_of(list(found))), strict=True):
+                if topic.any():
+                    found[n] = self._by_sentences(words[n], keys[n], found[n], topic)
+        return {n: self._followed(odds) for n, odds in found.items()}
+
+    def weigh(self, word: str, key: int) -> Odds:
+        """By all the evidence but the sentences. Hopeless words are left out."""
+        form, size, usage = fold(word), self._size, self.usage
+        if len(form) > MAX_PHRASE_LENGTH or not is_word(form) or self.is_meant(form):
+            return {}
+        if not (odds := self._slips(word, form, key)):
+            return {}
+        # A short string lies near some word by chance.
+        length = log(min(len(form), MAX_LENGTH))
+        if key < 0:
+            prior = _NEW + _LENGTH_WEIGHT * length + log(self.priors.typo_odds + 1e-30)
+        else:
+            prior = _KEY + length
+        prior += _INFLECTED * self._endings.is_inflected(form)
+        offset = _EQUALLY_COMMON * size + 1
+        rarity = (_NEW_RANK * size if key < 0 else key) + offset
+        for meant in odds:
+            rank = min(meant, size, usage.rank(self._form(meant))) if usage.counts else meant
+            odds[meant] += prior + _RANK_WEIGHT * log(rarity / (rank + offset))  # by Zipf's law
+        if key >= 0 and (known := [meant for meant in odds if meant < size]):
+            for meant, evidence in zip(known, self.rows.weigh(key, known), strict=True):
+                odds[meant] += sum(evidence)
+        odds = _hopeful(odds)
+        if is_capitalised(word):
+            odds = {meant: odds[meant] + self._by_capitals(word, key, meant) for meant in odds}
+        return self.by_usage(form, odds)
+
+    def by_usage(self, form: str, odds: Odds) -> Odds:
+        if form in self.usage.counts:
+            odds = {m: self.usage.overrule(odds[m], form, self._form(m)) for m in odds}
+        return _hopeful(odds)
+
+    def conclude(self, word: str, odds: Odds) -> Correction:
+        meant, probability = _likeliest(odds)
+        if probability <= 0.5:
+            return Correction(None, -1, probability)
+        written = in_case_of(word, self._written(meant), self.lang)
+        return Correction(written, meant if meant < self._size else -1, probability)
+
+    def _by_sentences(self, word: str, key: int, odds: Odds, topic: Floats) -> Odds:
+        """Favour whichever spelling suits the sentences better.
+
+        :param topic: Their direction. Shape ``(width,)``.
+        """
+        known = [meant for meant in odds if meant < self._size]
+        own, *fits = (unit(self.lexicon.centred(np.array([key, *known]))) @ topic).tolist()
+        most = _MAX_SENTENCE
+        if key < 0:
+            # A name's look-alike is often a name of its own kind, so a good fit proves nothing.
+            own, most = (_NAME_FIT, 0) if is_capitalised(word) else (_NEW_FIT, most)
+        return odds | {
+            meant: odds[meant] + min(max(_SENTENCE_WEIGHT * (fit - own), -_MAX_SENTENCE), most)
+            for meant, fit in zip(known, fits, strict=True)
+        }
+
+    def _followed(self, odds: Odds) -> Odds:
+        """A word that is a misspelling itself gives way to its own correction."""
+        if sum(map(exp, odds.values())) <= 1:
+            return odds
+        merged: Odds = {}
+        least = max(odds.values()) + _WORTH_FOLLOWING
+        for meant, value in odds.items():
+            if meant >= MOSTLY_RIGHT * self._size and value > least:
+                key = meant if meant < self._size else -1
+                better, probability = _likeliest(self.weigh(self._form(meant), key))
+                meant = better if probability > 0.5 else meant
+            merged[meant] = log(exp(merged[meant]) + exp(value)) if meant in merged else value
+        return merged
+
+    def _slips(self, word: str, form: str, key: int) -> Odds:
+        """The words that it may be a slip for, with the odds of the slip alone."""
+        ids, size, usage = self.lexicon.ids, self._size, self.usage
+        limit = size if key < 0 else key // _RARER
+        if key < 0 and cut_at_function_word(form, ids):
+            return {}  # such a pair of words is likelier than any typo that it resembles
+        odds = self.slips.find(form, limit, _MAX_COST)
+        if usage.forms:
+            learnt = usage.slips.find(form, len(usage.forms), _MAX_COST)
+            odds |= {size + meant: value for meant, value in learnt.items()}
+        for plain in unstretched(word):
+            if len(plain) > 1 and ids.get(plain, size) < limit:
+                odds[ids[plain]] = _STRETCHED
+        return odds
+
+    def _by_capitals(self, word: str, key: int, meant: int) -> float:
+        """A capital suggests a name."""
+        lexicon, source = self.lexicon, self._written(meant)
+        if key >= 0:
+            is_name = not lexicon.is_cased or is_capitalised(lexicon.words[key])
+            return _NAME_KEY if is_name else _CAPITAL_KEY
+        if is_capitalised(word[1:]) and not word.isupper():
+            written = in_case_of(word, source, self.lang)
+            if is_capitalised(written[1:]) and (written == source or written in lexicon.table):
+                return 0  # as iPhoen has the capitals of iPhone
+            if is_camel_case(word):
+                return -inf
+        as_name = log(self.priors.name_odds) + _NEW_CAPITAL
+        return min(as_name + _NAME_FOR_NAME * is_capitalised(source), 0)
+
+    @cached_property
+    def _size(self) -> int:
+        return len(self.lexicon)
+
+    @cached_property
+    def _endings(self) -> Endings:
+        return Endings(self.lexicon)
+
+    def _written(self, word: int) -> str:
+        size = self._size
+        return self.lexicon.words[word] if word < size else self.usage.words[word - size]
+
+    def _form(self, word: int) -> str:
+        size = self._size
+        return self.lexicon.forms[word] if word < size else self.usage.forms[word - size]
+
+
+def _hopeful(odds: Odds) -> Odds:
+    return {meant: value for meant, value in odds.items() if value > _HOPELESS}
+
+
+def _likeliest(odds: Odds) -> tuple[int, float]:
+    if not odds:
+        return -1, 0.0
+    best = max(odds, key=odds.__getitem__)
+    return best, exp(odds[best]) / (1 + sum(map(exp, odds.values())))

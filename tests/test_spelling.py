@@ -1,0 +1,152 @@
+"""The one decision on typos: what it weighs, what it leaves alone, and what follows it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from oov_vectors import Source
+from oov_vectors._util.arrays import cosines
+from oov_vectors.fitting import fit_without_training
+from oov_vectors.predicting import Predictor
+from oov_vectors.tables.table import Table
+
+WIDTH = 64
+TOPICS = {
+    "home": "we d s child company morning garden kitchen window weed dinner",
+    "clinic": "tumor patient biopsy surgery cancer rental motor trial",
+    "woods": "trail forest hiking mountain river",
+    "shop": "iPhone YouTube don't receive doctor",
+}
+
+
+def swapped(word):
+    return word[:2] + word[3] + word[2] + word[4:]
+
+
+@pytest.fixture(scope="module")
+def table():
+    """Its misspelt keys lie in one direction from their words, as those of a web table do."""
+    rng, syllables = np.random.default_rng(0), [c + v for c in "bdfgklmnprtvz" for v in "aeiou"]
+    fillers = list(map("".join, rng.choice(syllables, (11_000, 3))))
+    topics = dict(zip(TOPICS, rng.normal(size=(len(TOPICS), WIDTH)), strict=True))
+    careless = rng.normal(size=WIDTH)
+
+    def near(row, noise=1.0):
+        return row + noise * rng.normal(size=WIDTH)
+
+    rows = {key: near(np.zeros(WIDTH)) for key in fillers[:100]}
+    rows |= {word: near(topics[name]) for name, words in TOPICS.items() for word in words.split()}
+    rows |= {f"Name{number}": near(np.zeros(WIDTH)) for number in range(150)}
+    rows |= {key: near(np.zeros(WIDTH)) for key in fillers[100:]}
+    for stem in fillers[:200]:
+        rows[stem[:3] + stem[2:]] = near(rows[stem] + careless, 0.5)
+        rows[stem[:3] + "yq" + stem[4:]] = near(np.zeros(WIDTH))
+    rows["recieve"] = near(rows["receive"] + careless, 0.5)
+    rows |= {"tumour": near(rows["tumor"], 0.3), "mourning": near(topics["clinic"])}
+    rows |= {"childs": near(rows["child"]), "Kras": near(topics["woods"])}
+    return Table.of(rows, np.array(list(rows.values()), np.float32))
+
+
+@pytest.fixture(scope="module")
+def model(table):
+    return fit_without_training(table, "en")
+
+
+def predictor(model, **changes):
+    return Predictor(model.lexicon, model.model, model.calibration, model.lang, **changes)
+
+
+def saved_in_format_2(model):
+    settings = replace(model.model.settings, early_speller=True)
+    return replace(model, model=replace(model.model, settings=settings))
+
+
+@pytest.mark.parametrize("age", [lambda model: model, saved_in_format_2], ids=["new", "early"])
+def test_right_words_are_left_alone(model, age):
+    right = ["we'd", "we’d", "child's", "company’s", "tumour", "mourning", "gardens"]
+    assert age(model).correct([*right, "recieve", "kicthen"]) == [*right, "receive", "kitchen"]
+
+
+def test_a_correction_keeps_the_writers_capitals_and_apostrophe(model):
+    assert model.correct(["iPhoen", "YouTbue", "dno't"]) == ["iPhone", "YouTube", "don't"]
+
+
+@pytest.mark.parametrize("name", ["fusion", "grm", "subatt", "ngram"])
+def test_vectors_correct_and_explain_follow_one_decision(fitted, toy, name):
+    imputer, stems = fitted(name), toy.stems[:20]
+    words = [*map(swapped, stems), *list(toy.unseen)[:20]]
+    found, literal = imputer.predict(words), imputer.impute(words, correct_typos=False)
+    is_typo = found.typo_probabilities > 0.5
+    assert is_typo.tolist() == [meant is not None for meant in found.corrections]
+    assert found.corrections[:20] == stems
+    assert [imputer.explain(word).correction for word in words] == found.corrections
+    assert imputer.correct(words) == [c or w for c, w in zip(found.corrections, words, strict=True)]
+    assert toy.cosines(found.vectors[:20], imputer.impute(stems)).min() > 0.9
+    assert (~is_typo).sum() >= 15
+    np.testing.assert_allclose(found.vectors[~is_typo], literal[~is_typo], atol=0.02)
+
+
+def test_a_sentence_chooses_among_corrections(model):
+    sentences = ["a patient with cancer had surgery in the", "hiking by the river on a forest"]
+    contexts = [[f"{sentence} triail"] for sentence in sentences]
+    assert model.correct(["triail", "triail"], contexts) == ["trial", "trail"]
+
+
+def test_a_sentence_never_makes_a_name_likelier_to_be_a_typo(model):
+    alone, fitting, other = (
+        model.predict(["Bioppsy"], [sentences]).typo_probabilities[0]
+        for sentences in ([], ["patient Bioppsy cancer surgery"], ["forest Bioppsy river"])
+    )
+    assert alone >= fitting > other
+
+
+@pytest.mark.parametrize("age", [lambda model: model, saved_in_format_2], ids=["new", "early"])
+@pytest.mark.parametrize(
+    ("known", "word", "meant"),
+    [
+        ({}, "renttal", "rental"),
+        ({"usage": {"renttal": 700, "rental": 900}}, "renttal", None),
+        ({"usage": {"Renttal": 3}}, "renttal", None),
+        ({"usage": {"renttal": 2, "rental": 900}}, "renttal", "rental"),
+        ({"usage": {"recieve": 40}}, "recieve", None),
+        ({"listed": {"renttal"}}, "Renttal", None),
+        ({"usage": {"doxorubicin": 9}}, "doxorubicn", "doxorubicin"),
+        ({"listed": {"doxorubicin"}}, "Doxorubbicin", "Doxorubicin"),
+    ],
+)
+def test_the_users_documents_and_list_have_a_say(model, age, known, word, meant):
+    assert predictor(age(model), **known).find_typos([word]).corrections == [meant]
+
+
+def test_a_model_that_mixes_in_corrections_reads_a_word_in_use_literally(model):
+    literal = model.impute(["kitchenn"], correct_typos=False)
+    assert not np.allclose(model.impute(["kitchenn"]), literal, atol=0.05)
+    for known in ({"usage": {"kitchenn": 50}}, {"listed": {"kitchenn"}}):
+        np.testing.assert_array_equal(
+            predictor(model, **known).predict(["kitchenn"]).vectors, literal
+        )
+
+
+def test_sentences_overrule_a_rare_key_in_another_case(model):
+    clinic, woods = "the patient with a KRAS tumor had a biopsy", "hiking the KRAS mountain trail"
+    found = model.predict(["KRAS", "KRAS", "KRAS", "DOCTOR"], [[], [woods], [clinic], [woods]])
+    alone, confirmed, _, doctor = found.confidences
+    assert [source is Source.VARIANT for source in found.sources] == [True, True, False, True]
+    assert 0.5 < alone < 0.7 < confirmed < doctor == 1
+    assert model.explain("KRAS", [clinic]).source is found.sources[2]
+
+
+def test_a_phrases_confidence_is_measured_on_the_tables_compounds(toy):
+    rng, stems, claims = np.random.default_rng(0), toy.stems, []
+    pairs = [(one, other) for one in stems[:20] for other in stems[20:30]]
+    sums = np.array([toy.table.lookup(pair).sum(0) - 1 for pair in pairs])
+    for noise in (0.5, 6):
+        rows = (sums + noise * rng.normal(size=sums.shape)).astype(np.float32)
+        keys = [*toy.table.keys, *map("-".join, pairs[::2])]
+        imputer = fit_without_training(Table.of(keys, np.r_[toy.table.vectors, rows[::2]]), "en")
+        found, mean = imputer.predict(map(" ".join, pairs[1::2])), imputer.lexicon.mean
+        claims.append(found.confidences.mean())
+        real = cosines(found.vectors - mean, rows[1::2] - mean).mean()
+        assert claims[-1] == pytest.approx(real, abs=0.08)
+    assert claims[0] > claims[1] + 0.3
