@@ -5,7 +5,7 @@ import re
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from oov_vectors.io.delimited import Row
+from oov_vectors.io.delimited import Row, as_number
 
 logger = logging.getLogger(__name__)
 
@@ -80,13 +80,10 @@ def _blocks(sentences: list[list[Row]], column: int) -> Blocks:
 
 
 def _is_position(blocks: Blocks) -> bool:
-    return _counts(blocks) or _names_sentences(blocks)
-
-
-def _counts(blocks: Blocks) -> bool:
-    """Whether most rows are in numbered sentences, so that a slip in one cannot decide."""
-    numbered = [block for block in blocks if _only_rises([block]) or _steps_by_one(block)]
-    return 2 * sum(map(len, numbered)) > sum(map(len, blocks))
+    """No text is nearly all numbers."""
+    values = [value for block in blocks for value in block]
+    n_numbers = sum(bool(NUMBER.fullmatch(v)) or as_number(v) is not None for v in values)
+    return n_numbers > 0.9 * len(values) or _names_sentences(blocks)
 
 
 def _only_rises(blocks: Blocks) -> bool:
@@ -103,15 +100,8 @@ def _names_sentences(blocks: Blocks) -> bool:
     return are_long and not are_tags and all(len(set(names)) == len(names) for names in runs)
 
 
-def _steps_by_one(values: list[str]) -> bool:
-    """Whether most rows count on from the one before, or start again from 0 or 1."""
-    numbers = [int(value) for value in values if value.isdecimal() and NUMBER.fullmatch(value)]
-    n_steps = sum(b == a + 1 for a, b in pairwise(numbers))
-    n_restarts = sum(a > b <= 1 for a, b in pairwise(numbers))
-    return n_steps > n_restarts and 4 * (n_steps + n_restarts) > 3 * (len(values) - 1)
-
-
 def _place(number: str) -> list[int]:
+    """What orders numbers, also those in several parts."""
     return [int(part) for part in re.findall(r"\d{1,18}", number)]
 
 

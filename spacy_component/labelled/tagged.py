@@ -97,7 +97,8 @@ def _read_columns(path: Path, lines: list[Line], layout: Layout) -> list[list[Ta
     content = content_columns(sentences)
     is_conllu = content.start < 2 and _is_conllu(rows)
     detected = (_CONLLU_FORM, _CONLLU_UPOS) if is_conllu else token_and_tag(rows, content)
-    text, label = layout.columns(path, width, *((named := named_columns(rows)) or detected))
+    named = named_columns(rows)
+    text, label = layout.columns(path, width, *(named or detected))
     header = rows[0] if is_header(rows, text, label) else None
     if not (named or layout.label_column or is_conllu):
         label = outermost_entities(path, rows, text, label)
@@ -105,9 +106,7 @@ def _read_columns(path: Path, lines: list[Line], layout: Layout) -> list[list[Ta
         for column, heading in enumerate(rows[0].fields):
             is_position = column not in content or (header and _SENTENCE_HEADING.fullmatch(heading))
             if is_position and column not in (text, label):
-                sentences = max(
-                    sentences, cut_at_new_sentences(rows[bool(header) :], column), key=len
-                )
+                sentences = max(sentences, cut_at_new_sentences(rows, column), key=len)
 
     def read(row: Row) -> Tagged:
         word, tag = row.fields[text], row.fields[label]

@@ -78,6 +78,7 @@ FORMS = {
     ).to_csv(),
     "sentence numbers": each_token("{s} {word} {tag}"),
     "sentence numbers for breaks": each_token("{s} {word} {tag}", ""),
+    "numbers from a spreadsheet": each_token("{t}E+00 {word} {tag}"),
     "sentence numbers last": each_token("{word} {tag} {s}", ""),
     "sentence names for breaks": each_token("Sentence: {s}\t{word}\t{tag}", ""),
     "token numbers for breaks": each_token("{t} {word} {tag}", ""),
