@@ -36,25 +36,31 @@ def write_copies(source: Path, n_copies: int, target: Path) -> None:
             file.writelines(_LAST_IN_CLAUSE.sub(ending, line) + "\n" for line in lines)
 
 
-def measure(task: str, model: str, path: str, workers: str) -> dict[str, Any]:
-    """``sample`` with one worker runs under any release."""
+def measure(task: str, source: str, path: str, workers: str) -> dict[str, Any]:
+    """``sample`` with one worker runs under earlier releases too.
+
+    :param source: The model to ``learn`` with, or else a table.
+    """
     import oov_vectors
     from oov_vectors.evaluation.coverage import measure_coverage
+    from oov_vectors.tables.lexicon import Lexicon
+    from oov_vectors.tables.read import read_table
     from oov_vectors.text.corpus import Corpus
     from oov_vectors.text.tokens import tokeniser
 
-    imputer = oov_vectors.load(model)
-    tokeniser(imputer.lang).tokens("To import spaCy.")
+    known: Any = oov_vectors.load(source) if task == "learn" else read_table(source)
+    known = Lexicon.of(known) if task == "sample" else known
+    tokeniser("en").tokens("To import spaCy.")
     options: dict[str, Any] = {} if workers == "1" else {"workers": int(workers)}
     corpus = Corpus(path, **options)
     began, before = time.monotonic(), sum(os.times()[:4])
     result: Any
     if task == "sample":
-        result = corpus.sample(imputer.lexicon, lang=imputer.lang, per_word=32)
+        result = corpus.sample(known, lang="en", per_word=32)
     elif task == "coverage":
-        result = measure_coverage(imputer.table, corpus, 1000, imputer.lang)
+        result = measure_coverage(known, corpus, 1000, "en")
     else:
-        result = imputer.learn(corpus).terms
+        result = known.learn(corpus).terms
     seconds, cpu_seconds = time.monotonic() - began, sum(os.times()[:4]) - before
     usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     peak = max(usage.ru_maxrss for usage in usages) / 2 ** (30 if sys.platform == "darwin" else 20)
@@ -83,19 +89,14 @@ def _measure_apart(*arguments: object, release: Path | None) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.scale", description=__doc__)
     add = parser.add_argument
-    add("--model", type=Path, required=True, help="a model folder")
+    add("--table", required=True, help="an English table, to sample and measure coverage with")
+    add("--model", type=Path, required=True, help="a model folder, to learn with")
     add("--corpus", type=Path, required=True, help="a folder of plain text, to be repeated")
     add("--work", type=Path, required=True, help="a folder for the copies")
     add("--copies", type=int, nargs="+", default=[1, 10])
     add("--workers", type=int, nargs="+", default=[1, 2])
     add("--tasks", choices=TASKS, nargs="+", default=TASKS)
-    add(
-        "--earlier",
-        type=Path,
-        nargs=2,
-        metavar=("PYTHONPATH", "MODEL"),
-        help="another release to sample with, and its own model of the same table",
-    )
+    add("--earlier", type=Path, help="a folder with another release's oov_vectors, to sample too")
     given = parser.parse_args()
 
     print("| Task | Copies | Workers | Seconds | CPU seconds | Peak GiB | Digest of the result |")
@@ -104,9 +105,14 @@ def main() -> None:
         if not (path := given.work / f"copies-{n_copies}.txt").exists():
             write_copies(given.corpus, n_copies, path)
         runs = [("sample", 1, given.earlier)] if given.earlier else []
-        runs += product(given.tasks, given.workers, [(None, given.model)])
-        for task, workers, (release, model) in runs:
-            found = _measure_apart(task, model, path, workers, release=release)
+        for task, workers, release in [*runs, *product(given.tasks, given.workers, [None])]:
+            found = _measure_apart(
+                task,
+                given.model if task == "learn" else given.table,
+                path,
+                workers,
+                release=release,
+            )
             figures = "{seconds:.0f} | {cpu:.0f} | {peak:.2f} | {digest}".format(**found)
             name = f"{task}, earlier" if release else task
             print(f"| {name} | {n_copies} | {workers} | {figures} |", flush=True)

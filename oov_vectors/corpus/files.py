@@ -5,9 +5,10 @@ import logging
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._util.packages import require_package
 from .._util.wording import listed
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _HEAD_LINES = 100
+_MAX_HEADER_ROW = 6
 _JSON_START = re.compile(r'\s*(\[\s*\{\s*"|(\[\s*\{?|\{)\s*$)')
 _JSON = json.JSONDecoder(parse_constant=lambda _: None)  # pandas gives a missing text as NaN
 _NOT_JSON = object()
@@ -68,8 +70,8 @@ def passages_in(
         return (Treebank(str(path), sentences) for sentences in treebanks.documents_in(lines))
     if ".conll" in suffixes or treebanks.is_tagged(head):
         return map(Tokens.of_lists, treebanks.tagged_sentences(lines))
-    if suffixes & {".csv", ".tsv"} and first.text and (layout := _layout(path, first, fields)):
-        return passages_of(path, _csv_records(path, islice(filled, 1, None), *layout), fields)
+    if suffixes & {".csv", ".tsv"} and (header := _header(path, head, fields)):
+        return passages_of(path, _csv_records(path, filled, header), fields)
     return [Prose(lines)]
 
 
@@ -84,29 +86,39 @@ def _pages(lines: Iterable[str]) -> Iterator[Page]:
     yield Page("\n".join(held))
 
 
-def _layout(path: Path, header: Line, fields: Sequence[str]) -> tuple[str, list[str]] | None:
-    """The separator and the headings, or None and a notice if no column has any of the text."""
-    separator = find_separator([header], 2, "\t;,|")
-    [(_, headings)] = split_rows(path, [header], separator)
-    as_given = {name.lower(): name for name in fields}
-    headings = [as_given.get(name.lower(), name) for name in headings]
-    if set(fields).isdisjoint(headings):
+class _Header(NamedTuple):
+    number: int
+    separator: str
+    headings: list[str]
+
+
+def _header(path: Path, head: list[str], fields: Sequence[str]) -> _Header | None:
+    """The first row that names a field, perhaps below a title; or None and a notice."""
+    as_given, rows = {name.lower(): name for name in fields}, []
+    for line in islice((line for line in numbered(head) if line.text.strip()), _MAX_HEADER_ROW):
+        separator = find_separator([line], 2, "\t;,|")
+        with suppress(InputError):  # a title need not be CSV
+            [(_, names)] = split_rows(path, [line], separator)
+            rows.append(headings := [as_given.get(name.lower(), name) for name in names])
+            if not set(fields).isdisjoint(headings) and (
+                len(rows) == 1 or len(names) > len(rows[0])
+            ):
+                return _Header(line.number, separator, headings)
+    if any(map(str.strip, head)):
         logger.warning(
             "%s has no column %s, so it is read as plain text. "
             "If its first line is a header, choose from %s with --text-field.",
             path,
             listed(fields),
-            listed(headings),
+            listed(rows[0] if rows else []),
         )
-        return None
-    return separator, headings
+    return None
 
 
-def _csv_records(
-    path: Path, lines: Iterable[Line], separator: str, headings: list[str]
-) -> Iterator[Record]:
-    for number, values in quoted_rows(path, lines, separator, multiline=True):
-        yield f"line {number}", dict(zip(headings, values, strict=False))
+def _csv_records(path: Path, lines: Iterable[Line], header: _Header) -> Iterator[Record]:
+    body = (line for line in lines if line.number > header.number)
+    for number, values in quoted_rows(path, body, header.separator, multiline=True):
+        yield f"line {number}", dict(zip(header.headings, values, strict=False))
 
 
 def _parsed(text: str) -> Any:

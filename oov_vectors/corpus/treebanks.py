@@ -9,7 +9,9 @@ from ..errors import InputError
 from ..io.delimited import Line, cut
 
 _CONLLU_TOKEN = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}\s*")
-_TAGGED_TOKEN = re.compile(r"\S+([ \t]\S+){0,3}[ \t](O|[BIESLU]-\S+)\s*")
+_TAG = r"(?:O|[BIESLU]-\S+)"
+_TAG_LAST = re.compile(rf"\S+([ \t]\S+){{0,3}}[ \t]{_TAG}\s*")
+_TAG_FIRST = re.compile(rf"{_TAG}\t\S+\s*")
 _N_COLUMNS = 10
 _FIELDS = ["id", "form", *(f"column_{n}" for n in range(3, _N_COLUMNS)), "misc"]  # two are parsed
 _MAX_SENTENCES = 1000  # in a document, since a file may mark only its first
@@ -21,14 +23,20 @@ def is_conllu(head: Sequence[str]) -> bool:
 
 
 def is_tagged(head: Sequence[str]) -> bool:
-    """Whether each line is a token, and ends with an entity tag such as ``B-PER`` or ``O``."""
+    """Whether each line is a token with an entity tag such as ``B-PER`` or ``O``."""
     filled = [line for line in head if line.strip()]
-    return len(filled) > 2 and all(map(_TAGGED_TOKEN.fullmatch, filled))
+    return len(filled) > 2 and any(all(map(p.fullmatch, filled)) for p in (_TAG_LAST, _TAG_FIRST))
 
 
 def tagged_sentences(lines: Iterable[str]) -> Iterator[list[str]]:
     for _, text in _sentences(lines):
-        tokens = (cut(line, " ")[0] for line in text.split("\n"))
+        rows = text.split("\n")
+        column = (
+            -1
+            if all(map(_TAG_FIRST.fullmatch, rows)) and not all(map(_TAG_LAST.fullmatch, rows))
+            else 0
+        )
+        tokens = (cut(row, " ")[column] for row in rows)
         yield [token for token in tokens if token != "-DOCSTART-"]
 
 

@@ -17,8 +17,8 @@ _SENTENCE_END = re.compile(r"""[.!?…]["')\]”’»]*(?:\s|$)""")
 _CLOSED_LINE = re.compile(r"""[.!?…]["')\]”’»]*$""")
 _LETTERS = re.compile(r"[^\W\d_]*")
 _TYPOGRAPHY = {"\xad": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st"}
-_COMPOUND_ODDS = 20
-_UNKNOWN_RANK = 1_000_000
+_COMMON, _RARE = 30_000, 200_000  # ranks, chosen on hyphenated abstracts and Wikipedia
+_MIN_HALF = 3
 
 
 def paragraphs(lines: Iterable[str], ranks: Mapping[str, int]) -> Iterator[str]:
@@ -45,7 +45,7 @@ def _with_whole_words(lines: Iterable[str], ranks: Mapping[str, int]) -> Iterato
         elif start:
             yield from ((_plain(other), len(other)) for other in [start, *gap])
         start, gap = "", []
-        if line.endswith(HYPHENS) and line[-2:-1].isalnum():
+        if length <= _MAX_WIDTH and line.endswith(HYPHENS) and line[-2:-1].isalnum():
             line, _, start = line.rpartition(" ")
             if not line:
                 continue
@@ -55,7 +55,7 @@ def _with_whole_words(lines: Iterable[str], ranks: Mapping[str, int]) -> Iterato
 
 
 def _mended(start: str, line: str, ranks: Mapping[str, int]) -> str:
-    """Drop the hyphen unless the word would have it anywhere, as *well-known* does."""
+    """Drop the hyphen unless the word would have it anywhere, as *stress-induced* does."""
     if not start.endswith("\xad"):
         before, after = _first_letters(start[-2::-1])[::-1], _first_letters(line)
         is_word = before and after and (after.islower() or (before + after).isupper())
@@ -67,11 +67,12 @@ def _mended(start: str, line: str, ranks: Mapping[str, int]) -> str:
 
 
 def _is_compound(before: str, after: str, ranks: Mapping[str, int]) -> bool:
-    """By Zipf's law, whether two words are likelier than the one that they would make."""
-    if before not in ranks or after not in ranks:
+    """Whether both are words, and not syllables, and together they make none that is in use."""
+    if ranks.get(before + after, _RARE) < _RARE:
         return False
-    whole = ranks.get(before + after, _UNKNOWN_RANK)
-    return ranks[before] * ranks[after] < _COMPOUND_ODDS * whole
+    return all(
+        len(half) >= _MIN_HALF and ranks.get(half, _COMMON) < _COMMON for half in (before, after)
+    )
 
 
 def _unwrapped(block: list[tuple[str, int]]) -> Iterator[str]:

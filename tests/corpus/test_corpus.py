@@ -43,6 +43,7 @@ def lexicon(toy):
         ("one.json", json.dumps({"text": TEXT}, indent=2).encode()),
         ("strings.json", json.dumps([TEXT]).encode()),
         ("a.csv", f',Text,label\n0,"{TEXT}",1\n'.encode()),
+        ("titled.csv", f'Report,,\n,,\nid,text,label\n0,"{TEXT}",1\n'.encode()),
         ("records", json.dumps({"text": TEXT}).encode()),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -18,7 +18,14 @@ from oov_vectors.errors import InputError
 TITLE, BODY = "Renal failure", "It's \"great\" & cheap. We don't use AT&T."
 RECORDS = [{"id": 1, "title": TITLE, "text": BODY}, {"id": 2, "title": None, "text": "More."}]
 BOTH = ["title", "text"]
-RANKS = {"well": 100, "known": 500, "wellknown": 90_000, "some": 80, "times": 300, "sometimes": 900}
+RANKS = {
+    "well": 100,
+    "known": 500,
+    "wellknown": 300_000,
+    "some": 80,
+    "times": 300,
+    "sometimes": 900,
+}
 PARAGRAPHS = [
     "The kinase is a well-known target, and its phosphorylation is sometimes measured in the "
     "first week. NF-kappaB binds IL-6 in Anglo-Saxon patients. We did not find out why.",
@@ -140,6 +147,11 @@ def test_conllu_gives_its_text(saved, name):
 def test_tagged_columns_give_their_tokens(saved):
     path = saved("train.txt", "-DOCSTART- -X- O O\n\nEU NNP B-NP B-ORG\nacts VBZ B-VP O\n\n#1\tO\n")
     assert documents(path) == [[["EU", "acts"]], [["#1"]]]
+    assert words(saved("a.bio", "B-Actor\tbrad\nI-Actor\tpitt\nO\tacts\n")) == [
+        "brad",
+        "pitt",
+        "acts",
+    ]
 
 
 def test_every_store_of_records_gives_all_the_named_fields(saved, tmp_path):
