@@ -79,7 +79,7 @@ class Annotator:
 
     def _questions(self, batch: TokenBatch, places: Ints) -> tuple[Ints, Ints, Contexts | None]:
         """Tokens that would get the same answer are asked about once."""
-        if self.use_context and self.imputer.reads_context:
+        if self.use_context:  # whatever the model: the spelling decision reads sentences too
             return batch.read(places, self.imputer.lexicon, self.pool_occurrences)
         return *distinct(batch.types[places]), None
 

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import spacy
+from spacy.ml.staticvectors import StaticVectors
 
-from oov_vectors import Source
+from oov_vectors import Source, fit
 from oov_vectors._util.arrays import cosines
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.predicting import Predictor
@@ -150,3 +152,32 @@ def test_a_phrases_confidence_is_measured_on_the_tables_compounds(toy):
         real = cosines(found.vectors - mean, rows[1::2] - mean).mean()
         assert claims[-1] == pytest.approx(real, abs=0.08)
     assert claims[0] > claims[1] + 0.3
+
+
+@pytest.mark.parametrize("name", ["neighbours", "ngram"])
+def test_the_component_follows_the_decision_in_each_sentence(table, model, name):
+    imputer = model if name == "neighbours" else fit(table, model=name, lang="en", compare=False)
+    nlp, found = spacy.blank("xx"), []
+    nlp.add_pipe("oov_imputer").imputer = imputer
+    for word in ("triail", "recieve", "mourning", "tumour", "childs", "KRAS"):
+        for topic in ("clinic", "woods", "home"):
+            words = [*TOPICS[topic].split(), word]
+            expected, doc = imputer.predict(words, [[words]] * len(words)), nlp(" ".join(words))
+            assert [token._.correction for token in doc] == expected.corrections
+            np.testing.assert_allclose([t.vector for t in doc], expected.vectors, atol=1e-4)
+            found.append(doc[-1]._.correction)
+    assert found[:2] == ["trial", "trail"]
+    assert "receive" in found
+
+
+def test_the_component_follows_what_its_imputer_has_learnt(model):
+    nlp, text = spacy.blank("xx"), "recieve doxorubicn"
+    component = nlp.add_pipe("oov_imputer", config={"feed_models": True, "feed_corrections": True})
+    layer = nlp.add_pipe("sentencizer").model = StaticVectors(nO=WIDTH, nM=WIDTH)
+    layer.set_param("W", np.eye(WIDTH, dtype="f"))
+    learnt = model.learn(glossary={"recieve": "shop", "doxorubicin": "cancer"})
+    for imputer, meant in [(learnt, [None, "doxorubicin"]), (model, ["receive", None])] * 2:
+        component.imputer = imputer
+        assert [token._.correction for token in nlp(text)] == meant
+        read = imputer.impute(imputer.correct(words := text.split()), [[words]] * 2)
+        np.testing.assert_allclose(layer.predict([nlp(text)]).data, read, atol=1e-5)
