@@ -164,7 +164,9 @@ class Predictor:
             proposed = np.full(len(words), -1)
             for new, queries in self._queries(words, contexts, positions[keys < 0], True):
                 proposed[new] = self.model.corrections(queries)
-            found = EarlySpeller(speller).weigh(Queries.of(spelt, keys), proposed[positions])
+            found = EarlySpeller(speller).weigh(
+                Queries.of(spelt, keys), proposed[positions], topics_of if contexts else None
+            )
         else:
             found = speller.weigh_all(spelt, keys.tolist(), topics_of if contexts else None)
         return {

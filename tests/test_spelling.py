@@ -72,6 +72,7 @@ def test_right_words_are_left_alone(model, age):
 
 def test_a_correction_keeps_the_writers_capitals_and_apostrophe(model):
     assert model.correct(["iPhoen", "YouTbue", "dno't"]) == ["iPhone", "YouTube", "don't"]
+    assert model.correct(["compnay's"]) == ["company's"]
 
 
 @pytest.mark.parametrize("name", ["fusion", "grm", "subatt", "ngram"])

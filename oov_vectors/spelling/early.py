@@ -1,5 +1,6 @@
 """The corrections of models that were saved in formats 1 and 2, which keep their answers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,12 +28,15 @@ _NEW_LIKENESS = 0.25  # stands in for that cosine
 class EarlySpeller:
     """Takes a model's correction of a new word if it has one, and otherwise scores the edits.
 
-    Apostrophes, a key's row and the user's documents can then overrule that.
+    Apostrophes and the user's documents can overrule that. Where a table's rows show which keys
+    are misspellings, keys are judged as in a new model.
     """
 
     speller: Speller
 
-    def weigh(self, queries: Queries, proposed: Ints) -> dict[int, Odds]:
+    def weigh(
+        self, queries: Queries, proposed: Ints, topics_of: Callable[[list[int]], Floats] | None
+    ) -> dict[int, Odds]:
         """By position, for the words that may be typos.
 
         :param proposed: The model's corrections, or -1.
@@ -42,13 +46,16 @@ class EarlySpeller:
         rare = np.flatnonzero((keys < 0) | (keys >= ALWAYS_RIGHT * size)).tolist()
         rare = [n for n in rare if 2 < len(words[n]) <= MAX_LENGTH and is_word(words[n])]
         rare = [n for n in rare if not speller.is_meant(fold(words[n]))]
+        if (keys[rare] >= 0).any() and speller.rows.trust:
+            found = speller.weigh_all(words, np.maximum(keys, 0).tolist(), topics_of)
+            rare = [n for n in rare if keys[n] < 0]
         chosen = self._correct(queries.select(np.array(rare, int)), proposed[rare]).tolist()
         for n, meant, key in zip(rare, chosen, keys[rare].tolist(), strict=True):
             odds, form = {}, fold(words[n])
             if meant >= 0 and _has_apostrophe(speller.lexicon.forms[meant]) >= _has_apostrophe(
                 form
             ):
-                odds[meant] = _ODDS + (speller.rows.weigh(key, [meant])[0][1] if key >= 0 else 0)
+                odds[meant] = _ODDS
             found[n] = speller.by_usage(form, odds)
             if speller.usage.forms:
                 found[n] |= {m: v for m, v in speller.weigh(words[n], key).items() if m >= size}

@@ -20,6 +20,11 @@ class Endings:
         )
         self._usual = tuple(end for end, count in counts.items() if count > _USUAL * len(common))
 
+    def differ_by_one(self, form: str, other: str) -> bool:
+        """Whether one of the two is the other with a usual ending."""
+        stem, longer = sorted((form, other), key=len)
+        return longer.startswith(stem) and longer[len(stem) :] in self._usual
+
     def is_inflected(self, form: str) -> bool:
         """Whether it is a word of the table's commoner half with a usual ending."""
         if not form.endswith(self._usual):

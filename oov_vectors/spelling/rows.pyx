@@ -32,6 +32,11 @@ cdef class RowEvidence:
     cdef const float[::1] common, direction
     cdef float slope, middle
 
+    @property
+    def trust(self):
+        """From 0 to 1, how well the direction tells misspellings from words."""
+        return self.slope / MAX_SLOPE
+
     def __init__(self, lexicon, slips):
         self.lexicon, self.common = lexicon, lexicon.common_direction
         self.direction, easy, hard = np.zeros(lexicon.width, np.float32), [], []
@@ -49,7 +54,7 @@ cdef class RowEvidence:
         self.slope, self.middle = slope.clip(0, MAX_SLOPE), (high.mean() + low.mean()) / 2
 
     def weigh(self, key, list words):
-        """For each word, what likeness and what the direction add to the log-odds of a typo."""
+        """For each word, what the two rows add to the log-odds that the key misspells it."""
         cdef const float[:, ::1] rows = self.lexicon.centred(np.array([key, *words]))
         cdef Row own = self._measure(&rows[0, 0]), other
         cdef float cosine, likeness, along
@@ -63,7 +68,7 @@ cdef class RowEvidence:
             )
             along = (own.along - other.along) / sqrtf(max(2 - 2 * cosine, TINY))
             likeness = min(likeness, MAX_LIKENESS) - USUAL_LIKENESS
-            evidence.append((LIKENESS_WEIGHT * likeness, self.slope * (along - self.middle)))
+            evidence.append(LIKENESS_WEIGHT * likeness + self.slope * (along - self.middle))
         return evidence
 
     cdef Row _measure(self, const float* row) noexcept:

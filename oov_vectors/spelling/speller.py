@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import exp, inf, log
 from typing import NamedTuple, TypeAlias
 
@@ -31,15 +31,15 @@ The ids are the lexicon's, and then those of ``Usage.words``.
 # Ranks, as shares of the table's size.
 ALWAYS_RIGHT, MOSTLY_RIGHT = 0.01, 0.06
 _EQUALLY_COMMON = 0.001
-_NEW_RANK = 3
+_NEW_RANK, _TYPO_RANK = 3, 0.27
 
 _INDEXED_WORDS = 100_000
 _RARER = 2  # a misspelt key's rank is at least this many times its word's
-_NEW_FIT, _NAME_FIT = 0.03, 0.15  # cosines with a sentence, of words that have no row
+_NEW_FIT, _NAME_FIT = 0.03, 0.15  # the least cosine with its sentence of a word that has no row
 
 # Log-odds, and weights in them.
-_RANK_WEIGHT, _LENGTH_WEIGHT = 1.25, 3.7
-_NEW, _KEY, _STRETCHED, _INFLECTED = -6.9, -3.0, 4.0, -2.5
+_RANK_WEIGHT, _LENGTH_WEIGHT, _ROW_OVER_RANK = 1.25, 3.7, 0.8
+_NEW, _KEY, _STRETCHED, _INFLECTED, _GRAMMAR = -6.8, -3.0, 4.0, -2.5, -4.0
 _NEW_CAPITAL, _NAME_FOR_NAME, _NAME_KEY, _CAPITAL_KEY = 1.5, 1.0, -3.0, -1.0
 _SENTENCE_WEIGHT, _MAX_SENTENCE = 10.0, 4.0
 _MAX_COST, _HOPELESS, _WORTH_FOLLOWING = 10.0, -4.0, -2.5
@@ -112,7 +112,7 @@ class Speller:
         if len(form) > MAX_PHRASE_LENGTH or not is_word(form) or self.is_meant(form):
             return {}
         if not (odds := self._slips(word, form, key)):
-            return {}
+            return self._weigh_stem(word)
         # A short string lies near some word by chance.
         length = log(min(len(form), MAX_LENGTH))
         if key < 0:
@@ -122,13 +122,16 @@ class Speller:
         prior += _INFLECTED * self._endings.is_inflected(form)
         offset = _EQUALLY_COMMON * size + 1
         rarity = (_NEW_RANK * size if key < 0 else key) + offset
+        if key >= 0:  # a row that shows a typo outweighs its rank, which is high for *teh*
+            rarity *= (_TYPO_RANK * size / rarity) ** (_ROW_OVER_RANK * self.rows.trust)
         for meant in odds:
             rank = min(meant, size, usage.rank(self._form(meant))) if usage.counts else meant
             odds[meant] += prior + _RANK_WEIGHT * log(rarity / (rank + offset))  # by Zipf's law
         if key >= 0 and (known := [meant for meant in odds if meant < size]):
             for meant, evidence in zip(known, self.rows.weigh(key, known), strict=True):
-                odds[meant] += sum(evidence)
-        odds = _hopeful(odds)
+                odds[meant] += evidence
+        is_grammar = partial(self._endings.differ_by_one, form)
+        odds = {m: v + _GRAMMAR * is_grammar(self._form(m)) for m, v in _hopeful(odds).items()}
         if is_capitalised(word):
             odds = {meant: odds[meant] + self._by_capitals(word, key, meant) for meant in odds}
         return self.by_usage(form, odds)
@@ -142,7 +145,10 @@ class Speller:
         meant, probability = _likeliest(odds)
         if probability <= 0.5:
             return Correction(None, -1, probability)
-        written = in_case_of(word, self._written(meant), self.lang)
+        source, tail = self._written(meant), ""
+        if not _cut_at_apostrophe(source)[1]:
+            word, tail = _cut_at_apostrophe(word)
+        written = in_case_of(word, source, self.lang) + tail
         return Correction(written, meant if meant < self._size else -1, probability)
 
     def _by_sentences(self, word: str, key: int, odds: Odds, topic: Floats) -> Odds:
@@ -152,14 +158,11 @@ class Speller:
         """
         known = [meant for meant in odds if meant < self._size]
         own, *fits = (unit(self.lexicon.centred(np.array([key, *known]))) @ topic).tolist()
-        most = _MAX_SENTENCE
         if key < 0:
-            # A name's look-alike is often a name of its own kind, so a good fit proves nothing.
-            own, most = (_NAME_FIT, 0) if is_capitalised(word) else (_NEW_FIT, most)
-        return odds | {
-            meant: odds[meant] + min(max(_SENTENCE_WEIGHT * (fit - own), -_MAX_SENTENCE), most)
-            for meant, fit in zip(known, fits, strict=True)
-        }
+            # A new word would suit them too, so a good fit only chooses among corrections.
+            own = max([_NAME_FIT if is_capitalised(word) else _NEW_FIT, *fits])
+        gains = np.clip(_SENTENCE_WEIGHT * (np.array(fits) - own), -_MAX_SENTENCE, _MAX_SENTENCE)
+        return odds | {m: odds[m] + gain for m, gain in zip(known, gains.tolist(), strict=True)}
 
     def _followed(self, odds: Odds) -> Odds:
         """A word that is a misspelling itself gives way to its own correction."""
@@ -189,6 +192,13 @@ class Speller:
             if len(plain) > 1 and ids.get(plain, size) < limit:
                 odds[ids[plain]] = _STRETCHED
         return odds
+
+    def _weigh_stem(self, word: str) -> Odds:
+        """Tables lack most words with an apostrophe, so judge what comes before it."""
+        stem, tail = _cut_at_apostrophe(word)
+        if not tail or (form := fold(stem)) in self.lexicon.ids:
+            return {}
+        return {m: v for m, v in self.weigh(stem, -1).items() if self._form(m)[-1] == form[-1]}
 
     def _by_capitals(self, word: str, key: int, meant: int) -> float:
         """A capital suggests a name."""
@@ -220,6 +230,11 @@ class Speller:
     def _form(self, word: int) -> str:
         size = self._size
         return self.lexicon.forms[word] if word < size else self.usage.forms[word - size]
+
+
+def _cut_at_apostrophe(word: str) -> tuple[str, str]:
+    stem = word.replace("’", "'").partition("'")[0]
+    return stem, word[len(stem) :]
 
 
 def _hopeful(odds: Odds) -> Odds:

@@ -15,7 +15,8 @@ _MAX_WORDS = 100_000
 _LISTED_COUNT = 10  # a listed word is as likely to be meant as one that is used so often
 _ZIPF = 3e-7  # a word's share of running text, times its rank as a share of a table
 _MIN_TOKENS = 1_000_000  # in fewer, a word's share says little of how common it is
-_COMMONER = 20  # times as often as its typo, a word is spelt right
+# How many times commoner than its typo a word is. Each further use makes a slip less likely.
+_COMMONER, _MAX_COMMONER = 15, 1000
 _SURE, _STEEPNESS = 3.0, 3.0
 
 
@@ -54,5 +55,5 @@ class Usage:
         """Lower the log-odds: a spelling in use is a typo only beside a far commoner word."""
         if (used := self.counts[typo]) < 2:
             return odds
-        margin = log((self.counts[word] + 1) / (_COMMONER * used))
+        margin = log((self.counts[word] + 1) / (min(_COMMONER * used**2, _MAX_COMMONER) * used))
         return min(odds, _SURE) + _STEEPNESS * min(margin, 0)
