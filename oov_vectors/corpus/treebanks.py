@@ -65,7 +65,7 @@ def written_tokens(path: str, sentence: Line) -> list[tuple[str, bool]]:
         if line.startswith("#"):
             continue
         try:
-            token = parse_line(line, _FIELDS)
+            token = parse_line(line.rstrip(), _FIELDS)
         except ParseException as error:
             raise InputError(f"{path}, line {number}: this is not CoNLL-U. Mend it.") from error
         match token["id"]:
