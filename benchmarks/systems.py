@@ -3,6 +3,7 @@
 import pickle
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -55,7 +56,9 @@ def train(
     torch.manual_seed(trainer.seed)  # the baselines draw from torch's own generator
     recipe = BASELINES.get(name) or recipe_for(name)
     began = time.process_time()
-    model = (fit or recipe.fit)(data, kind.settings_class.of(preset, changes), trainer)
+    # Methods are compared as published, so no other's vectors follow our spelling decision.
+    settings = replace(kind.settings_class.of(preset, changes), early_speller=name != "fusion")
+    model = (fit or recipe.fit)(data, settings, trainer)
     figures = {
         "settings": dict(changes),
         "cpu_seconds": time.process_time() - began,

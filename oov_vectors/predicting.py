@@ -70,7 +70,7 @@ class Predictor:
         if is_mending and len(missing):
             decided = self._decide(words, contexts, missing, ignore_known)
         for positions, queries in self._batches(words, contexts, missing, correct_typos):
-            estimates = self.model.estimate(queries)
+            estimates = self._estimate(queries)
             expected = self._confidences(queries, estimates)
             self._mend(estimates, expected, [*map(decided.get, positions.tolist())])
             vectors[positions] = self.lexicon.uncentred(estimates.vectors)
@@ -186,19 +186,24 @@ class Predictor:
 
     def _mend(self, estimates: Estimates, expected: Floats, found: list[Correction | None]) -> None:
         """Move each typo's estimate towards its correction's row, and all the way if certain."""
-        if not (
-            typos := [(n, c.id, c.probability) for n, c in enumerate(found) if c and c.id >= 0]
-        ):
+        typos = [(n, c.id, c.probability) for n, c in enumerate(found) if c and c.id >= 0]
+        if not typos:
             return
         places, ids, chances = map(np.array, zip(*typos, strict=True))
         rows, literal = self.lexicon.centred(ids), estimates.vectors[places]
         shares = _CORRECTED_SHARE * chances + (1 - _CORRECTED_SHARE) * chances**_CERTAIN
         mixed = literal + (rows - literal) * shares.astype(np.float32)[:, None]
         if_typo, if_meant = cosines(np.array([rows, literal]), mixed)
-        expected[places] = (chances * if_typo + (1 - chances) * if_meant * expected[places]).clip(
-            0, 0.99
-        )
+        if_meant *= expected[places]
+        expected[places] = (chances * if_typo + (1 - chances) * if_meant).clip(0, 0.99)
         estimates.vectors[places], estimates.informed[places] = mixed, True
+
+    def _estimate(self, queries: Queries) -> Estimates:
+        """A model that reads no sentences is asked about a repeated word once."""
+        if self.model.reads_context or len(set(queries.words)) == len(queries):
+            return self.model.estimate(queries)
+        _, firsts, each = np.unique(np.array(queries.words, object), True, True)
+        return Estimates(*(column[each] for column in self.model.estimate(queries.select(firsts))))
 
     def _confidences(self, queries: Queries, estimates: Estimates) -> Floats:
         expected = self.calibration.confidences(queries, estimates)

@@ -40,7 +40,8 @@ class Prediction:
     """Vectors for some words, and which of the words are typos.
 
     :param vectors: float32, shape ``(n_words, width)``.
-    :param confidences: The expected centred cosine with the true vector. Shape ``(n_words,)``.
+    :param confidences: The expected centred cosine with the vector of what the writer meant.
+        Shape ``(n_words,)``.
     :param find_typos: Called when the decision is first read, since a key's takes far longer than
         its vector. Without it no word is a typo.
     """

@@ -40,6 +40,7 @@ _NEW_FIT, _NAME_FIT = 0.03, 0.15  # the least cosine with its sentence of a word
 # Log-odds, and weights in them.
 _RANK_WEIGHT, _LENGTH_WEIGHT, _ROW_OVER_RANK = 1.25, 3.7, 0.8
 _NEW, _KEY, _STRETCHED, _INFLECTED, _GRAMMAR = -6.8, -3.0, 4.0, -2.5, -4.0
+_UNTRUSTED_ROWS = -1.0  # where likeness alone must do, which inflections have too
 _NEW_CAPITAL, _NAME_FOR_NAME, _NAME_KEY, _CAPITAL_KEY = 1.5, 1.0, -3.0, -1.0
 _SENTENCE_WEIGHT, _MAX_SENTENCE = 10.0, 4.0
 _MAX_COST, _HOPELESS, _WORTH_FOLLOWING = 10.0, -4.0, -2.5
@@ -118,7 +119,7 @@ class Speller:
         if key < 0:
             prior = _NEW + _LENGTH_WEIGHT * length + log(self.priors.typo_odds + 1e-30)
         else:
-            prior = _KEY + length
+            prior = _KEY + length + _UNTRUSTED_ROWS * (1 - self.rows.trust)
         prior += _INFLECTED * self._endings.is_inflected(form)
         offset = _EQUALLY_COMMON * size + 1
         rarity = (_NEW_RANK * size if key < 0 else key) + offset
@@ -205,7 +206,7 @@ class Speller:
         lexicon, source = self.lexicon, self._written(meant)
         if key >= 0:
             is_name = not lexicon.is_cased or is_capitalised(lexicon.words[key])
-            return _NAME_KEY if is_name else _CAPITAL_KEY
+            return _NAME_KEY if is_name or word.isupper() else _CAPITAL_KEY
         if is_capitalised(word[1:]) and not word.isupper():
             written = in_case_of(word, source, self.lang)
             if is_capitalised(written[1:]) and (written == source or written in lexicon.table):
