@@ -30,7 +30,10 @@ _MARKUP = re.compile(
     | <{_NAME}> )""",
     re.I | re.X,
 )
-_BARE_TAG = re.compile(rf"<(?!(?:{_INLINE}|{_BLOCKS})>)({_NAME})>", re.I)
+# These count only if they are closed: a name that HTML lacks, and a tag that would hide the rest.
+_DOUBTFUL_TAG = re.compile(
+    rf"<(?!(?:{_INLINE}|{_BLOCKS})>)({_NAME}(?=>)|(?:{'|'.join(_HIDDEN)})\b)", re.I
+)
 _CLOSING_TAG = re.compile(rf"</({_NAME})\s*>", re.I)
 # Scrapers often escape what was escaped already.
 _REFERENCE = re.compile(r"&(?:amp;)*([A-Za-z][A-Za-z\d]{1,31};|#\d{1,7};|#[xX][\dA-Fa-f]{1,6};)")
@@ -51,7 +54,9 @@ def without_markup(text: str) -> str:
 
 def page_text(page: str) -> str:
     """Here all tags are markup, and the source's line ends mean nothing."""
-    return _Reader.text_of(_SPACES.sub(" ", page).replace("<![", "<!"))  # which it may refuse
+    # The parser refuses some "<![", and takes quadratic time over tags that are never closed.
+    body, end, rest = _SPACES.sub(" ", page).replace("<![", "<!").rpartition(">")
+    return _Reader.text_of(body + end + rest.replace("<", "&lt;"))
 
 
 def _without_tags(text: str) -> str | None:
@@ -60,7 +65,7 @@ def _without_tags(text: str) -> str | None:
         return None
     closed = set(_CLOSING_TAG.findall(text))
     are_tags = [
-        n % 2 and not ((bare := _BARE_TAG.fullmatch(piece)) and bare[1] not in closed)
+        n % 2 and not ((tag := _DOUBTFUL_TAG.match(piece)) and tag[1] not in closed)
         for n, piece in enumerate(pieces)
     ]
     if not any(are_tags):

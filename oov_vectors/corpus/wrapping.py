@@ -45,7 +45,7 @@ def _with_whole_words(lines: Iterable[str], ranks: Mapping[str, int]) -> Iterato
         elif start:
             yield from ((_plain(other), len(other)) for other in [start, *gap])
         start, gap = "", []
-        if length <= _MAX_WIDTH and line.endswith(HYPHENS) and line[-2:-1].isalnum():
+        if len(line) <= _MAX_WIDTH and line.endswith(HYPHENS) and line[-2:-1].isalnum():
             line, _, start = line.rpartition(" ")
             if not line:
                 continue

@@ -78,7 +78,13 @@ def test_a_page_is_one_document(saved, name):
 
 @pytest.mark.parametrize(
     "plain",
-    ["a < b and c > d", "if a<b and c>d", "AT&T; R&D &notes; ?a=1&copy=2", "List<String> <unk> <3"],
+    [
+        "a < b and c > d",
+        "if a<b and c>d",
+        "AT&T; R&D &notes; ?a=1&copy=2",
+        "List<String> <unk> <3",
+        "a <script src=x> tag",
+    ],
 )
 def test_plain_text_is_not_taken_for_markup(plain):
     for text in (plain, f"<p>{plain}</p>"):
