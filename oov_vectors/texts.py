@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from ._util.arrays import Floats, Ints, default_errstate, expand, unit
+from ._util.arrays import Floats, Ints, default_errstate, expand, norms, unit
 from ._util.rows import group_sums
 from .corpus.contexts import Contexts, Sentence, text_batches
 from .memory.recall import Recall
@@ -73,7 +73,8 @@ class Texts:
             part = words[start : start + _WORDS_AT_A_TIME]
             rows = lexicon.directions(self.recall.predict(part, None, False, correct_typos).vectors)
             own = (ids >= start) & (ids < start + len(part))
-            idf = self.recall.rarity.of(part)
+            # Each word is to be as long as any other once whitened, though estimates are smoother.
+            idf = self.recall.rarity.of(part) / norms(rows @ self._whitening[1])[:, 0].clip(1e-6)
             sums += weighted_sums(rows, idf, ids[own] - start, counts[own], texts[own], len(bags))
         return sums
 

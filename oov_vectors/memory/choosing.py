@@ -53,7 +53,7 @@ class Chooser:
         for word in counts:
             key = self.keys.get(word)
             form = caseless(word) if key is None else canonical(word)
-            if key is None or (key != word and (form in kept or self._may_stand_apart(word, key))):
+            if key is None or (key != word and (form in kept or self.is_term(word))):
                 spellings[form].append(word)
             else:
                 known[key].append(word)
@@ -98,11 +98,17 @@ class Chooser:
     def _listed(self) -> dict[str, str]:
         return {self.form(term): "; ".join(texts) for term, texts in self.glossary.items() if texts}
 
-    def _may_stand_apart(self, word: str, key: str) -> bool:
+    def is_term(self, word: str) -> bool:
+        """Whether it is a word of its own: new, or only a key in another case, as *KRAS* is."""
+        if (key := self.variants.key_for(word)) is None:
+            return True
         if canonical(word) == canonical(key) or caseless(word) != caseless(key):
             return False
-        is_rare = self.lexicon.find([key])[0] >= _WELL_KNOWN * len(self.lexicon)
-        return self.is_defined(word) or (word[1:] != word[1:].lower() and bool(is_rare))
+        if self.is_defined(word):
+            return True
+        counts, has_inner_capitals = self.usage.counts, word[1:] != word[1:].lower()
+        is_usual = has_inner_capitals and counts[word] > counts[key]
+        return is_usual and bool(self.lexicon.find([key])[0] >= _WELL_KNOWN * len(self.lexicon))
 
     def _anchors(self, known: Mapping[str, list[str]], old: list[str]) -> dict[str, list[str]]:
         """Known words like the new ones. A hash picks the same ones from month to month."""

@@ -1,5 +1,6 @@
 """Terms with their definitions or other names, from a mapping or a file as people keep one."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -28,10 +29,7 @@ def as_glossary(source: GlossarySource | None, *, encoding: str | None = None) -
     where: object = "The glossary"
     if isinstance(source, str | os.PathLike):
         where = path = Path(source)
-        is_json = ".json" in path.suffixes
-        source = (
-            read_json(path, encoding=encoding, option=_OPTION) if is_json else _rows(path, encoding)
-        )
+        source = _read(path, encoding)
         if not source:
             raise InputError(f"{path} has no terms. Put a term and its definition on each line.")
     glossary: Glossary = {}
@@ -72,6 +70,18 @@ def _columns(headings: list[str]) -> list[int]:
     first = next((n for n, text in enumerate(headings) if _TERM_HEADING.fullmatch(text)), 0)
     others = [n for n in range(len(headings)) if n != first]
     return [first, *([n for n in others if _TEXT_HEADING.fullmatch(headings[n])] or others)]
+
+
+def _read(path: Path, encoding: str | None) -> Any:
+    if ".json" in path.suffixes:
+        return read_json(path, encoding=encoding, option=_OPTION)
+    if ".jsonl" not in path.suffixes:
+        return _rows(path, encoding)
+    lines = filter(str.strip, read_lines(path, encoding=encoding, option=_OPTION))
+    try:
+        return [json.loads(line) for line in lines]
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: {quoted(error.doc)} is not valid JSON. Mend it.") from error
 
 
 def _rows(path: Path, encoding: str | None) -> list[list[str]]:

@@ -23,7 +23,7 @@ from .terms import defined, placed, spell_checked
 from .usage import Usage
 from .weighting import Rarity
 
-_HALF_WEIGHT_RANK = 0.001  # of the table: commoner words say little about their neighbours
+_HALF_WEIGHT_RANK = 300  # commoner words say little about their neighbours
 _SAMPLED_DOCUMENTS = 20_000
 
 
@@ -103,7 +103,7 @@ def _reader(
         guesses=lexicon.directions(spelt.vectors),
         row_numbers=dict(zip(known, rows.tolist(), strict=True)),
         rows=unit(lexicon.centred(ids)),
-        weights=((ids + 1) / (ids + 1 + _HALF_WEIGHT_RANK * len(lexicon))).astype(np.float32),
+        weights=((ids + 1) / (ids + 1 + _HALF_WEIGHT_RANK)).astype(np.float32),
         idf=Rarity(lexicon, chooser.usage).of([lexicon.words[n] for n in ids.tolist()]),
         sample_rate=min(_SAMPLED_DOCUMENTS / chooser.usage.n_documents, 1),
     )

@@ -20,6 +20,7 @@ from .state import Memory
 from .weighting import Rarity
 
 _WORD = re.compile(r"""[^\s_,;:.!?()\[\]"“”]+(?:[,:.][^\s_,;:.!?()\[\]"“”]+)*""")
+_FROM_THE_TABLE = (Source.KNOWN, Source.VARIANT)
 _PHRASE_CONFIDENCE = 0.6
 
 
@@ -87,7 +88,7 @@ class Recall:
             return Explanation(
                 word, source, confidence, correction=correction, parts=parts, remembered=True
             )
-        if source is Source.IMPUTED and self._has_term(word):
+        if source is Source.IMPUTED and self._is_composed(word):
             return Explanation(word, source, confidence, parts=self._parts(word))
         explanation = self.predictor.explain(word, sentences, ignore_known, correct_typos)
         return replace(explanation, confidence=confidence)
@@ -97,7 +98,7 @@ class Recall:
         table, number = self.lexicon.table.index, self.memory.terms.number
         return np.array([-1 if word in table else number(word) for word in words], np.int64)
 
-    def compose(self, texts: list[str]) -> tuple[Floats, Floats]:
+    def _compose(self, texts: list[str]) -> tuple[Floats, Floats]:
         """Phrases or definitions as the sums of their words.
 
         :returns: Unit centred vectors, of shape ``(n_texts, width)``, and their confidences.
@@ -129,25 +130,19 @@ class Recall:
     ) -> Prediction:
         """The model's answers, but for the phrases and the typos that a remembered word is in."""
         found = self.predictor.predict(words, contexts, ignore_known, correct_typos)
-        new = [
-            n for n, source in enumerate(found.sources) if source in (Source.IMPUTED, Source.NONE)
-        ]
-        if phrases := [n for n in new if self._has_term(words[n])]:
-            meanings, found.confidences[phrases] = self.compose([words[n] for n in phrases])
+        new = [n for n, source in enumerate(found.sources) if source not in _FROM_THE_TABLE]
+        if phrases := [n for n in new if self._is_composed(words[n])]:
+            meanings, found.confidences[phrases] = self._compose([words[n] for n in phrases])
             found.vectors[phrases] = self.lexicon.of_typical_length(meanings)
-        if correct_typos and new:
-            asked = [words[n] for n in new]
-            typos = self.predictor.find_typos(asked, _select(contexts, np.array(new)))
-            numbers = self.numbers(word or "" for word in typos.corrections)
-            places, terms = np.array(new)[numbers >= 0], self.memory.terms
-            found.vectors[places] = terms.vectors[numbers[numbers >= 0]]
-            found.confidences[places] = (
-                (terms.confidences[numbers] * typos.probabilities)[numbers >= 0]
-                if len(terms)
-                else 0
-            )
+        if correct_typos and new and (terms := self.memory.terms):
+            places = np.array(new)
+            typos = self.predictor.find_typos([words[n] for n in new], _select(contexts, places))
+            meant = self.numbers(word or "" for word in typos.corrections)
+            places, chances, meant = (a[meant >= 0] for a in (places, typos.probabilities, meant))
+            found.vectors[places] = terms.vectors[meant]
+            found.confidences[places] = terms.confidences[meant] * chances
         for n in new:
-            found.sources[n] = Source.IMPUTED if found.vectors[n].any() else Source.NONE
+            found.sources[n] = Source.IMPUTED if found.confidences[n] else found.sources[n]
         return found
 
     def _typos(self, words: list[str], numbers: Ints, rest: Prediction) -> Typos:
@@ -166,9 +161,11 @@ class Recall:
                 )
         return typos
 
-    def _has_term(self, phrase: str) -> bool:
-        words = words_of(phrase) if len(phrase) <= MAX_PHRASE_LENGTH else []
-        return len(words) > 1 and bool((self.numbers(words) >= 0).any())
+    def _is_composed(self, phrase: str) -> bool:
+        """Whether the model cannot read it: it has a remembered word, or is a whole definition."""
+        if len(words := words_of(phrase)) < 2:
+            return False
+        return len(phrase) > MAX_PHRASE_LENGTH or bool((self.numbers(words) >= 0).any())
 
     def _parts(self, text: str) -> tuple[Weighted, ...]:
         weights = self.rarity.of(words := words_of(text))

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._util.arrays import norms, unit
+from .._util.arrays import unit
 from ..results import Prediction, Typos
 from .choosing import Chooser
 from .placing import Clues, place
-from .recall import Recall
+from .recall import Recall, words_of
 from .state import Entries, Terms
 
-_BORNE_OUT = 0.25  # of the usual likeness between a known word's row and its sentences
-_DEFINITION_WEIGHT = 1.0  # beside an estimate whose length is its confidence
+_LEAST_USUAL = 0.2  # likeness between a known word's row and its sentences
+_ROW_WEIGHT = 2.0
+_DEFINITION_WEIGHT = 1.5  # beside an estimate whose length is its confidence
 _MAX_CONFIDENCE = 0.99
 
 
@@ -30,19 +31,18 @@ def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
     is_anchor = is_key & is_read
 
     clues = Clues(lexicon.directions(spelt.vectors), spelt.confidences, contexts, counts)
-    estimates, topics = place(clues, is_anchor, rows[is_anchor])
-    vectors = np.where(is_read[:, None], lexicon.of_typical_length(estimates), spelt.vectors)
-    expected = norms(estimates)[:, 0].clip(0, _MAX_CONFIDENCE)
-    confidences = np.where(is_read, expected, spelt.confidences)
+    estimates, expected, topics = place(clues, is_anchor, rows[is_anchor])
 
-    # A key in another case is another word if it is defined, or if its sentences belie its row.
-    likeness = (topics * rows).sum(1)
+    # A key in another case keeps as much of its row as its sentences bear out.
+    likeness = (topics * rows).sum(1) * ~is_new
     usual = likeness[is_anchor].sum() / max(is_anchor.sum(), 1)
-    is_apart = np.fromiter(map(chooser.is_defined, words), bool) | is_read & (
-        likeness < _BORNE_OUT * usual
-    )
-    chosen = np.flatnonzero(is_new | is_apart & ~is_key)
+    trust = (likeness / max(usual, _LEAST_USUAL)).clip(0, 1) ** 2
+    estimates = unit(estimates + _ROW_WEIGHT * trust[:, None] * rows)
+    expected += trust * ((estimates * rows).sum(1) - expected)
 
+    vectors = np.where(is_read[:, None], lexicon.of_typical_length(estimates), spelt.vectors)
+    confidences = np.where(is_read, expected.clip(0.01, _MAX_CONFIDENCE), spelt.confidences)
+    chosen = np.flatnonzero([chooser.is_term(word) for word in words])
     forms, definitions = list(map(chooser.form, words)), list(map(chooser.definition, words))
     terms = Terms(words, forms, definitions, counts, vectors, confidences, *Typos.none(len(words)))
     return terms.only(chosen[np.argsort(-counts[chosen], kind="stable")])
@@ -50,14 +50,16 @@ def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
 
 def defined(recall: Recall) -> Terms:
     terms, lexicon = recall.memory.terms, recall.lexicon
-    meanings, sureness = recall.compose([text or "" for text in terms.definitions])
-    own = lexicon.directions(terms.vectors) * terms.confidences[:, None]
-    moved = lexicon.of_typical_length(own + _DEFINITION_WEIGHT * meanings)
-    return replace(
-        terms,
-        vectors=np.where(sureness[:, None] > 0, moved, terms.vectors),
-        confidences=np.maximum(terms.confidences, sureness.clip(0, _MAX_CONFIDENCE)),
+    chosen = np.flatnonzero([text is not None for text in terms.definitions])
+    meant = recall.predict([" ".join(words_of(text)) for text in filter(None, terms.definitions)])
+    vectors, confidences = terms.vectors.copy(), terms.confidences.copy()
+    own = lexicon.directions(vectors[chosen]) * confidences[chosen, None]
+    moved = lexicon.of_typical_length(own + _DEFINITION_WEIGHT * lexicon.directions(meant.vectors))
+    vectors[chosen] = np.where(meant.confidences[:, None] > 0, moved, vectors[chosen])
+    confidences[chosen] = np.maximum(
+        confidences[chosen], meant.confidences.clip(0, _MAX_CONFIDENCE)
     )
+    return replace(terms, vectors=vectors, confidences=confidences)
 
 
 def spell_checked(recall: Recall) -> Terms:

@@ -13,6 +13,7 @@ from ..text.forms import caseless
 from .usage import Usage
 
 TABLE_DOCUMENTS = 50  # what the table's idea of a document counts for, beside real ones
+_REPEATS = 0.7  # the power of a word's count in a text
 _COMMON_RANK = 20  # such a word is in half of all documents
 
 
@@ -45,10 +46,10 @@ class Rarity:
 def weighted_sums(
     rows: Floats, idf: Floats, words: Ints, counts: Ints, texts: Ints, n_texts: int
 ) -> Floats:
-    """Each text's rows, weighed by their rarity and the root of their counts.
+    """Each text's rows, weighed by their rarity and, less than in full, their counts.
 
     :param words: The row of each text's distinct words. Shape ``(n_pairs,)``, like the next two.
     """
     return group_sums(
-        rows, texts, n_texts, (idf[words] * np.sqrt(counts)).astype(np.float32), words
+        rows, texts, n_texts, (idf[words] * counts**_REPEATS).astype(np.float32), words
     )
