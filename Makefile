@@ -25,7 +25,7 @@ format: $(VENV)/.installed
 	$(BIN)/ruff format .
 
 benchmarks: $(VENV)/.installed
-	$(if $(DATA),,$(error Give the data sets' folder as DATA=DIR; see docs/reproducing.md))
+	$(if $(DATA),,$(error Give the data sets' folder as DATA=DIR; see benchmarks/studies/reproducing.md))
 	$(BIN)/python -m benchmarks $(JOBS) --data "$(DATA)" --table "$(TABLE)" --work "$(WORK)"
 	$(BIN)/python -m benchmarks.publishing --work "$(WORK)"
 

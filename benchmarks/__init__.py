@@ -1,1 +1,1 @@
-"""Regenerates every figure in the docs. docs/reproducing.md says how to run it."""
+"""Regenerates every published figure. studies/reproducing.md says how to run it."""

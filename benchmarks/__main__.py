@@ -11,7 +11,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("jobs", nargs="*", default=["*"], help="groups, names or globs; by default, all")
-    add("--data", type=Path, required=True, help="the data sets; see docs/reproducing.md")
+    add("--data", type=Path, required=True, help="the data sets; see studies/reproducing.md")
     add("--table", default="en_core_web_lg", help="anything that `oov-vectors fit` reads")
     add("--work", type=Path, required=True, help="a folder for tables, models and results")
     add("--workers", type=int, default=2, help="jobs at a time; each takes one core")

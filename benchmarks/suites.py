@@ -1,4 +1,4 @@
-"""An imputer's quality. docs/benchmarks.md describes the suites."""
+"""An imputer's quality. README.md describes the suites."""
 
 from functools import cached_property
 from statistics import fmean

@@ -5,6 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+STUDIES = sorted(ROOT.glob("benchmarks/**/*.md"))
 
 
 def read_page(name):

@@ -1,4 +1,4 @@
-"""The systems that GRM's and SubAtt's papers compare with. docs/baselines.md lists the departures.
+"""The rivals in GRM's and SubAtt's papers. studies/baselines.md has the departures.
 
 They answer queries as the package's models do, but are neither saved nor explained.
 """

@@ -1,1 +1,1 @@
-"""From the saved results to the tables and plots in the docs."""
+"""From the saved results to the published tables and plots."""

@@ -1,9 +1,9 @@
-"""Rewrite the tables and plots in the docs from benchmarks/results."""
+"""Rewrite the published tables and plots from benchmarks/results."""
 
 import argparse
 from pathlib import Path
 
-from .pages import ROOT, filled, pages
+from .pages import STUDIES, filled, pages
 from .plots import PLOTS
 from .results import MissingResult, Results
 
@@ -16,6 +16,6 @@ try:
     for page in pages():
         page.write_text(filled(page.read_text("utf-8"), results), "utf-8")
     for name, plot in PLOTS.items():
-        plot(results, ROOT / "docs" / name)
+        plot(results, STUDIES / name)
 except MissingResult as error:
     raise SystemExit(f"The job {error} has no result. Run it, and publish its --work.") from None

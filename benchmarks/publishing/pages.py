@@ -7,13 +7,14 @@ from . import costs, downstream, grm_paper, quality, subatt_paper, transformers
 from .results import Results
 
 ROOT = Path(__file__).parents[2]
+STUDIES = ROOT / "benchmarks/studies"
 _GROUPS = (costs, downstream, grm_paper, quality, subatt_paper, transformers)
 TABLES = {table.__name__: table for group in _GROUPS for table in group.TABLES}
 BLOCK = re.compile(r"<!-- table: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
 
 
 def pages() -> list[Path]:
-    return [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    return [ROOT / "README.md", ROOT / "benchmarks/README.md", *sorted(STUDIES.glob("*.md"))]
 
 
 def filled(text: str, results: Results) -> str:

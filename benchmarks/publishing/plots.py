@@ -1,4 +1,4 @@
-"""The pictures in the docs."""
+"""The pictures in the studies."""
 
 from pathlib import Path
 

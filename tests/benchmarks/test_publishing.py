@@ -10,7 +10,7 @@ from benchmarks.publishing.significance import significance
 
 
 @pytest.mark.parametrize("page", pages(), ids=lambda page: page.name)
-def test_the_docs_show_the_saved_results(page):
+def test_the_pages_show_the_saved_results(page):
     text = page.read_text("utf-8")
     assert filled(text, Results()) == text
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, fields
 from importlib import import_module
 
 import pytest
-from pages import PAGES, read_page, sections, table_rows
+from pages import PAGES, ROOT, STUDIES, read_page, sections, table_rows
 from typer.main import get_command
 
 import oov_vectors
@@ -77,7 +77,9 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, *STUDIES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
@@ -110,5 +112,4 @@ def test_commands_and_flags_exist(page):
         r"(?:^|\$ |`)(oov-vectors (?:tagger )?[a-z][a-z-]*)(?=.*`|.* --)([^`\n]*)", text, re.M
     ):
         assert set(re.findall(flag, rest)) <= FLAGS[call]
-    if page.name != "reproducing.md":  # which is about the benchmarks' own command
-        assert set(re.findall(flag, text)) <= OTHERS_FLAGS.union(*FLAGS.values())
+    assert set(re.findall(flag, text)) <= OTHERS_FLAGS.union(*FLAGS.values())
