@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nsmallest
+from itertools import pairwise
 from zlib import crc32
 
 from ..tables.lexicon import Lexicon
@@ -106,8 +107,8 @@ class Chooser:
             return False
         if self.is_defined(word):
             return True
-        counts, has_inner_capitals = self.usage.counts, word[1:] != word[1:].lower()
-        is_usual = has_inner_capitals and counts[word] > counts[key]
+        has_inner_capitals = any(a.isalnum() and b.isupper() for a, b in pairwise(word))
+        is_usual = has_inner_capitals and self.usage.counts[word] > self.usage.counts[key]
         return is_usual and bool(self.lexicon.find([key])[0] >= _WELL_KNOWN * len(self.lexicon))
 
     def _anchors(self, known: Mapping[str, list[str]], old: list[str]) -> dict[str, list[str]]:

@@ -105,11 +105,8 @@ def _rows(path: Path, encoding: str | None) -> list[list[str]]:
 
 
 def _separator(path: Path, lines: list[delimited.Line]) -> str:
-    """Only the term need be free of it, and many terms may stand alone."""
-    described = [line.text for line in lines if re.search(r"[\t;,|]", line.text)]
-    if ".tsv" in path.suffixes or not described or any("\t" in text for text in described):
-        return "\t"
-    firsts = [
-        found[1] for text in described if (found := re.match(r'(?:"[^"]*")?.*?([;,|])', text))
-    ]
-    return max(";,|", key=firsts.count)
+    """The one that ends most terms. Definitions hold any, and many terms may stand alone."""
+    unquoted = (re.sub(r'"[^"]*"', "", line.text) for line in lines)
+    found = (re.search("\t", text) or re.search("[;,|]", text) for text in unquoted)
+    firsts = [separator[0] for separator in found if separator]
+    return "\t" if ".tsv" in path.suffixes else max("\t;,|", key=firsts.count)

@@ -57,7 +57,7 @@ def place(clues: Clues, is_known: Bools, targets: Floats) -> Places:
     contexts = unit(clues.contexts.astype(np.float32))
     topics = unit(contexts - _background(contexts[is_known]))
     clues = clues._replace(contexts=topics)
-    known = Clues(*(values[is_known] for values in clues))
+    known = Clues._make(values[is_known] for values in clues)
 
     # The model was trained on the known words, so it guesses them better than it expects to. Half
     # of that is put down to having seen them, and half to their being common enough to be used.

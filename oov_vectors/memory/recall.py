@@ -138,7 +138,8 @@ class Recall:
             places = np.array(new)
             typos = self.predictor.find_typos([words[n] for n in new], _select(contexts, places))
             meant = self.numbers(word or "" for word in typos.corrections)
-            places, chances, meant = (a[meant >= 0] for a in (places, typos.probabilities, meant))
+            places, chances = places[meant >= 0], typos.probabilities[meant >= 0]
+            meant = meant[meant >= 0]
             found.vectors[places] = terms.vectors[meant]
             found.confidences[places] = terms.confidences[meant] * chances
         for n in new:

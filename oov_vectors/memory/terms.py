@@ -23,22 +23,20 @@ def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
     :param spelt: The model's literal reading of each, which stands if it has no sentences.
     """
     lexicon, (words, counts, contexts) = chooser.lexicon, entries
-    keys = list(map(chooser.variants.key_for, words))
-    rows = unit(lexicon.centred(lexicon.find(key or "" for key in keys)))
-    is_new = np.array([key is None for key in keys], bool)
-    is_key = np.array([word in lexicon.table for word in words], bool)
+    ids = lexicon.find(chooser.variants.key_for(word) or "" for word in words)
     is_read = np.asarray(contexts.any(1))
-    is_anchor = is_key & is_read
-
+    is_anchor = is_read & np.array([word in lexicon.table for word in words], bool)
     clues = Clues(lexicon.directions(spelt.vectors), spelt.confidences, contexts, counts)
-    estimates, expected, topics = place(clues, is_anchor, rows[is_anchor])
+    estimates, expected, topics = place(clues, is_anchor, unit(lexicon.centred(ids[is_anchor])))
 
     # A key in another case keeps as much of its row as its sentences bear out.
-    likeness = (topics * rows).sum(1) * ~is_new
-    usual = likeness[is_anchor].sum() / max(is_anchor.sum(), 1)
+    keyed = np.flatnonzero(ids >= 0)
+    rows = unit(lexicon.centred(ids[keyed]))
+    likeness = (topics[keyed] * rows).sum(1)
+    usual = likeness[is_anchor[keyed]].sum() / max(is_anchor.sum(), 1)
     trust = (likeness / max(usual, _LEAST_USUAL)).clip(0, 1) ** 2
-    estimates = unit(estimates + _ROW_WEIGHT * trust[:, None] * rows)
-    expected += trust * ((estimates * rows).sum(1) - expected)
+    estimates[keyed] = unit(estimates[keyed] + _ROW_WEIGHT * trust[:, None] * rows)
+    expected[keyed] += trust * ((estimates[keyed] * rows).sum(1) - expected[keyed])
 
     vectors = np.where(is_read[:, None], lexicon.of_typical_length(estimates), spelt.vectors)
     confidences = np.where(is_read, expected.clip(0.01, _MAX_CONFIDENCE), spelt.confidences)

@@ -34,6 +34,7 @@ def test_every_model_places_a_word_by_all_its_sentences(fitted, documents, topic
     assert [after.terms[word].count for word in NAMES] == [12] * 4
     assert "hapaxword" not in after.terms
     assert not before.terms
+    assert after.memory.terms.vectors.dtype == np.float32
 
 
 def test_fit_remembers_its_corpus_and_glossary(toy, documents):
