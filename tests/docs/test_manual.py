@@ -14,9 +14,8 @@ from oov_vectors.models import REGISTRY, model_class
 from oov_vectors_cli.app import app
 
 PYTHON = sections(read_page("docs/python.md"))
-# Those of pip, gunicorn, torchrun, spaCy and the benchmarks.
-OTHERS_FLAGS = {"--no-deps", "--workers", "--bind", "--nproc-per-node", "--output", "--paths"}
-OTHERS_FLAGS |= {"--work", "--gpu-id"}
+# Those of pip, torchrun and spaCy.
+OTHERS_FLAGS = {"--no-deps", "--nproc-per-node", "--gpu-id"}
 
 
 def names_in(cell):
@@ -24,10 +23,8 @@ def names_in(cell):
 
 
 def public_names():
-    listed = {}
-    for module, names, _ in table_rows(PYTHON["Public names"]):
-        listed.setdefault(module.strip("`"), set()).update(names_in(names))
-    return listed
+    rows = table_rows(PYTHON["Public names"])
+    return {module.strip("`"): set(names_in(names)) for module, names in rows}
 
 
 def test_every_public_name_can_be_imported():
@@ -61,9 +58,10 @@ def value_in(cell):
 
 @pytest.mark.parametrize("model", REGISTRY)
 def test_every_setting_is_listed_with_its_values(model):
-    rows = [row for row in table_rows(read_page("docs/settings.md")) if model in names_in(row[0])]
-    fast = {name.strip("`"): value_in(default) for _, name, default, _, _ in rows}
-    paper = {name.strip("`"): value_in(value) for _, name, _, value, _ in rows if value}
+    tables = sections(read_page("docs/settings.md"))
+    rows = [row for title in tables if model in names_in(title) for row in table_rows(tables[title])]
+    fast = {name.strip("`"): value_in(default) for name, default, *_ in rows}
+    paper = {name.strip("`"): value_in(cells[0]) for name, _, *cells, _ in rows if any(cells)}
     settings = model_class(model).settings_class
     fixed = {spec.name: spec.default for spec in fields(settings) if "is_fixed" in spec.metadata}
     assert not fixed.keys() & fast.keys()

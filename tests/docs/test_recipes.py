@@ -36,6 +36,17 @@ def _beside_a_model(model_folder, tmp_path, monkeypatch):
     shutil.copytree(model_folder, "model")
 
 
+def test_search_finds_a_text_by_its_word_or_by_a_typo_of_it(toy):
+    texts = [f"the {stem} of a {other}" for stem, other in zip(toy.stems[:20], toy.stems[20:], strict=False)]
+    Path("abstracts.txt").write_text("\n".join(texts))
+    search = run("Search with BM25")["search"]
+    word = toy.stems[7]
+    typo = word[:2] + word[3] + word[2] + word[4:]
+    assert search(word, topn=1, weight=0) == search(typo, topn=1) == [texts[7]]
+    assert search(typo, topn=1, weight=0) != [texts[7]]
+    assert len(search("")) == 10
+
+
 def test_search_terms_gain_close_words_only_if_they_are_sure(toy):
     expand = run("Expand search terms")["expand"]
     word, stem = next(iter(toy.unseen)), toy.stems[0]
