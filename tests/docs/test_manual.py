@@ -59,7 +59,9 @@ def value_in(cell):
 @pytest.mark.parametrize("model", REGISTRY)
 def test_every_setting_is_listed_with_its_values(model):
     tables = sections(read_page("docs/settings.md"))
-    rows = [row for title in tables if model in names_in(title) for row in table_rows(tables[title])]
+    rows = [
+        row for title in tables if model in names_in(title) for row in table_rows(tables[title])
+    ]
     fast = {name.strip("`"): value_in(default) for name, default, *_ in rows}
     paper = {name.strip("`"): value_in(cells[0]) for name, _, *cells, _ in rows if any(cells)}
     settings = model_class(model).settings_class

@@ -37,7 +37,10 @@ def _beside_a_model(model_folder, tmp_path, monkeypatch):
 
 
 def test_search_finds_a_text_by_its_word_or_by_a_typo_of_it(toy):
-    texts = [f"the {stem} of a {other}" for stem, other in zip(toy.stems[:20], toy.stems[20:], strict=False)]
+    texts = [
+        f"the {stem} of a {other}"
+        for stem, other in zip(toy.stems[:20], toy.stems[20:], strict=False)
+    ]
     Path("abstracts.txt").write_text("\n".join(texts))
     search = run("Search with BM25")["search"]
     word = toy.stems[7]
