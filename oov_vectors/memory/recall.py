@@ -20,6 +20,7 @@ from .state import Memory
 from .weighting import Rarity
 
 _WORD = re.compile(r"""[^\s_,;:.!?()\[\]"“”]+(?:[,:.][^\s_,;:.!?()\[\]"“”]+)*""")
+_INNER_WORD = re.compile(r"[^-\u2010-\u2015/#@+'’]+")
 _FROM_THE_TABLE = (Source.KNOWN, Source.VARIANT)
 _PHRASE_CONFIDENCE = 0.6
 
@@ -58,7 +59,7 @@ class Recall:
         vectors = np.empty((len(words), self.lexicon.width), np.float32)
         confidences, sources = np.empty(len(words), np.float32), [Source.IMPUTED] * len(words)
         vectors[places], confidences[places] = self._of_terms(numbers[places], correct_typos)
-        for place in places[confidences[places] == 0].tolist():
+        for place in places[~vectors[places].any(1)].tolist():
             sources[place] = Source.NONE
         rest = Prediction(vectors[:0], confidences[:0], [])
         if len(others):
@@ -91,7 +92,9 @@ class Recall:
         if source is Source.IMPUTED and self._is_composed(word):
             return Explanation(word, source, confidence, parts=self._parts(word))
         explanation = self.predictor.explain(word, sentences, ignore_known, correct_typos)
-        return replace(explanation, confidence=confidence)
+        if self._has_term([found.corrections[0] or ""]):
+            return replace(explanation, confidence=confidence, correction=found.corrections[0])
+        return explanation
 
     def numbers(self, words: Iterable[str]) -> Ints:
         """Each word's place among the terms, or -1."""
@@ -103,7 +106,7 @@ class Recall:
 
         :returns: Unit centred vectors, of shape ``(n_texts, width)``, and their confidences.
         """
-        split = [words_of(text) for text in texts]
+        split = list(map(self._words_in, texts))
         words, (owners, _) = list(chain(*split)), expand(np.array(list(map(len, split)), int))
         found, weights = self.predict(words), self.rarity.of(words)
         sums = group_sums(self.lexicon.directions(found.vectors), owners, len(texts), weights)
@@ -164,12 +167,24 @@ class Recall:
 
     def _is_composed(self, phrase: str) -> bool:
         """Whether the model cannot read it: it has a remembered word, or is a whole definition."""
-        if len(words := words_of(phrase)) < 2:
+        if phrase.isalnum() or (words := self._words_in(phrase)) == [phrase]:
             return False
-        return len(phrase) > MAX_PHRASE_LENGTH or bool((self.numbers(words) >= 0).any())
+        return (len(phrase) > MAX_PHRASE_LENGTH and len(words) > 1) or self._has_term(words)
+
+    def _words_in(self, phrase: str) -> list[str]:
+        """A word that nothing knows is cut further if that frees a term, as from *mTOR's*."""
+        words = []
+        for word in words_of(phrase):
+            parts = _INNER_WORD.findall(word)
+            is_whole = word in self.lexicon.table or self._has_term([word])
+            words += parts if not is_whole and self._has_term(parts) else [word]
+        return words
+
+    def _has_term(self, words: list[str]) -> bool:
+        return bool((self.numbers(words) >= 0).any())
 
     def _parts(self, text: str) -> tuple[Weighted, ...]:
-        weights = self.rarity.of(words := words_of(text))
+        weights = self.rarity.of(words := self._words_in(text))
         return tuple(map(Weighted, words, (weights / weights.sum()).tolist()))
 
     @cached_property

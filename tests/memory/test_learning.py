@@ -164,8 +164,15 @@ def test_a_listed_phrase_gets_its_sentences(imputer, write, topics_of):
     assert topics_of(learnt.impute(["whyq xjq"])) == [3]
 
 
-def test_a_phrase_is_read_with_its_remembered_words(learnt, topics_of):
-    assert topics_of(learnt.impute([f"the {name}" for name in NAMES])) == [0, 1, 2, 3]
+@pytest.mark.parametrize("phrase", ["the {}", "the_{}", "#{}", "({})", "{}-the", "the {}'s"])
+def test_a_phrase_is_read_with_its_remembered_words(learnt, topics_of, phrase):
+    assert topics_of(learnt.impute(map(phrase.format, NAMES[:3]))) == [0, 1, 2]
+
+
+def test_a_typo_of_a_remembered_word_is_mended_to_it(learnt):
+    found = learnt.predict(["zorbalx", "zorblax"])
+    assert found.corrections == [learnt.explain("zorbalx").correction, None] == ["zorblax", None]
+    np.testing.assert_array_equal(*found.vectors)
 
 
 def test_nearest_finds_remembered_words_but_not_a_phrases_own(learnt, toy):
