@@ -203,7 +203,7 @@ class Predictor:
         if self.model.reads_context or len(set(queries.words)) == len(queries):
             return self.model.estimate(queries)
         _, firsts, each = np.unique(np.array(queries.words, object), True, True)
-        return Estimates(*(column[each] for column in self.model.estimate(queries.select(firsts))))
+        return Estimates._make(part[each] for part in self.model.estimate(queries.select(firsts)))
 
     def _confidences(self, queries: Queries, estimates: Estimates) -> Floats:
         expected = self.calibration.confidences(queries, estimates)

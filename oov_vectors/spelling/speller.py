@@ -207,7 +207,7 @@ class Speller:
         if key >= 0:
             is_name = not lexicon.is_cased or is_capitalised(lexicon.words[key])
             return _NAME_KEY if is_name or word.isupper() else _CAPITAL_KEY
-        if is_capitalised(word[1:]) and not word.isupper():
+        if is_capitalised(word[1:]) and not word[:-1].isupper():  # as an abbreviation's plural is
             written = in_case_of(word, source, self.lang)
             if is_capitalised(written[1:]) and (written == source or written in lexicon.table):
                 return 0  # as iPhoen has the capitals of iPhone
