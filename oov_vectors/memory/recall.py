@@ -55,19 +55,17 @@ class Recall:
         if not self.memory:
             return self.forgetful.predict(words, contexts, ignore_known, correct_typos)
         numbers = self.numbers(words)
-        places, others = np.flatnonzero(numbers >= 0), np.flatnonzero(numbers < 0)
-        vectors = np.empty((len(words), self.lexicon.width), np.float32)
-        confidences, sources = np.empty(len(words), np.float32), [Source.IMPUTED] * len(words)
-        vectors[places], confidences[places] = self._of_terms(numbers[places], correct_typos)
-        for place in places[~vectors[places].any(1)].tolist():
-            sources[place] = Source.NONE
+        others = [place for place, number in enumerate(numbers.tolist()) if number < 0]
+        vectors, confidences = self._of_terms(numbers[numbers >= 0], correct_typos)
+        sources = [Source.IMPUTED if is_set else Source.NONE for is_set in vectors.any(1).tolist()]
         rest = Prediction(vectors[:0], confidences[:0], [])
-        if len(others):
-            asked = [words[place] for place in others.tolist()]
-            rest = self._guess(asked, _select(contexts, others), ignore_known, correct_typos)
-            vectors[others], confidences[others] = rest.vectors, rest.confidences
-            for place, source in zip(others.tolist(), rest.sources, strict=True):
-                sources[place] = source
+        if others:
+            asked, given = [words[place] for place in others], _select(contexts, np.array(others))
+            rest = self._guess(asked, given, ignore_known, correct_typos)
+            order = np.argsort(numbers < 0, kind="stable").argsort()
+            vectors = np.concatenate([vectors, rest.vectors])[order]
+            confidences = np.concatenate([confidences, rest.confidences])[order]
+            sources = list(map([*sources, *rest.sources].__getitem__, order.tolist()))
         find_typos = partial(self._typos, words, numbers, rest) if correct_typos else None
         return Prediction(vectors, confidences, sources, find_typos)
 
@@ -118,7 +116,7 @@ class Recall:
 
     def _of_terms(self, numbers: Ints, correct_typos: bool) -> tuple[Floats, Floats]:
         terms = self.memory.terms
-        vectors, confidences = terms.vectors[numbers], terms.confidences[numbers]
+        vectors, confidences = terms.vectors.take(numbers, 0), terms.confidences[numbers]
         meant = {
             n: word for n, term in enumerate(numbers.tolist()) if (word := terms.corrections[term])
         }
