@@ -35,8 +35,8 @@ class Suites:
     @cached_property
     def _words(self) -> list[str]:
         words = self._material.test_words(self._full.keys)
-        if any(word in self._imputer for word in words):
-            raise ValueError("The model knows test words. Fit it on a table that lacks them.")
+        if any(word in self._imputer or word in self._imputer.terms for word in words):
+            raise ValueError("The model knows test words. Fit it without them, and call forget.")
         return words
 
     def on_test_words(self, crw_counts: tuple[int, ...] = CONTEXT_COUNTS) -> Figures:

@@ -23,7 +23,7 @@ def evaluate(
         list[Path] | None, Option(metavar="DIR", help="A Contextual Rare Words folder.")
     ] = None,
     impute_all: Annotated[
-        bool, Option("--impute-all", help="Impute known words too, without their own rows.")
+        bool, Option("--impute-all", help="Impute every word, without its row or the memory.")
     ] = False,
     encoding: Annotated[str | None, Option(metavar="NAME", help="Of the files.")] = None,
     as_json: options.Json = False,

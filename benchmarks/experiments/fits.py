@@ -8,6 +8,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import oov_vectors
+
 from ..jobs import Figures, Job
 from ..provenance import peak_gib
 from ..workspace import Workspace
@@ -28,7 +30,11 @@ FIRST_RELEASE = "c42861c"
 
 
 def fit(name: str, workspace: Workspace) -> Figures:
-    return _run_command(name, workspace.model(name), workspace, dict(os.environ))
+    """The model is kept without its memory, since the corpus has some of the test words."""
+    folder = workspace.model(name)
+    figures = _run_command(name, folder, workspace, dict(os.environ))
+    oov_vectors.load(folder).forget().save(folder)
+    return figures
 
 
 def fit_with_first_release(workspace: Workspace) -> Figures:

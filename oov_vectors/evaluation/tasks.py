@@ -21,7 +21,7 @@ def score_similarity(
 ) -> dict[str, Any]:
     """Spearman's rank correlation between the pairs' cosines and their ratings."""
     words = [word for pair in pairs for word in pair[:2]]
-    vectors = imputer.predict(words, ignore_known=impute_all).vectors
+    vectors = _vectors(imputer, words, impute_all)
     spearman = _correlation(cosines(vectors[::2], vectors[1::2]), pairs)
     return {"items": len(pairs), **_word_counts(imputer, words), "spearman": spearman}
 
@@ -31,7 +31,7 @@ def score_analogies(
 ) -> dict[str, Any]:
     """How often b - a + c is nearest to d among the file's own words, a, b and c left aside."""
     words, numbers = np.unique(np.char.lower(questions), return_inverse=True)
-    vectors = unit(imputer.predict(words.tolist(), ignore_known=impute_all).vectors)
+    vectors = unit(_vectors(imputer, words.tolist(), impute_all))
     n_right = 0
     for part in np.array_split(numbers.reshape(-1, 4), len(questions) // _QUESTIONS_AT_A_TIME + 1):
         a, b, c, d = part.T
@@ -50,11 +50,13 @@ def score_rare_words(
     counts: Iterable[int] = CONTEXT_COUNTS,
     n_shuffles: int = 3,
 ) -> dict[str, Any]:
-    """The correlation by number of sentences. Rare words are imputed, even if they are known.
+    """The correlation by number of sentences.
+
+    A rare word's own row and the memory are left aside.
 
     :param partners: Vectors of the pairs' first words, in place of the imputer's.
     """
-    words = list(data.sentences)
+    words, forgetful = list(data.sentences), imputer.forget()
     positions = [words.index(pair.second) for pair in data.pairs]
     if partners is None:
         partners = imputer.impute(pair.first for pair in data.pairs)
@@ -66,7 +68,7 @@ def score_rare_words(
         ]
         for count, found in scores.items():
             contexts = [group[:count] for group in shuffled]
-            vectors = imputer.predict(words, contexts, ignore_known=True).vectors
+            vectors = forgetful.predict(words, contexts, ignore_known=True).vectors
             found.append(_correlation(cosines(vectors[positions], partners), data.pairs))
     by_count = {str(count): round(float(np.mean(found)), 4) for count, found in scores.items()}
     return {
@@ -74,6 +76,11 @@ def score_rare_words(
         **_word_counts(imputer, words),
         "spearman_by_contexts": by_count,
     }
+
+
+def _vectors(imputer: Imputer, words: list[str], impute_all: bool) -> Floats:
+    asked = imputer.forget() if impute_all else imputer
+    return asked.predict(words, ignore_known=impute_all).vectors
 
 
 def _correlation(similarities: Floats, pairs: list[RatedPair]) -> float:

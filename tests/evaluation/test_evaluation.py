@@ -6,8 +6,14 @@ import pytest
 
 from oov_vectors._util.arrays import cosines
 from oov_vectors.errors import InputError
-from oov_vectors.evaluation.datasets import read_analogies, read_pairs, read_rare_words
-from oov_vectors.evaluation.tasks import score_rare_words
+from oov_vectors.evaluation.datasets import (
+    RareWords,
+    RatedPair,
+    read_analogies,
+    read_pairs,
+    read_rare_words,
+)
+from oov_vectors.evaluation.tasks import score_rare_words, score_similarity
 from oov_vectors_cli import main
 
 
@@ -85,3 +91,20 @@ def test_rare_words_gain_from_their_sentences(fitted, toy, tmp_path):
     assert read_rare_words(tmp_path) == unpacked
     scores = score_rare_words(fitted("fusion"), unpacked, counts=(0, 4))["spearman_by_contexts"]
     assert scores["4"] > scores["0"] + 0.3
+
+
+def test_held_out_scores_leave_the_memory_aside(imputer, toy):
+    rng, names = np.random.default_rng(0), ["qqxq", "wwjw", "hhyh", "ccxc"]
+    sentences = {w: [toy.sentence(t, rng, w) for _ in range(8)] for t, w in enumerate(names)}
+    pairs = [
+        RatedPair(words[0], name, topic == own)
+        for topic, words in enumerate(toy.topic_words)
+        for own, name in enumerate(names)
+    ]
+    learnt = imputer.learn([sentence for group in sentences.values() for sentence in group])
+    for score in (
+        lambda model: score_similarity(model, pairs, impute_all=True),
+        lambda model: score_rare_words(model, RareWords(pairs, sentences), counts=[0]),
+    ):
+        assert score(learnt) == score(learnt.forget())
+    assert score_similarity(learnt, pairs, impute_all=False)["spearman"] > 0.6
