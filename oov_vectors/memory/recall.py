@@ -57,7 +57,7 @@ class Recall:
         numbers = self.numbers(words)
         others = [place for place, number in enumerate(numbers.tolist()) if number < 0]
         vectors, confidences = self._of_terms(numbers[numbers >= 0], correct_typos)
-        sources = [Source.IMPUTED if is_set else Source.NONE for is_set in vectors.any(1).tolist()]
+        sources = [Source.IMPUTED if np.count_nonzero(row) else Source.NONE for row in vectors]
         rest = Prediction(vectors[:0], confidences[:0], [])
         if others:
             asked, given = [words[place] for place in others], _select(contexts, np.array(others))
