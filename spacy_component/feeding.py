@@ -34,11 +34,12 @@ _OWN_FORWARD = "oov_own_forward"  # the attribute in which a fed layer keeps its
 
 
 def token_vectors(
-    ops: Ops, docs: Sequence[Doc], *, is_train: bool, only_fed: bool = False
+    ops: Ops, docs: Sequence[Doc], *, is_train: bool, only_fed: bool = False, scaled: bool = False
 ) -> Ragged:
     """Every token's own or imputed vector, or else zeros. Shape ``(n_tokens, width)``.
 
     :param only_fed: Leave out the vectors of a component without ``feed_models``.
+    :param scaled: Multiply each imputed vector by its confidence.
     """
     table = docs[0].vocab.vectors.data
     rows_by_doc = [table_rows(doc) for doc in docs]
@@ -56,7 +57,8 @@ def token_vectors(
         for position, estimate in estimates_in(doc):
             if estimate.is_fed or not only_fed:
                 vector = 0 if estimate.vector is None else estimate.vector
-                vectors[start + position] = ops.xp.asarray(vector)
+                weight = estimate.confidence if scaled else 1
+                vectors[start + position] = ops.xp.asarray(vector) * weight
         start += len(doc)
     return Ragged(vectors, ops.asarray1i([len(doc) for doc in docs]))
 

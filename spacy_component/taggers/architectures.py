@@ -35,12 +35,17 @@ Backprop = Callable[[Any], Any]
 _SHAPE_WIDTH, _SHAPE_ROWS = 32, 1000
 
 
-def imputed_embed(width: int, include_shape: bool = False) -> Tok2Vec:
+def imputed_embed(
+    width: int, include_shape: bool = False, scale_by_confidence: bool = False
+) -> Tok2Vec:
     """Project each token's own or imputed vector, which stays frozen, to ``width``.
 
     :param include_shape: Also embed ``token.shape_``, for tables that are blind to case.
+    :param scale_by_confidence: Shorten a doubtful vector towards zeros. At full length a guess
+        outweighs the known words beside it, and hides that the word is new.
     """
     features: Model[list[Doc], Ragged] = Model("token_vectors", _read_vectors)
+    features.attrs["scaled"] = scale_by_confidence
     if include_shape:
         table: Any = HashEmbed(_SHAPE_WIDTH, _SHAPE_ROWS, column=0, seed=0)
         shapes: Any = chain(FeatureExtractor(["SHAPE"]), list2ragged(), with_array(table))
@@ -96,7 +101,8 @@ def cnn_classifier(embed: Tok2Vec, window_sizes: list[int], n_filters: int) -> C
 
 def _read_vectors(model: Model[Any, Any], docs: list[Doc], is_train: bool) -> tuple[Any, Backprop]:
     require_table(docs[0].vocab)
-    return token_vectors(model.ops, docs, is_train=is_train), lambda d_vectors: []
+    scaled = model.attrs.get("scaled", False)  # older pickles lack it
+    return token_vectors(model.ops, docs, is_train=is_train, scaled=scaled), lambda d_vectors: []
 
 
 def _over_sequences(

@@ -112,6 +112,14 @@ def test_the_embedding_reads_imputed_vectors_and_can_tell_shapes_apart(with_impu
     assert not np.allclose(*shaped.predict([cases])[0])
 
 
+def test_the_embedding_can_scale_vectors_by_their_confidence(with_imputer, texts):
+    doc = with_imputer()(texts[0])
+    confidences = np.array([token._.vector_confidence for token in doc])
+    assert ((confidences > 0) & (confidences < 1)).any()
+    read = imputed_embed(6, scale_by_confidence=True).layers[0].predict([doc]).data
+    assert_allclose(read, [token.vector for token in doc] * confidences[:, None], atol=1e-6)
+
+
 def test_an_odd_lstm_width_is_refused():
     with pytest.raises(SettingsError, match="even width"):
         bilstm_encoder(7, 1)
