@@ -115,12 +115,9 @@ class Imputer:
 
     def forget(self, words: Iterable[str] | None = None) -> "Imputer":
         """A new imputer without these words, in any case; or with no memory at all."""
-        return replace(
-            self,
-            memory=Memory.empty(self.width)
-            if words is None
-            else forget(self.memory, as_words(words)),
-        )
+        if words is None:
+            return replace(self, memory=Memory.empty(self.width))
+        return replace(self, memory=forget(self.memory, as_words(words), self.lexicon))
 
     def predict(
         self,

@@ -1,6 +1,6 @@
 """From words to vectors and corrections: by the table where it can answer, or else by the model."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -34,16 +34,14 @@ Given: TypeAlias = list[list[Sentence]] | Contexts | None
 class Predictor:
     """Answers for :class:`Imputer`, which checks the arguments and documents them.
 
-    :param usage: How often the user's documents have each word, as it is written there.
-    :param listed: Words that the user has named, which are never typos.
+    :param usage: What the user's documents and lists say about spellings.
     """
 
     lexicon: Lexicon
     model: Model[Any]
     calibration: Calibration
     lang: str
-    usage: Mapping[str, int] = field(default_factory=dict)
-    listed: Collection[str] = frozenset()
+    usage: Usage = field(default_factory=Usage)
 
     @cached_property
     def variants(self) -> Variants:
@@ -132,7 +130,7 @@ class Predictor:
 
     @cached_property
     def _speller(self) -> Speller:
-        usage, model = Usage(self.lexicon, self.usage, self.listed), self.model
+        usage, model = self.usage, self.model
         return Speller(self.lexicon, model.relative_index(), usage, model.typo_priors(), self.lang)
 
     @cached_property

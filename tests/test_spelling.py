@@ -11,6 +11,7 @@ from oov_vectors import Source, fit
 from oov_vectors._util.arrays import cosines
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.predicting import Predictor
+from oov_vectors.spelling.usage import Usage
 from oov_vectors.tables.table import Table
 
 WIDTH = 64
@@ -55,8 +56,9 @@ def model(table):
     return fit_without_training(table, "en")
 
 
-def predictor(model, **changes):
-    return Predictor(model.lexicon, model.model, model.calibration, model.lang, **changes)
+def predictor(model, usage=None, listed=()):
+    known = Usage.of(model.lexicon, usage or {}, listed)
+    return Predictor(model.lexicon, model.model, model.calibration, model.lang, known)
 
 
 def saved_in_format_2(model):

@@ -1,5 +1,6 @@
 """Array types, and the few operations on ragged data that the package is built from."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
@@ -72,6 +73,19 @@ def unit(vectors: Floats) -> Floats:
 def cosines(left: Floats, right: Floats) -> Floats:
     """Cosines along the last axis; 0 where either vector is zero."""
     return np.asarray((unit(left) * unit(right)).sum(-1))
+
+
+def packed(values: dict[str, Any]) -> Arrays:
+    """The values that are arrays, and one more that holds the others as JSON."""
+    arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+    others = json.dumps({name: value for name, value in values.items() if name not in arrays})
+    return arrays | {"json": np.frombuffer(others.encode(), np.uint8)}
+
+
+def unpacked(arrays: Arrays) -> dict[str, Any]:
+    """Undo :func:`packed`."""
+    others: dict[str, Any] = json.loads(arrays["json"].tobytes())
+    return {name: array for name, array in arrays.items() if name != "json"} | others
 
 
 def with_prefix(prefix: str, arrays: Arrays) -> Arrays:

@@ -12,9 +12,9 @@ from ..tables.lexicon import Lexicon
 from ..tables.variants import Variants
 from ..text.forms import canonical, caseless
 from ..text.spellings import MAX_LENGTH
+from .counting import Counts
 from .glossary import Glossary
 from .occurrences import may_be_term
-from .usage import Usage
 
 _N_ANCHORS = 8000
 _COMMON = 0.01  # of the table: such words are too unlike new ones to learn from
@@ -28,7 +28,7 @@ class Chooser:
 
     lexicon: Lexicon
     variants: Variants
-    usage: Usage
+    usage: Counts
     glossary: Glossary
     min_count: int
 
@@ -66,7 +66,7 @@ class Chooser:
         anchors = self._anchors(known, [word for word in old if word in table])
         return dict(sorted((chosen | anchors).items()))
 
-    def spellings(self, entries: Mapping[str, list[str]], old: Usage) -> list[str]:
+    def spellings(self, entries: Mapping[str, list[str]], old: Counts) -> list[str]:
         """Those that may be written down."""
         counts = self.usage.counts
         steady = {w for w, n in counts.items() if n >= self.min_count and len(w) <= MAX_LENGTH}

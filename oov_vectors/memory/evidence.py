@@ -10,8 +10,8 @@ import numpy as np
 from .._util.arrays import Floats, Ints, unit
 from ..corpus.parts import Part
 from .attention import context_sums
+from .counting import checksums
 from .occurrences import Occurrences, Phrases, may_be_term
-from .usage import checksums
 from .weighting import weighted_sums
 
 

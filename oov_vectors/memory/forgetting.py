@@ -7,13 +7,14 @@ from itertools import groupby
 
 import numpy as np
 
+from ..tables.lexicon import Lexicon
 from ..text.characters import is_letter
 from ..text.forms import caseless
 from ..text.splitting import UNSPACED
 from .state import Memory
 
 
-def forget(memory: Memory, words: Iterable[str]) -> Memory:
+def forget(memory: Memory, words: Iterable[str], lexicon: Lexicon) -> Memory:
     """The other words keep their vectors, until the next documents are learnt."""
     mentions = mentioning(words)
 
@@ -22,24 +23,18 @@ def forget(memory: Memory, words: Iterable[str]) -> Memory:
 
     usage, terms = memory.usage, memory.terms
     terms = terms.only(np.flatnonzero([not mentions(word) for word in terms]))
-    return replace(
-        memory,
-        usage=usage.only(
-            [spelling for spelling in usage.counts if not mentions(spelling)],
-            [pair for pair in usage.definitions if all(kept(pair))],
-        ),
-        entries=memory.entries.only(
-            np.array([not mentions(w) for w in memory.entries.words], bool)
-        ),
-        terms=replace(
-            terms, definitions=kept(terms.definitions), corrections=kept(terms.corrections)
-        ),
-        glossary={
-            term: list(filter(None, kept(texts)))
-            for term, texts in memory.glossary.items()
-            if not mentions(term)
-        },
+    terms = replace(terms, definitions=kept(terms.definitions), corrections=kept(terms.corrections))
+    entries = memory.entries.only(np.array([not mentions(w) for w in memory.entries.words], bool))
+    glossary = {
+        term: list(filter(None, kept(texts)))
+        for term, texts in memory.glossary.items()
+        if not mentions(term)
+    }
+    usage = usage.only(
+        [spelling for spelling in usage.counts if not mentions(spelling)],
+        [pair for pair in usage.definitions if all(kept(pair))],
     )
+    return replace(memory, entries=entries, terms=terms, glossary=glossary).counting(usage, lexicon)
 
 
 def mentioning(words: Iterable[str]) -> Callable[[str], bool]:

@@ -14,13 +14,13 @@ from ..inputs import require_positive
 from ..predicting import Predictor
 from ..results import Prediction
 from .choosing import Chooser
+from .counting import Counts
 from .evidence import Evidence, EvidenceReader
 from .glossary import Glossary
 from .occurrences import Phrases, phrases_among
 from .recall import Recall
 from .state import Entries, Memory
 from .terms import defined, placed, spell_checked
-from .usage import Usage
 from .weighting import Rarity
 
 _HALF_WEIGHT_RANK = 300  # commoner words say little about their neighbours
@@ -41,16 +41,16 @@ def learn(
     memory, predictor = recall.memory, recall.forgetful
     lexicon, lang = predictor.lexicon, predictor.lang
     glossary = _joined(memory.glossary, glossary, predictor)
-    phrases, fresh = phrases_among(glossary, lang) if corpus else {}, Usage()
+    phrases, fresh = phrases_among(glossary, lang) if corpus else {}, Counts()
     if corpus:
-        count = partial(Usage.of, phrases=phrases)
+        count = partial(Counts.of, phrases=phrases)
         fresh = corpus.map_reduce(
-            count, Usage.add, lang=lang, label="Counting words", ranks=lexicon.ids
+            count, Counts.add, lang=lang, label="Counting words", ranks=lexicon.ids
         )
         known = compress(fresh.counts.values(), lexicon.find(fresh.counts) >= 0)
         require_same_language(sum(known), fresh.counts.total(), lexicon)
         if once and fresh.checksum in memory.corpora:
-            corpus, fresh = None, Usage()
+            corpus, fresh = None, Counts()
     corpora = [*memory.corpora, fresh.checksum] if corpus else memory.corpora
     chooser = Chooser(lexicon, predictor.variants, fresh.add(memory.usage), glossary, min_count)
     spellings = chooser.entries(memory.entries.words)
@@ -65,7 +65,7 @@ def learn(
     terms = placed(memory.entries, spelt, chooser)
     definitions = filter(None, map(chooser.definitions.get, terms.forms))
     usage = chooser.usage.only(chooser.spellings(spellings, memory.usage), list(definitions))
-    memory = replace(memory, usage=usage, terms=terms)
+    memory = replace(memory, terms=terms).counting(usage, lexicon)
     for step in (defined, spell_checked):
         memory = replace(memory, terms=step(Recall(memory, predictor)))
     return memory

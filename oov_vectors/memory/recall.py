@@ -38,11 +38,7 @@ class Recall:
 
     @cached_property
     def predictor(self) -> Predictor:
-        """It weighs typos by the documents' usage, and leaves named and defined words alone."""
-        memory, terms = self.memory, self.memory.terms
-        defined = (word for word, text in zip(terms, terms.definitions, strict=True) if text)
-        listed = {*memory.glossary, *defined}
-        return replace(self.forgetful, usage=memory.usage.counts, listed=listed)
+        return replace(self.forgetful, usage=self.memory.spellings)
 
     @default_errstate()
     def predict(
@@ -171,7 +167,7 @@ class Recall:
 
     def _words_in(self, phrase: str) -> list[str]:
         """A word that nothing knows is cut further if that frees a term, as from *mTOR's*."""
-        words = []
+        words: list[str] = []
         for word in words_of(phrase):
             parts = _INNER_WORD.findall(word)
             is_whole = word in self.lexicon.table or self._has_term([word])

@@ -1,19 +1,22 @@
 """What a memory holds, and its form as arrays."""
 
-import json
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Arrays, Bools, Floats, Ints
+from .._util.arrays import Arrays, Bools, Floats, Ints, packed, under_prefix, unpacked, with_prefix
 from ..results import Term, Typos
+from ..spelling.usage import Usage
+from ..tables.lexicon import Lexicon
 from ..text.forms import canonical
+from .counting import Counts
 from .glossary import Glossary
-from .usage import Usage
+
+_OTHER_FIELDS = ("moments", "coverage", "glossary", "corpora")
 
 
 class Entries(NamedTuple):
@@ -89,14 +92,15 @@ class Terms(Mapping[str, Term]):
 class Memory:
     """Sums and counts from the user's documents, and the terms that follow from them.
 
-    :param usage: Of the spellings that are not too rare, with one definition for each.
+    :param counted: :attr:`usage` as arrays, since looking a word up does not need it.
     :param moments: The sum over documents of the outer product of ``(*vector, 1)`` with itself.
         Shape ``(width + 1, width + 1)``.
     :param coverage: The documents' words, those that the table knows, and those remembered.
     :param corpora: The checksum of each corpus that was read.
     """
 
-    usage: Usage
+    counted: Arrays
+    spellings: Usage
     entries: Entries
     terms: Terms
     moments: Floats
@@ -108,6 +112,7 @@ class Memory:
     def empty(cls, width: int) -> Self:
         counts, rows = np.zeros(0, np.int64), np.zeros((0, width), np.float32)
         return cls(
+            Counts().to_arrays(),
             Usage(),
             Entries([], counts, rows.astype(np.float16)),
             Terms([], [], [], counts, rows, rows[:, 0], *Typos.none(0)),
@@ -118,41 +123,36 @@ class Memory:
     def __bool__(self) -> bool:
         return bool(self.corpora or self.glossary)
 
+    @cached_property
+    def usage(self) -> Counts:
+        """Of the spellings that are not too rare, with one definition for each term."""
+        return Counts.from_arrays(self.counted)
+
+    def counting(self, usage: Counts, lexicon: Lexicon) -> Self:
+        """With these counts, by which typos are weighed. No listed or defined word is one."""
+        defined = compress(self.terms, self.terms.definitions)
+        spellings = Usage.of(lexicon, usage.counts, {*self.glossary, *defined})
+        return replace(self, counted=usage.to_arrays(), spellings=spellings)
+
     def to_arrays(self) -> Arrays:
-        """Whatever is text goes into one array of JSON, so that one checksum covers it all."""
-        if not self:
-            return {}
-        usage, spellings = self.usage, list(self.usage.counts)
-        values = {
-            "usage.spellings": spellings,
-            "usage.counts": np.array(list(usage.counts.values()), np.int64),
-            "usage.documents": np.array([usage.documents[s] for s in spellings], np.int64),
-            "usage.definitions": [[*pair, count] for pair, count in usage.definitions.items()],
-            "usage.n_documents": usage.n_documents,
-            **{f"entries.{name}": value for name, value in self.entries._asdict().items()},
-            **{f"terms.{name}": value for name, value in self.terms.columns().items()},
-            **{name: getattr(self, name) for name in _PLAIN_FIELDS},
+        parts = {
+            "counted": self.counted,
+            "spellings": self.spellings.to_arrays(),
+            "entries": packed(self.entries._asdict()),
+            "terms": packed(self.terms.columns()),
+            "other": packed({name: getattr(self, name) for name in _OTHER_FIELDS}),
         }
-        arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-        texts = json.dumps({name: value for name, value in values.items() if name not in arrays})
-        return arrays | {"json": np.frombuffer(texts.encode(), np.uint8)}
+        named = (with_prefix(name, arrays) for name, arrays in parts.items() if self)
+        return {name: array for arrays in named for name, array in arrays.items()}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, width: int) -> Self:
         if not arrays:
             return cls.empty(width)
-        values = arrays | json.loads(arrays["json"].tobytes())
-        counts, documents = (
-            Counter(dict(zip(values["usage.spellings"], values[name].tolist(), strict=True)))
-            for name in ("usage.counts", "usage.documents")
-        )
-        definitions = Counter({(short, long): n for short, long, n in values["usage.definitions"]})
         return cls(
-            Usage(counts, documents, definitions, values["usage.n_documents"]),
-            Entries(*(values[f"entries.{name}"] for name in Entries._fields)),
-            Terms(*(values[f"terms.{name}"] for name in Terms.__dataclass_fields__)),
-            *(values[name] for name in _PLAIN_FIELDS),
+            under_prefix("counted", arrays),
+            Usage.from_arrays(under_prefix("spellings", arrays)),
+            Entries(**unpacked(under_prefix("entries", arrays))),
+            Terms(**unpacked(under_prefix("terms", arrays))),
+            **unpacked(under_prefix("other", arrays)),
         )
-
-
-_PLAIN_FIELDS = ("moments", "coverage", "glossary", "corpora")

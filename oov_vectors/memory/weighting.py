@@ -10,7 +10,7 @@ from .._util.arrays import Floats, Ints
 from .._util.rows import group_sums
 from ..tables.lexicon import Lexicon
 from ..text.forms import caseless
-from .usage import Usage
+from .counting import Counts
 
 TABLE_DOCUMENTS = 50  # what the table's idea of a document counts for, beside real ones
 _REPEATS = 0.7  # the power of a word's count in a text
@@ -22,7 +22,7 @@ class Rarity:
     """Inverse document frequencies, which rest on a word's rank until there are documents."""
 
     lexicon: Lexicon
-    usage: Usage
+    usage: Counts
 
     def of(self, words: list[str]) -> Floats:
         """Shape ``(n_words,)``."""

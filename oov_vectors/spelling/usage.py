@@ -1,10 +1,16 @@
 """What the user's own documents and lists say about spellings."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import log
+from typing import Self
 
+import numpy as np
+
+from .._util.arrays import Arrays, packed, under_prefix, unpacked, with_prefix
+from ..retrieval.postings import Postings
 from ..retrieval.relatives import index_deletions
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
@@ -20,40 +26,68 @@ _COMMONER, _MAX_COMMONER = 15, 1000
 _SURE, _STEEPNESS = 3.0, 3.0
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Usage:
-    """:param counts: How often the documents have each word, as it is written there.
-    :param listed: Words that are never typos.
-    :ivar counts: Of each folded form.
-    :ivar words: Those that the table lacks, commonest first, and as they are mostly written.
+    """It is saved with the memory, since it takes longer to build than all else takes to load.
+
+    :param counts: How often the documents have each folded form.
+    :param listed: The forms that are never typos.
+    :param words: Those that the table lacks, commonest first, and as they are mostly written.
+    :param deletions: The index of their forms.
+    :param scale: A word's count times its rank.
     """
 
-    def __init__(self, lexicon: Lexicon, counts: Mapping[str, int], listed: Collection[str]):
+    counts: Mapping[str, int] = field(default_factory=dict)
+    listed: Collection[str] = frozenset()
+    words: Sequence[str] = ()
+    forms: tuple[str, ...] = ()
+    deletions: Arrays = field(default_factory=dict)
+    scale: float = 0.0
+
+    @classmethod
+    def of(cls, lexicon: Lexicon, spellings: Mapping[str, int], listed: Collection[str]) -> Self:
+        """:param spellings: How often the documents have each word, as it is written there."""
         respell = lexicon.orthography.respell
-        self.listed = {fold(respell(word)) for word in listed}
-        self.counts, written = Counter[str](), dict[str, str]()
-        uses = dict.fromkeys(sorted(listed), 0) | dict(counts)
+        counts, written = Counter[str](), dict[str, str]()
+        uses = dict.fromkeys(sorted(listed), 0) | dict(spellings)
         for word in sorted(uses, key=lambda word: (-uses[word], word)):
             form = fold(respell(word))
-            self.counts[form] += uses[word]
+            counts[form] += uses[word]
             written.setdefault(form, word)
-        self._scale = _ZIPF * len(lexicon) * max(self.counts.total(), _MIN_TOKENS)
-        for form in self.listed:
-            self.counts[form] = max(self.counts[form], _LISTED_COUNT)
-        new = (f for f, _ in self.counts.most_common() if f not in lexicon.ids and is_word(f))
-        self.forms = tuple(new)[:_MAX_WORDS]
-        self.words = [written[form] for form in self.forms]
+        scale = _ZIPF * len(lexicon) * max(counts.total(), _MIN_TOKENS)
+        meant = {fold(respell(word)) for word in listed}
+        for form in meant:
+            counts[form] = max(counts[form], _LISTED_COUNT)
+        new = (f for f, _ in counts.most_common() if f not in lexicon.ids and is_word(f))
+        forms = tuple(new)[:_MAX_WORDS]
+        deletions = index_deletions(forms).to_arrays() if forms else {}
+        return cls(counts, meant, [written[form] for form in forms], forms, deletions, scale)
+
+    def to_arrays(self) -> Arrays:
+        counts = {"used": list(self.counts), "counts": np.array([*self.counts.values()], np.int64)}
+        words = {"listed": sorted(self.listed), "words": self.words, "forms": self.forms}
+        return packed(counts | words | {"scale": self.scale}) | with_prefix("index", self.deletions)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        saved = unpacked(arrays)
+        counts = dict(zip(saved["used"], saved["counts"].tolist(), strict=True))
+        words, forms, index = saved["words"], tuple(saved["forms"]), under_prefix("index", arrays)
+        return cls(counts, set(saved["listed"]), words, forms, index, saved["scale"])
 
     @cached_property
     def slips(self) -> Slips:
-        return Slips(self.forms, index_deletions(self.forms))
+        return Slips(self.forms, Postings(**self.deletions, n_words=len(self.forms)))
 
     def rank(self, form: str) -> float:
         """Where a table of these documents would have the word."""
-        return self._scale / (self.counts.get(form, 0) + 1e-9)
+        return self.scale / (self.counts.get(form, 0) + 1e-9)
 
     def overrule(self, odds: float, typo: str, word: str) -> float:
         """Lower the log-odds: a spelling in use is a typo only beside a far commoner word."""
-        if (used := self.counts[typo]) < 2:
+        if (used := self.counts.get(typo, 0)) < 2:
             return odds
-        margin = log((self.counts[word] + 1) / (min(_COMMONER * used**2, _MAX_COMMONER) * used))
+        margin = log(
+            (self.counts.get(word, 0) + 1) / (min(_COMMONER * used**2, _MAX_COMMONER) * used)
+        )
         return min(odds, _SURE) + _STEEPNESS * min(margin, 0)

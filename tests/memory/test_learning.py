@@ -204,7 +204,7 @@ def test_encode_finds_a_text_by_its_rare_words_better_than_the_mean_does(imputer
 def test_forgetting_a_word_takes_every_text_that_has_it(learnt):
     defined = learnt.learn(glossary={"Quuxly": "a zorblax of sorts", "Zorblax-like": None})
     without = defined.forget(["ZORBLAX"])
-    assert "zorblax" not in str(without.memory.to_arrays()["json"].tobytes()).lower()
+    assert b"zorblax" not in pickle.dumps(without).lower()
     assert without.terms["Quuxly"].definition is None
     np.testing.assert_array_equal(without.impute(NAMES[1:]), defined.impute(NAMES[1:]))
     assert "zorblax" not in without.learn(glossary=["other"]).terms

@@ -7,13 +7,14 @@ from zlib import crc32
 
 import numpy as np
 
+from .._util.arrays import Arrays, packed, unpacked
 from ..corpus.parts import Part
 from .abbreviations import abbreviations_in
 from .occurrences import Occurrences, Phrases
 
 
 @dataclass(eq=False)
-class Usage:
+class Counts:
     """Counts that add up over parts, processes and months.
 
     :param counts: The occurrences of each spelling.
@@ -49,6 +50,28 @@ class Usage:
         self.n_documents += other.n_documents
         self.checksum += other.checksum
         return self
+
+    def to_arrays(self) -> Arrays:
+        spellings = list(self.counts)
+        pairs = [(self.counts[word], self.documents[word]) for word in spellings]
+        return packed(
+            {
+                "spellings": spellings,
+                "counts": np.array(pairs, np.int64).reshape(-1, 2),
+                "definitions": [[*pair, count] for pair, count in self.definitions.items()],
+                "n_documents": self.n_documents,
+            }
+        )
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        saved = unpacked(arrays)
+        counts, documents = (
+            Counter(dict(zip(saved["spellings"], column, strict=True)))
+            for column in saved["counts"].T.tolist()
+        )
+        definitions = Counter({(short, long): n for short, long, n in saved["definitions"]})
+        return cls(counts, documents, definitions, saved["n_documents"])
 
     def only(self, spellings: list[str], definitions: list[tuple[str, str]]) -> Self:
         return type(self)(
