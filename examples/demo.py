@@ -1,70 +1,66 @@
-"""Train a small table on text that gensim ships, fit a model to it, and look up unseen words."""
+"""A table and some documents in, the documents' words out, on a Wikipedia sample that gensim ships.
 
+Five articles play your documents, and the table is trained on the others.
+"""
+
+import bz2
 import os
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import spacy
-from gensim.corpora import WikiCorpus
+from gensim.corpora.wikicorpus import extract_pages, filter_wiki, tokenize
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import datapath
-from gensim.utils import simple_preprocess
+
+import oov_vectors
 
 WIKIPEDIA = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
-SENTENCES = {
-    "goverment": "The goverment won the election.",
-    "anarchistically": "The workers organised themselves anarchistically.",
-    "moonlander": "The moonlander carried two astronauts into orbit.",
-    "palestinan": "A palestinan leader met Israeli officials.",
-    "philosophising": "Aristotle was fond of philosophising about ethics.",
-}
+DOCUMENTS = ("Acid", "Alkane", "Amphibian", "Apollo 8", "Autism")
+TYPOS_AND_COINAGES = "goverment anarchistically"
+TERMS = "ASD HCl tadpoles gills"
 
 
-def read_texts() -> list[list[str]]:
-    articles = WikiCorpus(datapath(WIKIPEDIA), dictionary={}, processes=1).get_texts()
-    news = Path(datapath("lee_background.cor")).read_text(encoding="utf-8").splitlines()
-    texts = [*articles, *map(simple_preprocess, news)]
-    return [text[start : start + 40] for text in texts for start in range(0, len(text), 40)]
+def write_table_and_documents() -> None:
+    with bz2.open(datapath(WIKIPEDIA)) as dump:
+        articles = {title: filter_wiki(text) for title, text, _ in extract_pages(dump)}
+    documents = [articles.pop(title) for title in DOCUMENTS]
+    Path("documents.txt").write_text("\n".join(documents), encoding="utf-8")
+    words = [word for text in articles.values() for word in tokenize(text, token_min_len=1)]
+    print(f"Training a table on {len(words):,} words. One this small gives rough vectors,")
+    print("and the words below are among its better ones.")
+    texts = [words[start : start + 1000] for start in range(0, len(words), 1000)]
+    settings = {"vector_size": 64, "window": 8, "min_count": 4, "epochs": 10, "sample": 3e-4}
+    Word2Vec(texts, sg=1, workers=1, **settings).wv.save("table.kv")  # one worker is repeatable
 
 
-def train_table(folder: Path) -> None:
-    texts = read_texts()
-    print(f"Training a table on {sum(map(len, texts)):,} tokens...", flush=True)
-    word2vec = Word2Vec(texts, vector_size=64, sg=1, min_count=4, epochs=12, sample=3e-4, workers=2)
-    word2vec.wv.save(str(folder / "table.kv"))
-    (folder / "corpus.txt").write_text("\n".join(map(" ".join, texts)), encoding="utf-8")
-    (folder / "words.txt").write_text("\n".join(SENTENCES), encoding="utf-8")
-
-
-def fit(folder: Path) -> None:
-    arguments = "fit table.kv --corpus corpus.txt --tokenised --words words.txt --out model"
-    print(f"\n$ oov-vectors {arguments}", flush=True)
-    command = [sys.executable, "-m", "oov_vectors_cli", *arguments.split()]
+def run(comment: str, arguments: str) -> None:
+    print(f"\n# {comment}\n$ oov-vectors {arguments}", flush=True)
     one_thread = os.environ | {"OMP_NUM_THREADS": "1"}  # more would only wait for each other
-    subprocess.run(command, cwd=folder, env=one_thread, check=True)
+    command = [sys.executable, "-m", "oov_vectors_cli", *arguments.split()]
+    subprocess.run(command, env=one_thread, check=True)
 
 
-def show_unseen_words(folder: Path) -> None:
-    original = KeyedVectors.load(str(folder / "table.kv"))
-    augmented = KeyedVectors.load(str(folder / "model" / "vectors.kv"))
-    print("\nThrough gensim, the nearest known words:")
-    for word in SENTENCES:
-        nearest = augmented.most_similar(word, topn=5, restrict_vocab=len(original))
-        print(f"  {word}: {', '.join(key for key, _ in nearest)}")
-
-    print("\nThrough spaCy, which reads the sentence too:")
-    for doc in spacy.load(folder / "model" / "pipeline").pipe(SENTENCES.values()):
-        print(f"  {doc.text}")
-        for token in doc:
-            if token._.is_imputed and token.text in SENTENCES:
-                nearest = original.similar_by_vector(token.vector, topn=5)
-                words = ", ".join(key for key, _ in nearest)
-                print(f"    {token.text} (confidence {token._.vector_confidence:.2f}): {words}")
+def show_in_python(word: str) -> None:
+    vectors = {
+        "oov_vectors": oov_vectors.load("model").impute([word])[0],
+        "gensim": KeyedVectors.load("model/vectors.kv")[word],
+        "spaCy": spacy.load("model/pipeline")(word)[0].vector,
+    }
+    print(f"\n# Each library gives {word} the same vector, which begins:")
+    for library, vector in vectors.items():
+        print(f"{library:<12}{vector[:4].round(3)}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        for step in (train_table, fit, show_unseen_words):
-            step(Path(name))
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        write_table_and_documents()
+        run("Fit a model to the table.", "fit table.kv --out model")
+        run("Spelling is enough for some words.", f"impute model {TYPOS_AND_COINAGES} --top 4")
+        run("Before: it says little about a field's terms.", f"impute model {TERMS} --top 4")
+        run(f"Read about {', '.join(DOCUMENTS)}.", "learn model --corpus documents.txt")
+        run("After.", f"impute model {TERMS} --top 4")
+        show_in_python(TERMS.split()[0])
