@@ -55,7 +55,7 @@ def augment(
     from oov_vectors.io.atomic import reserved
     from oov_vectors.io.wordlists import read_words
     from oov_vectors.tables.write import write_table
-    from oov_vectors.updating import with_earlier_rows
+    from oov_vectors.updating import read_export
 
     # The model's own export grows, so commands that add to it can take turns.
     with reserved(out, wait=is_own_export):
@@ -80,11 +80,9 @@ def augment(
             say(f"Wrote {out}, with {counted(len(added), 'new token')}.")
             return
         table = imputer.table
-        if is_own_export and out.exists():
-            whole = with_earlier_rows(table, new, out, trust_pickle=trust_pickle)
-        else:
-            whole = table.extended(new)
-        written = write_table(whole, out, table_format=table_format)
+        if is_own_export and out.exists():  # its rows stay, to agree with the rest of the folder
+            table = read_export(out, table, trust_pickle=trust_pickle)
+        written = write_table(table.extended(new), out, table_format=table_format)
     n_new = sum(key not in table for key in written)
     say(f"Wrote {out}, with {counted(len(written) - n_new, 'old word')} and {n_new:,} new.")
 

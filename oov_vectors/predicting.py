@@ -134,7 +134,7 @@ class Predictor:
         return Speller(self.lexicon, model.relative_index(), usage, model.typo_priors(), self.lang)
 
     @cached_property
-    def _phrase_calibration(self) -> PhraseCalibration:
+    def phrase_calibration(self) -> PhraseCalibration:
         return PhraseCalibration.fit(self.model, self.calibration, self.lexicon)
 
     def _matches(self, words: list[str], contexts: Given, confidences: Floats) -> dict[int, Match]:
@@ -206,7 +206,7 @@ class Predictor:
     def _confidences(self, queries: Queries, estimates: Estimates) -> Floats:
         expected = self.calibration.confidences(queries, estimates)
         if estimates.composed.any():
-            return self._phrase_calibration.confidences(expected, estimates)
+            return self.phrase_calibration.confidences(expected, estimates)
         return expected
 
     def _batches(

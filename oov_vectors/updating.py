@@ -45,25 +45,21 @@ def update(
         table = None
         if gensim:
             new = additions(after, (), None, correct_typos, min_confidence)
-            table = with_earlier_rows(
-                after.table, new, folder / VECTORS, is_forgotten, trust_pickle=trust_pickle
-            )
+            old = read_export(folder / VECTORS, after.table, trust_pickle=trust_pickle)
+            kept = [key for key in old.keys if key not in after and not is_forgotten(key)]
+            table = after.table.extended(_merged(old, kept, new))
         write_folder(after, target, table, spacy=spacy, overwrite=overwrite or in_place)
     return before, after
 
 
-def with_earlier_rows(
-    table: Table,
-    new: Table,
-    path: Path,
-    is_forgotten: Callable[[str], bool] = lambda _: False,
-    *,
-    trust_pickle: bool,
-) -> Table:
-    """The table with new rows. Those that its export has gained so far keep their places."""
-    old = read_table(path, trust_pickle=trust_pickle)
-    if not in_same_space(table, old):
+def read_export(path: Path, table: Table, *, trust_pickle: bool) -> Table:
+    """A folder's ``vectors.kv``: the table, and the rows that it has gained so far."""
+    export = read_table(path, trust_pickle=trust_pickle)
+    if not in_same_space(table, export):
         raise OutputError(f"{path} is not this model's table. Move it out of the folder.")
-    earlier = [key for key in old.keys if key not in table and not is_forgotten(key)]
-    both = new.extended(old.only(earlier))
-    return table.extended(both.only(list(dict.fromkeys([*earlier, *new.keys]))))
+    return export
+
+
+def _merged(old: Table, kept: list[str], new: Table) -> Table:
+    """The kept keys in their places and then the others, with their new rows if they have any."""
+    return new.extended(old.only(kept)).only(list(dict.fromkeys([*kept, *new.keys])))

@@ -1,5 +1,6 @@
 """Adding documents and a glossary to a memory: count, sum the sentences, and place each word."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -8,6 +9,7 @@ from itertools import compress
 import numpy as np
 
 from .._util.arrays import default_errstate, unit
+from .._util.wording import listed
 from ..corpus.documents import Corpus
 from ..corpus.sampling import require_same_language
 from ..inputs import require_positive
@@ -22,6 +24,8 @@ from .recall import Recall
 from .state import Entries, Memory
 from .terms import defined, placed, spell_checked
 from .weighting import Rarity
+
+logger = logging.getLogger(__name__)
 
 _HALF_WEIGHT_RANK = 300  # commoner words say little about their neighbours
 _SAMPLED_DOCUMENTS = 20_000
@@ -79,6 +83,11 @@ def _joined(old: Glossary, new: Glossary, predictor: Predictor) -> Glossary:
         for name in texts
         if len(name.split()) == 1 and predictor.variants.key_for(name) is None
     }
+    named = {term for terms in names.values() for term in terms}
+    if keys := [
+        t for t, texts in new.items() if texts and t in predictor.lexicon.table and t not in named
+    ]:
+        logger.warning("The table has rows for %s, which no definition changes.", listed(keys))
     added = {name: terms for name, terms in names.items() if not old.get(name)}
     return old | added | {t: texts or old.get(t) or names.get(t, []) for t, texts in new.items()}
 

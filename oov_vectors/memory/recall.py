@@ -22,7 +22,6 @@ from .weighting import Rarity
 _WORD = re.compile(r"""[^\s_,;:.!?()\[\]"“”]+(?:[,:.][^\s_,;:.!?()\[\]"“”]+)*""")
 _INNER_WORD = re.compile(r"[^-\u2010-\u2015/#@+'’]+")
 _FROM_THE_TABLE = (Source.KNOWN, Source.VARIANT)
-_PHRASE_CONFIDENCE = 0.6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,7 +106,8 @@ class Recall:
         totals, sure = (
             np.bincount(owners, w, len(texts)) for w in (weights, weights * found.confidences)
         )
-        ceilings = np.where([len(own) > 1 for own in split], _PHRASE_CONFIDENCE, 1)
+        usual = self.predictor.phrase_calibration.usual
+        ceilings = np.where([len(own) > 1 for own in split], usual, 1)
         return unit(sums), np.minimum(sure / np.maximum(totals, 1e-9), ceilings).astype(np.float32)
 
     def _of_terms(self, numbers: Ints, correct_typos: bool) -> tuple[Floats, Floats]:

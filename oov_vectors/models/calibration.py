@@ -94,9 +94,11 @@ class PhraseCalibration:
     A table holds the truth about some phrases, as keys such as *high-pressure*.
 
     :param line: Its slope and intercept, or None if the table has too few such keys.
+    :param usual: The mean cosine of a phrase of known words.
     """
 
     line: Floats | None
+    usual: float = _UNMEASURED_PHRASE
 
     @classmethod
     def fit(cls, model: Model[Any], calibration: Calibration, lexicon: Lexicon) -> Self:
@@ -114,7 +116,7 @@ class PhraseCalibration:
         estimates = estimate_all(model, queries)
         real = cosines(estimates.vectors, lexicon.centred(keys))
         as_words = calibration.confidences(queries, estimates)
-        return cls(np.linalg.lstsq(np.vander(as_words, 2), real, rcond=None)[0])
+        return cls(np.linalg.lstsq(np.vander(as_words, 2), real, rcond=None)[0], float(real.mean()))
 
     def confidences(self, as_words: Floats, estimates: Estimates) -> Floats:
         if self.line is None:

@@ -90,6 +90,14 @@ def test_augment_with_no_words_converts_what_is_remembered(run):
     assert KeyedVectors.load_word2vec_format("all.txt").index_to_key[-1] == "zorblax"
 
 
+def test_augmenting_the_folders_own_vectors_leaves_remembered_rows_as_the_model_has_them(run):
+    run("learn model --corpus may")
+    Path("july").write_text(Path("june").read_text() + "\nthe zorblax of apple")
+    assert "and 1 new" in run("augment model --corpus july --out model/vectors.kv")[1]
+    [expected] = oov_vectors.load("model").impute(["zorblax"])
+    np.testing.assert_array_equal(KeyedVectors.load("model/vectors.kv")["zorblax"], expected)
+
+
 def test_two_at_once_lose_neithers_work(run, toy):
     def learn(month):
         update(Path("model"), lambda imputer: imputer.learn(month))

@@ -140,6 +140,11 @@ def test_a_glossary_needs_no_corpus(imputer, toy, topics_of):
     assert learnt.learn(glossary=["zorblax"]).terms["zorblax"] == learnt.terms["zorblax"]
 
 
+def test_a_definition_of_a_key_is_said_to_change_nothing(imputer, caplog):
+    assert not imputer.learn(glossary={"apple": "a fruit"}).terms
+    assert "has rows for 'apple'" in caplog.text
+
+
 def test_many_sentences_overrule_a_misleading_spelling(fitted, toy, write, topics_of):
     words, topics = list(toy.unseen)[:40], [(n + 1) % 4 for n in range(40)]
     texts = [
