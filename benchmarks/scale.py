@@ -69,7 +69,7 @@ def measure(task: str, source: str, path: str, workers: str) -> dict[str, Any]:
 
 def _digest(task: str, result: Any) -> str:
     if task == "sample":
-        parts = [result.spellings, result.counts, result.pool[result.slots]]
+        parts = [result.counts, result.pool[result.slots]]
     else:
         parts = [result] if task == "coverage" else [result.words, result.counts, result.vectors]
     digest = hashlib.sha256()

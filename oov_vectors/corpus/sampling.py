@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import compress, count, repeat
 from typing import Self
 
 import numpy as np
@@ -15,23 +14,21 @@ from .contexts import REACH, Contexts, windows_at
 from .parts import Part
 
 _CHUNK = 100_000  # tokens handled at a time
-_MAX_SPELLINGS = 600_000  # beyond this many, the rarer half is forgotten
 _WINDOWS_PER_CONTEXT = 48_000  # the whole sample holds this many windows per context of a word
 _MAX_WINDOWS = 10_000_000
+_MIN_SPARE_WINDOWS = 700_000  # beyond one for each word
 _MIN_KNOWN_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class ContextSample:
-    """Contexts for a lexicon's words, and after them for a corpus's unknown spellings.
+    """Contexts for a lexicon's words.
 
-    :param counts: Occurrences of each such *owner*. Shape ``(n_owners,)``.
+    :param counts: Occurrences of each word, the *owner* of its contexts. Shape ``(n_words,)``.
     :param starts: Where each owner's entries in ``slots`` begin, in random order.
     :param sizes: How many entries each owner has.
     :param slots: Rows of ``pool``, which holds windows as :class:`Contexts` does.
     :param visible_ids: What each id in the pool reads as; the last entry serves -1.
-    :param unknown: The owner of each spelling that the lexicon lacks.
-    :param spellings: Occurrences of each spelling that is not a key of the table.
     """
 
     counts: Ints
@@ -40,8 +37,6 @@ class ContextSample:
     slots: Ints
     pool: Ints
     visible_ids: Ints
-    unknown: dict[str, int]
-    spellings: dict[str, int]
 
     def contexts(self, owners: Ints) -> Contexts:
         """All the sampled contexts of these owners; none for -1."""
@@ -59,7 +54,7 @@ class ContextSample:
         visible_ids = np.full(len(keep) + 1, -1, np.int32)
         visible_ids[kept] = np.arange(len(kept))
         owned = {name: getattr(self, name)[kept] for name in ("counts", "starts", "sizes")}
-        return replace(self, **owned, visible_ids=visible_ids, unknown={}, spellings={})
+        return replace(self, **owned, visible_ids=visible_ids)
 
     def _gather(self, owners: Ints, counts: Ints, firsts: Ints) -> Contexts:
         members, steps = expand(counts)
@@ -76,7 +71,7 @@ def sample_contexts(
     sampler = _Sampler(lexicon, per_word, seed)
     for part in parts:
         sampler.add(part)
-    require_same_language(sampler.counts[: len(lexicon)].sum(), sampler.n_tokens, lexicon)
+    require_same_language(sampler.counts.sum(), sampler.n_tokens, lexicon)
     return sampler.finish()
 
 
@@ -95,8 +90,8 @@ class _Sampler:
 
     def __init__(self, lexicon: Lexicon, per_word: int, seed: int) -> None:
         self.lexicon, self.per_word, self.rng = lexicon, per_word, np.random.default_rng(seed)
-        n_owners = len(lexicon) + _MAX_SPELLINGS + _CHUNK
-        self.budget = max(min(per_word * _WINDOWS_PER_CONTEXT, _MAX_WINDOWS), n_owners)
+        wanted = min(per_word * _WINDOWS_PER_CONTEXT, _MAX_WINDOWS)
+        self.budget = max(wanted, len(lexicon) + _MIN_SPARE_WINDOWS)
         capacity = self.budget + 3 * _CHUNK
         self.pool = np.empty((capacity, 2 * REACH), np.int32)  # costs memory only once written
         self.slot_owners = np.full(capacity, -1, np.int32)
@@ -104,19 +99,11 @@ class _Sampler:
         self.free = np.arange(capacity)
         self.thresholds = np.full(len(lexicon), 2**32)
         self.counts = np.zeros(len(lexicon), int)
-        self.numbers: dict[str, int] = {}
-        self.ids = np.empty(0, np.int32)  # of each numbered spelling in the lexicon, or -1
         self.n_tokens = 0
 
     def add(self, part: Part) -> None:
-        counts = part.counts()
-        is_token = counts > 0  # and not only a compound
-        numbers = np.zeros(len(counts), int)
-        numbers[is_token] = self._number(list(compress(part.words, is_token.tolist())))
-        ids, spellings = self.ids.take(numbers[part.ids]), len(self.lexicon) + numbers[part.ids]
-        owners = np.where(ids >= 0, ids, spellings)
+        ids = self.lexicon.find(part.words).astype(np.int32)[part.ids]
         np.add.at(self.counts, ids[ids >= 0], 1)
-        np.add.at(self.counts, spellings, 1)
         self.n_tokens += len(ids)
 
         priorities, sentences = self.rng.integers(2**32, size=len(ids)), part.sentence_numbers
@@ -124,24 +111,11 @@ class _Sampler:
             if len(self.free) < _CHUNK:
                 self._thin_out()
             own = slice(start, start + _CHUNK)
-            admitted = start + np.flatnonzero(priorities[own] < self.thresholds[owners[own]])
+            is_low = priorities[own] < self.thresholds[ids[own]]
+            admitted = start + np.flatnonzero(is_low & (ids[own] >= 0))
             slots, self.free = self.free[: len(admitted)], self.free[len(admitted) :]
             self.pool[slots] = windows_at(ids, sentences, admitted)
-            self.slot_owners[slots], self.priorities[slots] = owners[admitted], priorities[admitted]
-        if len(self.numbers) > _MAX_SPELLINGS:
-            self._forget_rare_spellings()
-
-    def _number(self, words: list[str]) -> Ints:
-        spellings = words if self.lexicon.is_cased else list(map(str.lower, words))
-        numbers = np.fromiter(map(self.numbers.get, spellings, repeat(-1)), int, len(words))
-        unseen = list(compress(spellings, (numbers < 0).tolist()))
-        new = list(dict.fromkeys(unseen))
-        self.numbers.update(zip(new, count(len(self.numbers))))
-        numbers[numbers < 0] = list(map(self.numbers.__getitem__, unseen))
-        self.ids = np.concatenate([self.ids, self.lexicon.find(new)], dtype=np.int32)
-        self.counts = np.concatenate([self.counts, np.zeros(len(new), int)])
-        self.thresholds = np.concatenate([self.thresholds, np.full(len(new), 2**32)])
-        return numbers
+            self.slot_owners[slots], self.priorities[slots] = ids[admitted], priorities[admitted]
 
     def _thin_out(self) -> Ints:
         """Free all slots beyond each owner's share. Returns the rest, by owner and priority."""
@@ -157,31 +131,14 @@ class _Sampler:
         self.free = np.flatnonzero(self.slot_owners < 0)
         return used[ranks < self.per_word]
 
-    def _forget_rare_spellings(self) -> None:
-        n_known = len(self.lexicon)
-        counts = self.counts[n_known:]
-        keep = np.zeros(len(counts), bool)
-        keep[np.argsort(-counts, kind="stable")[: _MAX_SPELLINGS // 2]] = True
-        survivors = np.r_[:n_known, n_known + np.flatnonzero(keep)]
-        renumbered = np.full(len(self.counts) + 1, -1, np.int32)
-        renumbered[survivors] = np.arange(len(survivors))
-        self.slot_owners = renumbered[self.slot_owners]
-        self.counts, self.thresholds = self.counts[survivors], self.thresholds[survivors]
-        self.numbers = dict(zip(compress(self.numbers, keep), count()))
-        self.ids = self.ids[keep]
-
     def finish(self) -> ContextSample:
         slots = self._thin_out()
-        n_known, table = len(self.lexicon), self.lexicon.table
         sizes = np.bincount(self.slot_owners[slots], minlength=len(self.counts))
-        missing = {s: n_known + number for s, number in self.numbers.items() if s not in table}
         return ContextSample(
             counts=self.counts,
             starts=boundaries(sizes)[:-1],
             sizes=sizes,
             slots=slots,
             pool=self.pool,
-            visible_ids=np.r_[:n_known, -1].astype(np.int32),
-            unknown={s: owner for s, owner in missing.items() if self.ids[owner - n_known] < 0},
-            spellings={s: int(self.counts[owner]) for s, owner in missing.items()},
+            visible_ids=np.r_[: len(self.lexicon), -1].astype(np.int32),
         )

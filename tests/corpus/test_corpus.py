@@ -96,24 +96,27 @@ def test_a_useless_corpus_is_refused(lexicon, source, message):
 
 
 def test_fitting_and_imputing_see_the_same_window(lexicon, toy):
-    sentence = f"The {toy.stems[0]}, zap of {toy.stems[1]}'s zap (apple)."
+    sentence = f"The {toy.stems[0]}, apple of {toy.stems[1]}'s apple (zap)."
     sample = Corpus([f"Of the. {sentence} And is."]).sample(lexicon, lang="en", per_word=4)
-    sampled = sample.contexts(np.array([sample.unknown["zap"]]))
-    given = Contexts.of(["zap"], [[sentence]], ids=lexicon.ids, lang="en")
+    sampled = sample.contexts(np.array([lexicon.ids["apple"]]))
+    given = Contexts.of(["apple"], [[sentence]], ids=lexicon.ids, lang="en")
     assert given.windows[0].tolist() in sampled.windows.tolist()
 
 
 def test_the_sample_is_bounded_and_uniform(lexicon, toy, monkeypatch):
-    for name, value in {"_CHUNK": 500, "_MAX_SPELLINGS": 600, "_WINDOWS_PER_CONTEXT": 1}.items():
+    for name, value in {
+        "_CHUNK": 500,
+        "_MIN_SPARE_WINDOWS": 1100,
+        "_WINDOWS_PER_CONTEXT": 1,
+    }.items():
         monkeypatch.setattr(sampling, name, value)
     monkeypatch.setattr(batches, "_BATCH_SIZE", 2500)
     early, late = toy.stems[:2]
-    sentences = [["zap", early if n < 5000 else late, "the", f"once{n}"] for n in range(10_000)]
+    sentences = [["apple", early if n < 5000 else late, "the", f"once{n}"] for n in range(10_000)]
     sample = Corpus(sentences).sample(lexicon, lang="en", per_word=200)
-    windows = sample.contexts(np.array([sample.unknown["zap"]])).windows
+    windows = sample.contexts(np.array([lexicon.ids["apple"]])).windows
     assert len(sample.pool) < 5000
-    assert len(sample.spellings) < 1200
-    assert sample.spellings["zap"] == 10_000
+    assert sample.counts[lexicon.ids["apple"]] == 10_000
     assert len(windows) == 200
     assert 70 < (windows == lexicon.ids[early]).sum() < 130
 

@@ -10,7 +10,7 @@ import pytest
 from dask.distributed import Client, LocalCluster
 
 from oov_vectors._util import progress
-from oov_vectors.corpus import batches, sampling
+from oov_vectors.corpus import batches
 from oov_vectors.corpus.documents import Corpus
 from oov_vectors.errors import InputError, SettingsError, WorkerError
 from oov_vectors.tables.lexicon import Lexicon
@@ -53,18 +53,15 @@ def mapped(read, source, **options):
     return list(Corpus(source, tokenised=True, **options).map(read, lang="en", label="Reading"))
 
 
-def test_the_sample_depends_on_neither_workers_nor_files(
-    toy, lines, file, client, tmp_path, monkeypatch
-):
+def test_the_sample_depends_on_neither_workers_nor_files(toy, lines, file, client, tmp_path):
     def sampled(source, **options):
         corpus = Corpus(source, tokenised=True, **options)
         sample = corpus.sample(Lexicon.of(toy.table), lang="en", per_word=3)
         windows = sample.contexts(np.arange(len(sample.counts))).windows
-        return sample.spellings, sample.counts.tolist(), windows.tolist()
+        return sample.counts.tolist(), windows.tolist()
 
-    monkeypatch.setattr(sampling, "_MAX_SPELLINGS", 500)  # so that some are forgotten
     expected = sampled(file)
-    assert 0 < len(expected[0]) < 200
+    assert sum(expected[0]) > len(expected[1]) > 500
     (folder := tmp_path / "cut").mkdir()
     (folder / "a.txt").write_text("\n".join(lines[:7]))
     (folder / "b.gz").write_bytes(gzip.compress("\r\n\r\n".join(lines[7:333]).encode()))
