@@ -59,14 +59,14 @@ def learn(
     chooser = Chooser(lexicon, predictor.variants, fresh.add(memory.usage), glossary, min_count)
     spellings = chooser.entries(memory.entries.words)
     spelt = predictor.predict(list(spellings), ignore_known=True, correct_typos=False)
-    entries = _carried_over(memory.entries, list(spellings), chooser)
-    memory = replace(memory, entries=entries, glossary=glossary, corpora=corpora)
+    memory = replace(memory, entries=_carried_over(memory.entries, list(spellings), chooser))
+    memory = replace(memory, glossary=glossary, corpora=corpora)
     if corpus:
-        reader = _reader(chooser, spellings, spelt, phrases)
-        found = corpus.map(reader, lang=lang, label="Reading their sentences", ranks=lexicon.ids)
-        memory = _with_evidence(memory, found)
+        read = partial(corpus.map, lang=lang, label="Reading their sentences", ranks=lexicon.ids)
+        memory = _with_evidence(memory, read(_reader(chooser, spellings, spelt, phrases)))
 
     terms = placed(memory.entries, spelt, chooser)
+    del spelt  # as large as the terms
     definitions = filter(None, map(chooser.definitions.get, terms.forms))
     usage = chooser.usage.only(chooser.spellings(spellings, memory.usage), list(definitions))
     memory = replace(memory, terms=terms).counting(usage, lexicon)

@@ -3,11 +3,12 @@
 Each step is least squares onto unit vectors, so an estimate's length is its expected cosine.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Bools, Floats, Ints, unit
+from .._util.arrays import Floats, Ints, unit
 
 _HALF_TRUSTED = 3  # occurrences
 _AGREEING = 0.25  # a cosine between guess and sentences, well below which they clash
@@ -18,6 +19,7 @@ _GATE_PENALTY = 3.0
 _MAP_PENALTY = 15.0
 _MEAN_PENALTY = 100  # words: a few would take their own topic for the corpus's background
 _FIELD_DAMPING = 0.25
+_N_KNOTS = 10
 
 
 class Clues(NamedTuple):
@@ -41,6 +43,19 @@ class Clues(NamedTuple):
         clash = self.trust * self.confidences * np.exp(-agreement / _AGREEING)
         return np.asarray(np.c_[np.ones_like(clash), self.trust, self.confidences, clash])
 
+    @property
+    def inputs(self) -> Floats:
+        """Of the map. Shape ``(n_words, 2 * width + 1)``."""
+        sentences = self.contexts * np.sqrt(self.trust)[:, None]
+        return np.asarray(np.c_[sentences, self.guesses / 2, np.ones_like(self.trust)])
+
+    def apart_from(self, background: Floats) -> "Clues":
+        return self._replace(contexts=unit(unit(self.contexts.astype(np.float32)) - background))
+
+    def gated(self, gates: Floats) -> Floats:
+        of_guesses, of_sentences = (self.factors @ gates).T[:, :, None]
+        return np.asarray(of_guesses * self.guesses + of_sentences * self.contexts)
+
 
 class Places(NamedTuple):
     """:param directions: Unit centred vectors. Shape ``(n_words, width)``, like ``topics``.
@@ -52,41 +67,48 @@ class Places(NamedTuple):
     topics: Floats
 
 
-def place(clues: Clues, is_known: Bools, targets: Floats) -> Places:
-    """:param targets: The known words' unit centred vectors. Shape ``(is_known.sum(), width)``."""
-    contexts = unit(clues.contexts.astype(np.float32))
-    topics = unit(contexts - _background(contexts[is_known]))
-    clues = clues._replace(contexts=topics)
-    known = Clues._make(values[is_known] for values in clues)
+@dataclass(frozen=True, eq=False)
+class Placer:
+    """:param background: What all the corpus's sentences share. Shape ``(width,)``, like ``field``.
+    :param field: What all its words share, which is easy to predict and makes them look alike.
+    :param gates: From a word's factors to how far to go along its guess and along its sentences.
+    :param mapping: From both to what is still missing.
+    :param errors: The confidence's usual error, at some of its values. Shape ``(2, n_knots)``.
+    """
 
-    # The model was trained on the known words, so it guesses them better than it expects to. Half
-    # of that is put down to having seen them, and half to their being common enough to be used.
-    flattery = _background((known.guesses * targets).sum(1) - known.confidences).clip(0)
-    targets = targets - flattery / 2 * known.guesses
+    background: Floats
+    field: Floats
+    gates: Floats
+    mapping: Floats
+    errors: Floats
 
-    gates = clues.factors @ _gate_weights(known, targets)
-    estimates = gates[:, :1] * clues.guesses + gates[:, 1:] * topics
+    @classmethod
+    def fit(cls, known: Clues, targets: Floats) -> Self:
+        """:param targets: The known words' unit centred vectors."""
+        # The model was trained on these words, and guesses them better than it expects to. Half of
+        # that is put down to having seen them, and half to their being common enough to be used.
+        flattery = _background((known.guesses * targets).sum(1) - known.confidences).clip(0)
+        targets = targets - flattery / 2 * known.guesses
 
-    # What is still missing, as a linear function of both.
-    inputs = np.c_[
-        topics * np.sqrt(clues.trust)[:, None], clues.guesses / 2, np.ones_like(gates[:, 0])
-    ]
-    estimates += inputs @ _ridge(inputs[is_known], targets - estimates[is_known], _MAP_PENALTY)
+        background = _background(unit(known.contexts.astype(np.float32)))
+        centred = known.apart_from(background)
+        gates = _gate_weights(centred, targets)
+        mapping = _ridge(centred.inputs, targets - centred.gated(gates), _MAP_PENALTY)
+        placer = cls(background, _background(targets), gates, mapping, np.zeros((2, 1)))
+        if len(targets) < _N_KNOTS:
+            return placer
+        directions, expected, _ = placer(known)
+        errors = (directions * targets).sum(1) - expected
+        groups = np.array_split(np.argsort(expected), _N_KNOTS)
+        knots = [(expected[group].mean(), _background(errors[group])) for group in groups]
+        return replace(placer, errors=np.transpose(knots))
 
-    # What all of a field's words share is the easiest to predict, and makes them look alike.
-    directions = unit(estimates - _FIELD_DAMPING * _background(targets))
-    expected = (directions * estimates).sum(1)
-    errors = (directions[is_known] * targets).sum(1) - expected[is_known]
-    return Places(directions, expected + _by_decile(errors, expected[is_known], expected), topics)
-
-
-def _by_decile(errors: Floats, known: Floats, scores: Floats) -> Floats:
-    """For each score, the usual error of the known words that scored alike."""
-    if len(known) < 10:
-        return np.zeros_like(scores)
-    groups = np.array_split(np.argsort(known), 10)
-    knots, heights = zip(*((known[g].mean(), _background(errors[g])) for g in groups), strict=True)
-    return np.asarray(np.interp(scores, knots, heights), np.float32)
+    def __call__(self, clues: Clues) -> Places:
+        clues = clues.apart_from(self.background)
+        estimates = clues.gated(self.gates) + clues.inputs @ self.mapping
+        directions = unit(estimates - _FIELD_DAMPING * self.field)
+        expected = (directions * estimates).sum(1)
+        return Places(directions, expected + np.interp(expected, *self.errors), clues.contexts)
 
 
 def _background(values: Floats) -> Floats:
@@ -94,7 +116,7 @@ def _background(values: Floats) -> Floats:
 
 
 def _gate_weights(known: Clues, targets: Floats) -> Floats:
-    """From the factors to how far to go along the guess and along the sentences. Shape ``(4, 2)``.
+    """Shape ``(4, 2)``.
 
     New words' spelling misleads more often than known words' does, so each known word is shown
     again with another's guess.

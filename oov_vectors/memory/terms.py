@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._util.arrays import unit
+from .._util.arrays import Floats, Ints, unit
 from ..results import Prediction, Typos
 from .choosing import Chooser
-from .placing import Clues, place
+from .placing import Clues, Placer, Places
 from .recall import Recall, words_of
 from .state import Entries, Terms
 
-_LEAST_USUAL = 0.2  # likeness between a known word's row and its sentences
+_BLOCK = 4096  # words
+_LEAST_USUAL = 0.2
 _ROW_WEIGHT = 2.0
 _DEFINITION_WEIGHT = 1.5  # beside an estimate whose length is its confidence
 _MAX_CONFIDENCE = 0.99
@@ -25,25 +26,41 @@ def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
     lexicon, (words, counts, contexts) = chooser.lexicon, entries
     ids = lexicon.find(chooser.variants.key_for(word) or "" for word in words)
     is_read = np.asarray(contexts.any(1))
-    is_anchor = is_read & np.array([word in lexicon.table for word in words], bool)
-    clues = Clues(lexicon.directions(spelt.vectors), spelt.confidences, contexts, counts)
-    estimates, expected, topics = place(clues, is_anchor, unit(lexicon.centred(ids[is_anchor])))
 
-    # A key in another case keeps as much of its row as its sentences bear out.
-    keyed = np.flatnonzero(ids >= 0)
-    rows = unit(lexicon.centred(ids[keyed]))
-    likeness = (topics[keyed] * rows).sum(1)
-    usual = likeness[is_anchor[keyed]].sum() / max(is_anchor.sum(), 1)
-    trust = (likeness / max(usual, _LEAST_USUAL)).clip(0, 1) ** 2
-    estimates[keyed] = unit(estimates[keyed] + _ROW_WEIGHT * trust[:, None] * rows)
-    expected[keyed] += trust * ((estimates[keyed] * rows).sum(1) - expected[keyed])
+    def clues(numbers: Ints) -> Clues:
+        guesses = lexicon.directions(spelt.vectors[numbers])
+        return Clues(guesses, spelt.confidences[numbers], contexts[numbers], counts[numbers])
 
-    vectors = np.where(is_read[:, None], lexicon.of_typical_length(estimates), spelt.vectors)
-    confidences = np.where(is_read, expected.clip(0.01, _MAX_CONFIDENCE), spelt.confidences)
+    anchors = np.flatnonzero(is_read & np.array([word in lexicon.table for word in words], bool))
+    targets = unit(lexicon.centred(ids[anchors]))
+    placer = Placer.fit(clues(anchors), targets)
+    usual = (placer(clues(anchors)).topics * targets).sum() / max(len(anchors), 1)
+
     chosen = np.flatnonzero([chooser.is_term(word) for word in words])
-    forms, definitions = list(map(chooser.form, words)), list(map(chooser.definition, words))
-    terms = Terms(words, forms, definitions, counts, vectors, confidences, *Typos.none(len(words)))
-    return terms.only(chosen[np.argsort(-counts[chosen], kind="stable")])
+    chosen = chosen[np.argsort(-counts[chosen], kind="stable")]
+    vectors, confidences = spelt.vectors[chosen], spelt.confidences[chosen]
+    for some in np.array_split(np.flatnonzero(is_read[chosen]), len(chosen) // _BLOCK + 1):
+        keys = ids[chosen[some]]
+        rows = unit(lexicon.centred(keys)) * (keys >= 0)[:, None]
+        directions, expected = _with_rows(placer(clues(chosen[some])), rows, usual)
+        vectors[some] = lexicon.of_typical_length(directions)
+        confidences[some] = expected.clip(0, _MAX_CONFIDENCE)
+
+    terms = [words[number] for number in chosen.tolist()]
+    forms, definitions = list(map(chooser.form, terms)), list(map(chooser.definition, terms))
+    typos = Typos.none(len(terms))
+    return Terms(terms, forms, definitions, counts[chosen], vectors, confidences, *typos)
+
+
+def _with_rows(places: Places, rows: Floats, usual: float) -> tuple[Floats, Floats]:
+    """A key in another case keeps as much of its row as its sentences bear out.
+
+    :param rows: Unit centred vectors; zeros for a word that has no key.
+    :param usual: The likeness between a known word's row and its sentences.
+    """
+    trust = ((places.topics * rows).sum(1) / max(usual, _LEAST_USUAL)).clip(0, 1) ** 2
+    directions = unit(places.directions + _ROW_WEIGHT * trust[:, None] * rows)
+    return directions, trust * (directions * rows).sum(1) + (1 - trust) * places.confidences
 
 
 def defined(recall: Recall) -> Terms:

@@ -169,7 +169,9 @@ class Lexicon:
 
     def directions(self, vectors: Floats) -> Floats:
         """Vectors of the table's space as unit centred ones. Zeros stay zeros."""
-        return np.asarray(unit(vectors - self.mean) * vectors.any(1, keepdims=True), np.float32)
+        centred = np.asarray(vectors - self.mean, np.float32)
+        centred *= vectors.any(1, keepdims=True) / np.maximum(norms(centred), 1e-12)
+        return centred
 
     def of_typical_length(self, directions: Floats) -> Floats:
         """Vectors of the table's space that lie this way from its mean."""
