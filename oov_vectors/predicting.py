@@ -1,6 +1,6 @@
 """From words to vectors and corrections: by the table where it can answer, or else by the model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -12,7 +12,7 @@ from .corpus.contexts import Contexts, Sentence
 from .models.calibration import Calibration, PhraseCalibration
 from .models.protocol import Model
 from .models.rules.sentences import topics
-from .queries import Estimates, Queries
+from .queries import Estimates, Queries, Suspects
 from .results import Explanation, Prediction, Source, Typos, Weighted
 from .spelling.early import EarlySpeller
 from .spelling.guesses import same_word_probabilities
@@ -23,11 +23,10 @@ from .tables.variants import Match, Variants
 from .text.cases import in_case_of
 from .text.forms import fold
 
-# Of a typo's vector. A doubtful one keeps some of its own meaning, in case it is a word after all.
-_CORRECTED_SHARE, _CERTAIN = 0.75, 300
-
 Given: TypeAlias = list[list[Sentence]] | Contexts | None
 """Each word's sentences, once they are checked."""
+Decided: TypeAlias = dict[int, Correction]
+"""By position, the likeliest correction of each word that may be a typo."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +46,6 @@ class Predictor:
     def variants(self) -> Variants:
         return Variants(self.lexicon.table, self.lang, self.lexicon)
 
-    @default_errstate()
     def predict(
         self,
         words: list[str],
@@ -55,6 +53,13 @@ class Predictor:
         ignore_known: bool = False,
         correct_typos: bool = True,
     ) -> Prediction:
+        return self.answer(words, contexts, ignore_known, correct_typos)[0]
+
+    @default_errstate()
+    def answer(
+        self, words: list[str], contexts: Given, ignore_known: bool, correct_typos: bool
+    ) -> tuple[Prediction, Callable[[], Decided]]:
+        """Also a way to the imputed words' corrections alone, which spares deciding on the keys."""
         vectors = np.empty((len(words), self.lexicon.width), np.float32)
         confidences = np.ones(len(words), np.float32)
         sources = [Source.IMPUTED] * len(words)
@@ -64,24 +69,36 @@ class Predictor:
         for position, match in matches.items():
             sources[position] = Source.KNOWN if match.key == words[position] else Source.VARIANT
         missing = np.array([n for n in range(len(words)) if n not in matches], int)
-        decided, is_mending = {}, correct_typos and self._mends
-        if is_mending and len(missing):
-            decided = self._decide(words, contexts, missing, ignore_known)
+        decided: Decided = {}
+        undecided: list[tuple[Ints, Suspects]] = []
         for positions, queries in self._batches(words, contexts, missing, correct_typos):
             estimates = self._estimate(queries)
             expected = self._confidences(queries, estimates)
-            self._mend(estimates, expected, [*map(decided.get, positions.tolist())])
+            if correct_typos and self._mends:
+                decided |= self._decide(
+                    words, contexts, positions, estimates.suspects, ignore_known
+                )
+                self._mend(estimates, expected, [*map(decided.get, positions.tolist())])
+            elif correct_typos:
+                undecided.append((positions, estimates.suspects))
             vectors[positions] = self.lexicon.uncentred(estimates.vectors)
             confidences[positions] = expected
             for position in positions[~estimates.informed].tolist():
                 vectors[position], sources[position] = 0, Source.NONE
 
         @default_errstate()
-        def find_typos() -> Typos:
-            others = np.fromiter(matches if is_mending else range(len(words)), int)
-            return _typos(len(words), decided | self._decide(words, contexts, others))
+        def decide_imputed() -> Decided:
+            while undecided:
+                decided.update(self._decide(words, contexts, *undecided.pop()))
+            return decided
 
-        return Prediction(vectors, confidences, sources, find_typos if correct_typos else None)
+        @default_errstate()
+        def find_typos() -> Typos:
+            of_keys = self._decide(words, contexts, np.fromiter(matches, int)) if matches else {}
+            return _typos(len(words), decide_imputed() | of_keys)
+
+        found = Prediction(vectors, confidences, sources, find_typos if correct_typos else None)
+        return found, decide_imputed
 
     @default_errstate()
     def find_typos(self, words: list[str], contexts: Given = None) -> Typos:
@@ -148,29 +165,34 @@ class Predictor:
         return {n: m for n, m in matches.items() if n not in overruled} if overruled else matches
 
     def _decide(
-        self, words: list[str], contexts: Given, positions: Ints, ignore_known: bool = False
-    ) -> dict[int, Correction]:
-        """By position, the likeliest correction of those of these words that may be typos."""
+        self,
+        words: list[str],
+        contexts: Given,
+        positions: Ints,
+        suspects: Suspects | None = None,
+        ignore_known: bool = False,
+    ) -> Decided:
+        """:param suspects: The model's, if it has just imputed the words at these positions."""
 
         def topics_of(chosen: list[int]) -> Floats:
             return self._topics(words, contexts, positions[chosen])
 
+        def suspects_of(chosen: list[int]) -> Suspects:
+            if suspects is not None:
+                return suspects[chosen]
+            batches = self._queries(words, contexts, positions[chosen], self._is_early)
+            return np.concatenate([self._estimate(queries).suspects for _, queries in batches])
+
         speller, lexicon, places = self._speller, self.lexicon, positions.tolist()
         spelt = [lexicon.orthography.respell(words[n]) for n in places]
-        keys = np.full(len(spelt), -1) if ignore_known else lexicon.find(spelt)
-        if self._is_early:
-            proposed = np.full(len(words), -1)
-            for new, queries in self._queries(words, contexts, positions[keys < 0], True):
-                proposed[new] = self.model.corrections(queries)
-            found = EarlySpeller(speller).weigh(
-                Queries.of(spelt, keys), proposed[positions], topics_of if contexts else None
-            )
-        else:
-            found = speller.weigh_all(spelt, keys.tolist(), topics_of if contexts else None)
+        keys = [-1] * len(spelt) if ignore_known else lexicon.find(spelt).tolist()
+        weigh_all = EarlySpeller(speller).weigh_all if self._is_early else speller.weigh_all
+        found = weigh_all(spelt, keys, suspects_of, topics_of if contexts else None)
+        is_imputed = suspects is not None
         return {
             places[n]: speller.conclude(spelt[n], odds)
             for n, odds in found.items()
-            if odds and (ignore_known or self._is_itself(words[places[n]]))
+            if odds and ((is_imputed and keys[n] < 0) or self._is_itself(words[places[n]]))
         }
 
     def _is_itself(self, word: str) -> bool:
@@ -183,13 +205,17 @@ class Predictor:
         return [meant or word for word, meant in zip(words, corrections, strict=True)]
 
     def _mend(self, estimates: Estimates, expected: Floats, found: list[Correction | None]) -> None:
-        """Move each typo's estimate towards its correction's row, and all the way if certain."""
-        typos = [(n, c.id, c.probability) for n, c in enumerate(found) if c and c.id >= 0]
+        """Move each typo's estimate towards its correction's row, the further the surer it is.
+
+        It keeps some of its own meaning, in case it is a word after all: more, the better the model
+        can read it as it stands.
+        """
+        typos = [(n, *c[1:]) for n, c in enumerate(found) if c and c.id >= 0]
         if not typos:
             return
-        places, ids, chances = map(np.array, zip(*typos, strict=True))
+        places, ids, chances, odds = map(np.array, zip(*typos, strict=True))
         rows, literal = self.lexicon.centred(ids), estimates.vectors[places]
-        shares = _CORRECTED_SHARE * chances + (1 - _CORRECTED_SHARE) * chances**_CERTAIN
+        shares = odds / (odds + self.model.half_way_odds * expected[places])
         mixed = literal + (rows - literal) * shares.astype(np.float32)[:, None]
         if_typo, if_meant = cosines(np.array([rows, literal]), mixed)
         if_meant *= expected[places]
@@ -263,10 +289,10 @@ class Predictor:
         return Contexts.of(words, sentences, ids=ids, lang=self.lang, respell=respell)
 
 
-def _typos(n_words: int, decided: dict[int, Correction]) -> Typos:
+def _typos(n_words: int, decided: Decided) -> Typos:
     typos = Typos.none(n_words)
     for position, correction in decided.items():
-        typos.corrections[position], _, typos.probabilities[position] = correction
+        typos.corrections[position], _, typos.probabilities[position], _ = correction
     return typos
 
 

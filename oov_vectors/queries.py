@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._util.arrays import Bools, Floats, Ints, cosines
 from .corpus.contexts import Contexts
@@ -15,6 +16,10 @@ from .text.spellings import Spellings
 
 _MAX_WORDS = 512
 _MAX_SENTENCES = 1024
+
+SUSPECT = np.dtype([("id", np.int64), ("odds", np.float32)])
+"""A word that a query may misspell, or -1, and what the model adds to the log-odds of that."""
+Suspects: TypeAlias = NDArray[np.void]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +81,7 @@ class Estimates(NamedTuple):
         itself. Shape ``(n_words,)``, like the next two.
     :param certainty: The confidence of that share, which held-out rows cannot calibrate.
     :param composed: The share that comes from reading the word as several known words.
+    :param suspects: For the spelling decision. Shape ``(n_words, n_suspects)``, of :data:`SUSPECT`.
     """
 
     vectors: Floats
@@ -84,11 +90,14 @@ class Estimates(NamedTuple):
     reread: Floats
     certainty: Floats
     composed: Floats
+    suspects: Suspects
 
     @classmethod
     def literal(cls, vectors: Floats, signals: Floats, informed: Bools) -> Self:
         """Estimates that take each word as it stands."""
-        return cls(vectors, signals, informed, *np.zeros((3, len(vectors)), np.float32))
+        reread, certainty, composed = np.zeros((3, len(vectors)), np.float32)
+        suspects = np.empty((len(vectors), 0), SUSPECT)
+        return cls(vectors, signals, informed, reread, certainty, composed, suspects)
 
 
 class Evidence(NamedTuple):

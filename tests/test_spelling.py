@@ -10,7 +10,9 @@ from spacy.ml.staticvectors import StaticVectors
 from oov_vectors import Source, fit
 from oov_vectors._util.arrays import cosines
 from oov_vectors.fitting import fit_without_training
+from oov_vectors.models.fusion.model import Fusion
 from oov_vectors.predicting import Predictor
+from oov_vectors.queries import SUSPECT
 from oov_vectors.spelling.usage import Usage
 from oov_vectors.tables.table import Table
 
@@ -19,7 +21,7 @@ TOPICS = {
     "home": "we d s child company morning garden kitchen window weed dinner",
     "clinic": "tumor patient biopsy surgery cancer rental motor trial",
     "woods": "trail forest hiking mountain river",
-    "shop": "iPhone YouTube don't receive doctor",
+    "shop": "iPhone YouTube don't do nt receive doctor",
 }
 
 
@@ -75,6 +77,33 @@ def test_right_words_are_left_alone(model, age):
 def test_a_correction_keeps_the_writers_capitals_and_apostrophe(model):
     assert model.correct(["iPhoen", "YouTbue", "dno't"]) == ["iPhone", "YouTube", "don't"]
     assert model.correct(["compnay's"]) == ["company's"]
+
+
+@pytest.mark.parametrize("age", [lambda model: model, saved_in_format_2], ids=["new", "early"])
+def test_known_parts_hide_no_typo(model, age):
+    assert age(model).correct(["do'nt", "YouTbue"]) == ["don't", "YouTube"]
+
+
+def test_an_abbreviations_plural_is_no_typo(model):
+    assert model.correct(["KITCHNE", "KITCHNs"]) == ["KITCHEN", "KITCHNs"]
+
+
+@pytest.mark.parametrize("age", [lambda model: model, saved_in_format_2], ids=["new", "early"])
+def test_the_network_reads_a_word_once(fitted, toy, age, monkeypatch):
+    imputer, read = age(fitted("fusion")).learn(glossary={"zorbicin": toy.stems[1]}), []
+    analyse = Fusion.analyse
+    monkeypatch.setattr(Fusion, "analyse", lambda m, q: read.extend(q.words) or analyse(m, q))
+    words = [swapped(toy.stems[0]), "zorbicni"]
+    assert imputer.predict(words).corrections == [toy.stems[0], "zorbicin"]
+    assert [read.count(word) for word in words] == [1, 1]
+
+
+def test_the_networks_opinion_counts(model):
+    speller, ids = predictor(model)._speller, model.lexicon.ids
+    for favoured in ("trial", "trail"):
+        suspects = np.array([[(ids[favoured], 3)]], SUSPECT)
+        [odds] = speller.weigh_all(["triail"], [-1], suspects.__getitem__, None).values()
+        assert speller.conclude("triail", odds).word == favoured
 
 
 @pytest.mark.parametrize("name", ["fusion", "grm", "subatt", "ngram"])

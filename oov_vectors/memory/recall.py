@@ -126,19 +126,16 @@ class Recall:
         self, words: list[str], contexts: Given, ignore_known: bool, correct_typos: bool
     ) -> Prediction:
         """The model's answers, but for the phrases and the typos that a remembered word is in."""
-        found = self.predictor.predict(words, contexts, ignore_known, correct_typos)
+        found, decide = self.predictor.answer(words, contexts, ignore_known, correct_typos)
         new = [n for n, source in enumerate(found.sources) if source not in _FROM_THE_TABLE]
         if phrases := [n for n in new if self._is_composed(words[n])]:
             meanings, found.confidences[phrases] = self._compose([words[n] for n in phrases])
             found.vectors[phrases] = self.lexicon.of_typical_length(meanings)
-        if correct_typos and new and (terms := self.memory.terms):
-            places = np.array(new)
-            typos = self.predictor.find_typos([words[n] for n in new], _select(contexts, places))
-            meant = self.numbers(word or "" for word in typos.corrections)
-            places, chances = places[meant >= 0], typos.probabilities[meant >= 0]
-            meant = meant[meant >= 0]
-            found.vectors[places] = terms.vectors[meant]
-            found.confidences[places] = terms.confidences[meant] * chances
+        if terms := self.memory.terms:
+            for n, (word, _, probability, _) in decide().items():
+                if word and (meant := self.numbers([word])[0]) >= 0:
+                    found.vectors[n] = terms.vectors[meant]
+                    found.confidences[n] = terms.confidences[meant] * probability
         for n in new:
             found.sources[n] = Source.IMPUTED if found.confidences[n] else found.sources[n]
         return found

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 
-from .._util.arrays import Arrays, Ints
+from .._util.arrays import Arrays
 from ..queries import Estimates, Evidence, Queries
 from ..retrieval.relatives import RelativeIndex
 from ..settings import Settings
@@ -19,12 +19,17 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 class Model(Protocol[SettingsT]):
-    """Estimates centred vectors. A word's answer never depends on the others in its batch."""
+    """Estimates centred vectors. A word's answer never depends on the others in its batch.
+
+    :param half_way_odds: The log-odds of a typo at which an estimate of confidence 1 is moved half
+        way to its correction's row.
+    """
 
     name: ClassVar[str]
     settings_class: ClassVar[type[Settings]]
     reads_context: ClassVar[bool]
     needs_corpus: ClassVar[bool] = False
+    half_way_odds: ClassVar[float] = 3.0
 
     settings: SettingsT
 
@@ -40,10 +45,6 @@ class Model(Protocol[SettingsT]):
 
     def typo_priors(self) -> Priors:
         return Priors()
-
-    def corrections(self, queries: Queries) -> Ints:
-        """For the early speller, the id of the word that each new word misspells, or -1."""
-        return np.full(len(queries), -1)
 
     def relative_index(self) -> RelativeIndex | None:
         """The model's index, if it has one, so that spelling correction need not build its own."""

@@ -1,7 +1,7 @@
 """The corrections of models that were saved in formats 1 and 2, which keep their answers."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from ..queries import Queries
 from ..retrieval.likeness import compare
 from ..text.forms import fold
 from ..text.spellings import MAX_LENGTH
-from ..text.splitting import is_capitalised, is_word
-from .speller import ALWAYS_RIGHT, MOSTLY_RIGHT, Odds, Speller
+from ..text.splitting import is_camel_case, is_capitalised, is_word
+from .speller import ALWAYS_RIGHT, MOSTLY_RIGHT, Odds, Speller, SuspectsOf, TopicsOf
 
 _ODDS = 2.5  # of each correction, which comes with no probability of its own
 _ANY_COST = 50
@@ -34,39 +34,43 @@ class EarlySpeller:
 
     speller: Speller
 
-    def weigh(
-        self, queries: Queries, proposed: Ints, topics_of: Callable[[list[int]], Floats] | None
+    def weigh_all(
+        self, words: list[str], keys: list[int], suspects_of: SuspectsOf, topics_of: TopicsOf | None
     ) -> dict[int, Odds]:
-        """By position, for the words that may be typos.
-
-        :param proposed: The model's corrections, or -1.
-        """
-        speller, words, keys = self.speller, queries.words, queries.own_ids
+        """As :meth:`Speller.weigh_all`. A word's one suspect is the model's correction."""
+        speller = self.speller
         size, found = len(speller.lexicon), {}
-        rare = np.flatnonzero((keys < 0) | (keys >= ALWAYS_RIGHT * size)).tolist()
+        rare = [n for n, key in enumerate(keys) if not 0 <= key < ALWAYS_RIGHT * size]
         rare = [n for n in rare if 2 < len(words[n]) <= MAX_LENGTH and is_word(words[n])]
         rare = [n for n in rare if not speller.is_meant(fold(words[n]))]
-        if (keys[rare] >= 0).any() and speller.rows.trust:
-            found = speller.weigh_all(words, np.maximum(keys, 0).tolist(), topics_of)
+        if any(keys[n] >= 0 for n in rare) and speller.rows.trust:
+            found = speller.weigh_all(words, [max(key, 0) for key in keys], suspects_of, topics_of)
             rare = [n for n in rare if keys[n] < 0]
-        chosen = self._correct(queries.select(np.array(rare, int)), proposed[rare]).tolist()
-        for n, meant, key in zip(rare, chosen, keys[rare].tolist(), strict=True):
+        if not rare:
+            return found
+        queries = Queries.of([words[n] for n in rare], np.array([keys[n] for n in rare]))
+        proposed, is_new = np.full(len(rare), -1), queries.own_ids < 0
+        if is_new.any():
+            suspects = suspects_of(list(compress(rare, is_new)))
+            proposed[is_new] = suspects["id"].max(1, initial=-1)
+        for n, meant in zip(rare, self._correct(queries, proposed).tolist(), strict=True):
             odds, form = {}, fold(words[n])
             if meant >= 0 and _has_apostrophe(speller.lexicon.forms[meant]) >= _has_apostrophe(
                 form
             ):
                 odds[meant] = _ODDS
             found[n] = speller.by_usage(form, odds)
-            if speller.usage.forms:
-                found[n] |= {m: v for m, v in speller.weigh(words[n], key).items() if m >= size}
+            if not odds and is_camel_case(words[n]):  # which the model reads as several words
+                found[n] = speller.weigh(words[n], keys[n])
+            elif speller.usage.forms:
+                found[n] |= {m: v for m, v in speller.weigh(words[n], keys[n]).items() if m >= size}
         return found
 
     def _correct(self, queries: Queries, proposed: Ints) -> Ints:
         """The id of the word that each query misspells, or -1, as in the model's ``proposed``."""
         lexicon, spellings = self.speller.lexicon, queries.spellings
         edits = compare(spellings.words, (lexicon.forms[w] for w in proposed.tolist())).edits
-        is_near = edits <= _MAX_EDITS + (spellings.lengths > _LONG_WORD)
-        is_taken = is_near & (proposed >= 0) & (queries.own_ids < 0)
+        is_taken = (proposed >= 0) & (edits <= _MAX_EDITS + (spellings.lengths > _LONG_WORD))
         meant = np.where(is_taken, proposed, self._by_edits(queries))
         # The nearest key may be a misspelling itself.
         keys = meant[meant >= 0]

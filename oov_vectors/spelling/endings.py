@@ -22,7 +22,7 @@ class Endings:
 
     def differ_by_one(self, form: str, other: str) -> bool:
         """Whether one of the two is the other with a usual ending."""
-        stem, longer = sorted((form, other), key=len)
+        stem, longer = (form, other) if len(form) < len(other) else (other, form)
         return longer.startswith(stem) and longer[len(stem) :] in self._usual
 
     def is_inflected(self, form: str) -> bool:

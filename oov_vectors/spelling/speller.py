@@ -1,8 +1,8 @@
 """A noisy channel: each word that could have been meant, against the spelling as it stands."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from math import exp, inf, log
 from typing import NamedTuple, TypeAlias
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from .._util.arrays import Floats, unit
 from ..models.rules.settings import Priors
+from ..queries import Suspects
 from ..retrieval.relatives import RelativeIndex, index_deletions
 from ..retrieval.segmentation import cut_at_function_word
 from ..tables.lexicon import Lexicon
@@ -27,6 +28,9 @@ Odds: TypeAlias = dict[int, float]
 
 The ids are the lexicon's, and then those of ``Usage.words``.
 """
+# From some of the words' positions. Few words need either, and both take time.
+SuspectsOf: TypeAlias = Callable[[list[int]], Suspects]
+TopicsOf: TypeAlias = Callable[[list[int]], Floats]
 
 # Ranks, as shares of the table's size.
 ALWAYS_RIGHT, MOSTLY_RIGHT = 0.01, 0.06
@@ -35,14 +39,15 @@ _NEW_RANK, _TYPO_RANK = 3, 0.27
 
 _INDEXED_WORDS = 100_000
 _RARER = 2  # a misspelt key's rank is at least this many times its word's
+_DOUBTFUL = 0.1  # a word that is so likely a misspelling is not what anyone meant
 _NEW_FIT, _NAME_FIT = 0.03, 0.15  # the least cosine with its sentence of a word that has no row
 
 # Log-odds, and weights in them.
-_RANK_WEIGHT, _LENGTH_WEIGHT, _ROW_OVER_RANK = 1.25, 3.7, 0.8
-_NEW, _KEY, _STRETCHED, _INFLECTED, _GRAMMAR = -6.8, -3.0, 4.0, -2.5, -4.0
+_RANK_WEIGHT, _LENGTH_WEIGHT, _ROW_OVER_RANK = 1.15, 3.2, 0.8
+_NEW, _KEY, _STRETCHED, _INFLECTED, _GRAMMAR = -5.7, -3.4, 4.0, -1.5, -4.0
 _UNTRUSTED_ROWS = -1.0  # where likeness alone must do, which inflections have too
-_NEW_CAPITAL, _NAME_FOR_NAME, _NAME_KEY, _CAPITAL_KEY = 1.5, 1.0, -3.0, -1.0
-_SENTENCE_WEIGHT, _MAX_SENTENCE = 10.0, 4.0
+_NAME_FOR_NAME, _NAME_KEY, _CAPITAL_KEY = 2.0, -2.4, -0.9
+_SENTENCE_WEIGHT, _MAX_SENTENCE, _MAX_ROW = 10.0, 4.0, 4.0
 _MAX_COST, _HOPELESS, _WORTH_FOLLOWING = 10.0, -4.0, -2.5
 
 
@@ -52,11 +57,13 @@ class Correction(NamedTuple):
     :param word: In the writer's case; None unless it is more likely than not.
     :param id: That word's lexicon id, or -1.
     :param probability: That it is the word that was meant.
+    :param odds: The log-odds that the spelling is a typo for any word.
     """
 
     word: str | None
     id: int
     probability: float
+    odds: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +78,7 @@ class Speller:
     usage: Usage
     priors: Priors
     lang: str
+    _followed_to: dict[int, int] = field(default_factory=dict, init=False)
 
     @cached_property
     def slips(self) -> Slips:
@@ -84,23 +92,25 @@ class Speller:
 
     def is_meant(self, form: str) -> bool:
         """Whether it is listed, or known words that an apostrophe joins, as *we'd* is."""
-        parts = form.replace("’", "'").split("'")
-        is_joined = len(parts) > 1 and all(part in self.lexicon.ids for part in parts if part)
-        return is_joined or form in self.usage.listed
+        if form in self.usage.listed:
+            return True
+        if "'" not in form and "’" not in form:
+            return False
+        (head, tail), ids = _cut_at_apostrophe(form), self.lexicon.ids
+        if form not in ids and tail[2:] and head + tail[1] + tail[0] + tail[2:] in ids:
+            return False  # it came a letter early, as in did'nt
+        return all(part in ids for part in form.replace("’", "'").split("'") if part)
 
     def weigh_all(
-        self,
-        words: Sequence[str],
-        keys: Sequence[int],
-        topics_of: Callable[[list[int]], Floats] | None,
+        self, words: list[str], keys: list[int], suspects_of: SuspectsOf, topics_of: TopicsOf | None
     ) -> dict[int, Odds]:
-        """By position, for the words that may be typos.
-
-        :param topics_of: From positions to what those words' sentences are about.
-        """
+        """By position, for the words that may be typos."""
         least = ALWAYS_RIGHT * self._size
         rare = (n for n, key in enumerate(keys) if not 0 <= key < least)
         found = {n: odds for n in rare if (odds := self.weigh(words[n], keys[n]))}
+        if new := [n for n in found if keys[n] < 0]:
+            for n, suspects in zip(new, map(dict, suspects_of(new).tolist()), strict=True):
+                found[n] = {m: v + suspects.get(m, 0) for m, v in found[n].items()}
         if topics_of and found:
             for n, topic in zip(found, unit(topics_of(list(found))), strict=True):
                 if topic.any():
@@ -112,27 +122,26 @@ class Speller:
         form, size, usage = fold(word), self._size, self.usage
         if len(form) > MAX_PHRASE_LENGTH or not is_word(form) or self.is_meant(form):
             return {}
-        if not (odds := self._slips(word, form, key)):
+        if not (slips := self._slips(word, form, key)):
             return self._weigh_stem(word)
-        # A short string lies near some word by chance.
-        length = log(min(len(form), MAX_LENGTH))
-        if key < 0:
-            prior = _NEW + _LENGTH_WEIGHT * length + log(self.priors.typo_odds + 1e-30)
-        else:
-            prior = _KEY + length + _UNTRUSTED_ROWS * (1 - self.rows.trust)
-        prior += _INFLECTED * self._endings.is_inflected(form)
-        offset = _EQUALLY_COMMON * size + 1
-        rarity = (_NEW_RANK * size if key < 0 else key) + offset
-        if key >= 0:  # a row that shows a typo outweighs its rank, which is high for *teh*
-            rarity *= (_TYPO_RANK * size / rarity) ** (_ROW_OVER_RANK * self.rows.trust)
-        for meant in odds:
+        prior, offset, odds = self._prior(form, key), _EQUALLY_COMMON * size + 1, {}
+        least = _HOPELESS - _MAX_ROW * (key >= 0)  # the rows of the others need no reading
+        for meant, value in slips.items():
             rank = min(meant, size, usage.rank(self._form(meant))) if usage.counts else meant
-            odds[meant] += prior + _RANK_WEIGHT * log(rarity / (rank + offset))  # by Zipf's law
+            value += prior - _RANK_WEIGHT * log(rank + offset)  # by Zipf's law
+            if value > least:
+                odds[meant] = value
         if key >= 0 and (known := [meant for meant in odds if meant < size]):
             for meant, evidence in zip(known, self.rows.weigh(key, known), strict=True):
                 odds[meant] += evidence
-        is_grammar = partial(self._endings.differ_by_one, form)
-        odds = {m: v + _GRAMMAR * is_grammar(self._form(m)) for m, v in _hopeful(odds).items()}
+            odds = _hopeful(odds)
+        if not odds:
+            return odds
+        inflected = _INFLECTED * self._endings.is_inflected(form)
+        for meant in odds:
+            odds[meant] += inflected + _GRAMMAR * self._endings.differ_by_one(
+                form, self._form(meant)
+            )
         if is_capitalised(word):
             odds = {meant: odds[meant] + self._by_capitals(word, key, meant) for meant in odds}
         return self.by_usage(form, odds)
@@ -144,13 +153,25 @@ class Speller:
 
     def conclude(self, word: str, odds: Odds) -> Correction:
         meant, probability = _likeliest(odds)
+        total = log(sum(map(exp, odds.values())) + 1e-30)
         if probability <= 0.5:
-            return Correction(None, -1, probability)
+            return Correction(None, -1, probability, total)
         source, tail = self._written(meant), ""
         if not _cut_at_apostrophe(source)[1]:
             word, tail = _cut_at_apostrophe(word)
         written = in_case_of(word, source, self.lang) + tail
-        return Correction(written, meant if meant < self._size else -1, probability)
+        return Correction(written, meant if meant < self._size else -1, probability, total)
+
+    def _prior(self, form: str, key: int) -> float:
+        """By the spelling's own length and rarity. A short string lies near some word by chance."""
+        length, size = log(min(len(form), MAX_LENGTH)), self._size
+        if key < 0:
+            prior = _NEW + _LENGTH_WEIGHT * length + log(self.priors.typo_odds + 1e-30)
+            return prior + _RANK_WEIGHT * log(_NEW_RANK * size)
+        trust, rarity = self.rows.trust, key + _EQUALLY_COMMON * size + 1
+        # A row that shows a typo outweighs its rank, which is high for *teh*.
+        rarity *= (_TYPO_RANK * size / rarity) ** (_ROW_OVER_RANK * trust)
+        return _KEY + length + _UNTRUSTED_ROWS * (1 - trust) + _RANK_WEIGHT * log(rarity)
 
     def _by_sentences(self, word: str, key: int, odds: Odds, topic: Floats) -> Odds:
         """Favour whichever spelling suits the sentences better.
@@ -167,17 +188,22 @@ class Speller:
 
     def _followed(self, odds: Odds) -> Odds:
         """A word that is a misspelling itself gives way to its own correction."""
-        if sum(map(exp, odds.values())) <= 1:
+        if max(odds) < MOSTLY_RIGHT * self._size or sum(map(exp, odds.values())) <= 1:
             return odds
         merged: Odds = {}
         least = max(odds.values()) + _WORTH_FOLLOWING
         for meant, value in odds.items():
             if meant >= MOSTLY_RIGHT * self._size and value > least:
-                key = meant if meant < self._size else -1
-                better, probability = _likeliest(self.weigh(self._form(meant), key))
-                meant = better if probability > 0.5 else meant
+                meant = self._well_spelt(meant)
             merged[meant] = log(exp(merged[meant]) + exp(value)) if meant in merged else value
         return merged
+
+    def _well_spelt(self, word: int) -> int:
+        if word not in self._followed_to:
+            key = word if word < self._size else -1
+            better, probability = _likeliest(self.weigh(self._form(word), key))
+            self._followed_to[word] = better if probability > _DOUBTFUL else word
+        return self._followed_to[word]
 
     def _slips(self, word: str, form: str, key: int) -> Odds:
         """The words that it may be a slip for, with the odds of the slip alone."""
@@ -207,14 +233,15 @@ class Speller:
         if key >= 0:
             is_name = not lexicon.is_cased or is_capitalised(lexicon.words[key])
             return _NAME_KEY if is_name or word.isupper() else _CAPITAL_KEY
-        if is_capitalised(word[1:]) and not word[:-1].isupper():  # as an abbreviation's plural is
+        if is_capitalised(word[1:]) and not word.isupper():
+            if word[:-1].isupper():
+                return -inf  # an abbreviation's plural
             written = in_case_of(word, source, self.lang)
             if is_capitalised(written[1:]) and (written == source or written in lexicon.table):
                 return 0  # as iPhoen has the capitals of iPhone
             if is_camel_case(word):
                 return -inf
-        as_name = log(self.priors.name_odds) + _NEW_CAPITAL
-        return min(as_name + _NAME_FOR_NAME * is_capitalised(source), 0)
+        return min(log(self.priors.name_odds) + _NAME_FOR_NAME * is_capitalised(source), 0)
 
     @cached_property
     def _size(self) -> int:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
+from ..._util.arrays import Arrays, Floats, under_prefix, with_prefix
 from ...corpus.contexts import Contexts
 from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
@@ -56,6 +56,7 @@ class Fusion(Model[FusionSettings]):
     name: ClassVar[str] = "fusion"
     settings_class: ClassVar[type[Settings]] = FusionSettings
     reads_context: ClassVar[bool] = True
+    half_way_odds: ClassVar[float] = 9.5  # its attention already leans on the word that was meant
 
     settings: FusionSettings
     index: FeatureIndex
@@ -121,9 +122,6 @@ class Fusion(Model[FusionSettings]):
     def typo_priors(self) -> Priors:
         return Priors(self.settings.typo_odds / FusionSettings.typo_odds, self.settings.name_odds)
 
-    def corrections(self, queries: Queries) -> Ints:
-        return rules.corrections(self.analyse(queries), queries, self.lexicon)
-
     def explain(self, query: Queries) -> Evidence:
         analysis, known = self.analyse(query), self.lexicon.words
         of_relatives, of_pieces = np.split(analysis.weights[0], [self.settings.n_relatives])
@@ -168,7 +166,9 @@ class Fusion(Model[FusionSettings]):
             informed |= features.piece_features[:, :, PIECE_FEATURES.index("size")].any(1)
         signals = np.array([expected, corrected, expected * corrected]).T
         certainty = analysis.probabilities.typos.max(1) * self.settings.trust_corrections
-        return Estimates(vectors, signals, informed, corrected, certainty, np.zeros_like(corrected))
+        suspect = rules.early_corrections if self.settings.early_speller else rules.suspects
+        composed, suspects = np.zeros_like(corrected), suspect(analysis, queries, self.lexicon)
+        return Estimates(vectors, signals, informed, corrected, certainty, composed, suspects)
 
     def to_arrays(self) -> Arrays:
         own = with_prefix("spelling", self.spelling) | {"fallbacks": self.fallbacks}

@@ -1,5 +1,5 @@
 from ..._util.arrays import Floats, Ints
-from ...queries import Queries
+from ...queries import Queries, Suspects
 from ...tables.lexicon import Lexicon
 from .features import Features
 from .model import Analysis, Fusion
@@ -19,4 +19,5 @@ def mix_in_corrections(
 def postprocess(
     estimates: Floats, analysis: Analysis, queries: Queries, model: Fusion
 ) -> Floats: ...
-def corrections(analysis: Analysis, queries: Queries, lexicon: Lexicon) -> Ints: ...
+def suspects(analysis: Analysis, queries: Queries, lexicon: Lexicon) -> Suspects: ...
+def early_corrections(analysis: Analysis, queries: Queries, lexicon: Lexicon) -> Suspects: ...

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.math cimport sqrtf
+from libc.math cimport expf, log1pf, sqrtf
 from libc.stdint cimport int64_t
 
 from oov_vectors._util.native cimport add_scaled, centre, dot, multiply, norm, softmax
@@ -11,12 +11,15 @@ from oov_vectors.models.fusion.columns cimport ONE_EDIT, THEIR_FIRST_CAPITAL
 from oov_vectors._util.arrays import unit
 from oov_vectors.models.fusion.spelling import N_CANDIDATES, SpellingEstimates, TypoProbabilities
 from oov_vectors.models.rules.settings import name_priors
+from oov_vectors.queries import SUSPECT
 from oov_vectors.text.splitting import is_capitalised
 
 cdef float NEGLIGIBLE = 0.01, LIKELY = 0.1, CLEAR_COINCIDENCE = 0.5
 cdef float DOUBTFUL = 0.15, SURE = 0.4  # expected cosines
 cdef float MAX_TOPIC = 0.3
 cdef double TOPIC_WEIGHT = 6, LIKELY_TYPO = 0.007
+# By logistic regression on real misspellings and right words, beside the speller's log-odds.
+cdef float LOGIT_WEIGHT = 0.32, LEAST_LOGIT = -8, COSINE_WEIGHT = 2.5, USUAL_COSINE = 0.2
 
 
 def apply_priors(reading, features, queries, settings):
@@ -176,9 +179,42 @@ def postprocess(estimates, analysis, queries, model):
     return finished
 
 
-def corrections(analysis, queries, lexicon):
-    """To correct a word takes less evidence than to give up its own meaning, if it is a slip.
+def suspects(analysis, queries, lexicon):
+    """What the network says for each relative being the word that was meant.
 
+    It has learnt made-up typos. And a misspelling's letters mostly point to its word's meaning,
+    where those of a word that only resembles another, as *intronic* does *intrinsic*, do not.
+    """
+    relatives = analysis.features.relatives
+    found = np.empty(relatives.shape, SUSPECT)
+    found["id"] = relatives
+    cdef float[:, :] odds = found["odds"]
+    cdef const float[:, ::1] logits = analysis.reading.typos, vectors = analysis.reading.vectors
+    cdef const float[::1] mean = lexicon.mean
+    cdef float[::1] row = np.empty(lexicon.width, np.float32)
+    cdef const float[:, ::1] table
+    cdef const int64_t[:, ::1] rows
+    table, rows = lexicon.float32_rows(relatives)
+    cdef int place, n_places = rows.shape[1], width = row.shape[0]
+    cdef float no_typo, length, cosine
+    cdef Py_ssize_t n
+    with nogil:
+        for n in range(rows.shape[0]):
+            no_typo = _log_sum(logits[n, n_places], logits[n, n_places + 1])
+            length = norm(&vectors[n, 0], width)
+            for place in range(n_places):
+                centre(&row[0], &table[rows[n, place], 0], &mean[0], 1, width)
+                cosine = dot(&vectors[n, 0], &row[0], width)
+                cosine /= max(length * norm(&row[0], width), <float>1e-12)
+                odds[n, place] = LOGIT_WEIGHT * max(logits[n, place] - no_typo, LEAST_LOGIT)
+                odds[n, place] += COSINE_WEIGHT * (cosine - USUAL_COSINE)
+    return found
+
+
+def early_corrections(analysis, queries, lexicon):
+    """Each word's one suspect, by the rule of formats 1 and 2.
+
+    To correct a word takes less evidence than to give up its own meaning, if it is a slip.
     A slip reuses its word's letters, all but one. Jargon only happens to lie near a word.
     """
     typos, relatives = analysis.probabilities.typos, analysis.features.relatives
@@ -190,7 +226,13 @@ def corrections(analysis, queries, lexicon):
         if len(differing) <= 1 and not is_capitalised(queries.words[n]):
             meant[n] = likeliest[n]
     meant[[n for n, phrase in analysis.phrases.items() if phrase.probability > 0.5]] = -1
-    return meant
+    found = np.zeros((len(meant), 1), SUSPECT)
+    found["id"][:, 0] = meant
+    return found
+
+
+cdef inline float _log_sum(float one, float other) noexcept nogil:
+    return max(one, other) + log1pf(expf(min(one, other) - max(one, other)))
 
 
 cdef inline void _turn_towards(

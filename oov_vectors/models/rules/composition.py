@@ -56,7 +56,7 @@ def compose(
 
     has_words = totals.any(1)
     probabilities = np.array([phrase.probability for phrase in listed], np.float32) * has_words
-    vectors, signals, informed, reread, certainty, composed = deepcopy(whole)
+    vectors, signals, informed, reread, certainty, composed, _ = deepcopy(whole)
     own = vectors[positions]
     whole_weights = np.where(marked, _MARKED_WHOLE_WEIGHT, _WHOLE_WEIGHT)
     totals += whole_weights * informed[positions, None] * unit(own)
@@ -65,7 +65,7 @@ def compose(
     is_stretched = np.array([phrase.is_correction for phrase in listed])[has_words]
     informed[moved], certainty[moved] = True, _STRETCHED_CERTAINTY
     reread[moved], composed[moved] = shares * is_stretched, shares * ~is_stretched
-    return Estimates(vectors, signals, informed, reread, certainty, composed)
+    return Estimates(vectors, signals, informed, reread, certainty, composed, whole.suspects)
 
 
 def described(evidence: Evidence, phrase: Phrase | None, lexicon: Lexicon) -> Evidence:
