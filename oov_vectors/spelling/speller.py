@@ -123,7 +123,7 @@ class Speller:
         if len(form) > MAX_PHRASE_LENGTH or not is_word(form) or self.is_meant(form):
             return {}
         if not (slips := self._slips(word, form, key)):
-            return self._weigh_stem(word)
+            return {} if form.isalnum() else self._weigh_stem(word)
         prior, offset, odds = self._prior(form, key), _EQUALLY_COMMON * size + 1, {}
         least = _HOPELESS - _MAX_ROW * (key >= 0)  # the rows of the others need no reading
         for meant, value in slips.items():
@@ -135,15 +135,16 @@ class Speller:
             for meant, evidence in zip(known, self.rows.weigh(key, known), strict=True):
                 odds[meant] += evidence
             odds = _hopeful(odds)
+        if odds and is_capitalised(word):
+            odds = _hopeful({m: odds[m] + self._by_capitals(word, key, m) for m in odds})
         if not odds:
             return odds
-        inflected = _INFLECTED * self._endings.is_inflected(form)
+        inflected, is_grammar = (
+            _INFLECTED * self._endings.is_inflected(form),
+            self._endings.differ_by_one,
+        )
         for meant in odds:
-            odds[meant] += inflected + _GRAMMAR * self._endings.differ_by_one(
-                form, self._form(meant)
-            )
-        if is_capitalised(word):
-            odds = {meant: odds[meant] + self._by_capitals(word, key, meant) for meant in odds}
+            odds[meant] += inflected + _GRAMMAR * is_grammar(form, self._form(meant))
         return self.by_usage(form, odds)
 
     def by_usage(self, form: str, odds: Odds) -> Odds:

@@ -6,7 +6,9 @@ from libc.math cimport expf, log1pf, sqrtf
 from libc.stdint cimport int64_t
 
 from oov_vectors._util.native cimport add_scaled, centre, dot, multiply, norm, softmax
-from oov_vectors.models.fusion.columns cimport ONE_EDIT, THEIR_FIRST_CAPITAL
+from oov_vectors.models.fusion.columns cimport (
+    EDITS_PER_LETTER, ONE_EDIT, THEIR_FIRST_CAPITAL, THEIRS_IS_SUBSEQUENCE
+)
 
 from oov_vectors._util.arrays import unit
 from oov_vectors.models.fusion.spelling import N_CANDIDATES, SpellingEstimates, TypoProbabilities
@@ -20,6 +22,7 @@ cdef float MAX_TOPIC = 0.3
 cdef double TOPIC_WEIGHT = 6, LIKELY_TYPO = 0.007
 # By logistic regression on real misspellings and right words, beside the speller's log-odds.
 cdef float LOGIT_WEIGHT = 0.32, LEAST_LOGIT = -8, COSINE_WEIGHT = 2.5, USUAL_COSINE = 0.2
+cdef int MAX_EDITS = 3
 
 
 def apply_priors(reading, features, queries, settings):
@@ -186,23 +189,28 @@ def suspects(analysis, queries, lexicon):
     where those of a word that only resembles another, as *intronic* does *intrinsic*, do not.
     """
     relatives = analysis.features.relatives
-    found = np.empty(relatives.shape, SUSPECT)
+    found = np.zeros(relatives.shape, SUSPECT)
     found["id"] = relatives
     cdef float[:, :] odds = found["odds"]
     cdef const float[:, ::1] logits = analysis.reading.typos, vectors = analysis.reading.vectors
+    cdef const float[:, :, ::1] described = analysis.features.relative_features
+    cdef const int64_t[::1] lengths = np.asarray(queries.spellings.lengths, np.int64)
     cdef const float[::1] mean = lexicon.mean
     cdef float[::1] row = np.empty(lexicon.width, np.float32)
     cdef const float[:, ::1] table
     cdef const int64_t[:, ::1] rows
     table, rows = lexicon.float32_rows(relatives)
     cdef int place, n_places = rows.shape[1], width = row.shape[0]
-    cdef float no_typo, length, cosine
+    cdef float no_typo, length, cosine, edits
     cdef Py_ssize_t n
     with nogil:
         for n in range(rows.shape[0]):
             no_typo = _log_sum(logits[n, n_places], logits[n, n_places + 1])
             length = norm(&vectors[n, 0], width)
             for place in range(n_places):
+                edits = described[n, place, <int>EDITS_PER_LETTER] * lengths[n]
+                if edits > MAX_EDITS + 0.5 and not described[n, place, <int>THEIRS_IS_SUBSEQUENCE]:
+                    continue  # it is neither a slip nor stretched, so its row needs no reading
                 centre(&row[0], &table[rows[n, place], 0], &mean[0], 1, width)
                 cosine = dot(&vectors[n, 0], &row[0], width)
                 cosine /= max(length * norm(&row[0], width), <float>1e-12)
