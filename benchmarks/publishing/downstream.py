@@ -1,9 +1,18 @@
 """Tables of what the vectors do for taggers."""
 
+from itertools import product
 from operator import itemgetter
 from statistics import fmean
 
-from ..experiments.downstream import METHODS, ONCE, REPEATED, SEEDS, job_name, short_name
+from ..experiments.downstream import (
+    METHODS,
+    ONCE,
+    REMEMBERED,
+    REPEATED,
+    SEEDS,
+    job_name,
+    short_name,
+)
 from ..experiments.taggers import RUNS, SHAPE, ZEROS
 from . import papers
 from .markdown import NAMES, ranked, spreads, table
@@ -64,6 +73,18 @@ def three_seeds(results: Results) -> str:
     return table(["Data", *map(NAMES.get, METHODS), *HEADER], rows)
 
 
+def with_memory(results: Results) -> str:
+    rows = []
+    for folder, subset in product(REMEMBERED, _SUBSETS):
+        runs = {
+            title: [results[job_name(folder, method, seed)][subset]["entity_f1"] for seed in SEEDS]
+            for method, title in {"zeros": "Zeros", "memory": "Memory"}.items()
+        }
+        title, (p, _) = f"{_TITLES[short_name(folder)]}, {subset}", significance(runs)
+        rows.append([title, *spreads(list(runs.values())), p])
+    return table(["Data", "Zeros", "`fusion`, with the memory", HEADER[0]], rows)
+
+
 def beside_papers(results: Results) -> str:
     rows = []
     for folder in _TASKS:
@@ -108,4 +129,4 @@ def stock(results: Results) -> str:
     return table(header, ranked(rows), 1)
 
 
-TABLES = (one_seed, three_seeds, beside_papers, taggers, stock)
+TABLES = (one_seed, three_seeds, with_memory, beside_papers, taggers, stock)
