@@ -47,8 +47,9 @@ def additions(
 
     is_blank = np.array([source is Source.NONE for source in found.sources], bool)
     is_unsure = ~is_blank & (found.confidences < min_confidence)
-    _report(compress(keys, is_blank), "neither spelling nor context gave anything to go on")
-    _report(compress(keys, is_unsure), f"the confidence is below {min_confidence}")
+    asked = {*pooled, *imputer.memory.glossary}  # nobody misses a row for the documents' commas
+    _report(asked, compress(keys, is_blank), "neither spelling nor context gave anything to go on")
+    _report(asked, compress(keys, is_unsure), f"the confidence is below {min_confidence}")
     kept = ~is_blank & ~is_unsure
     table = Table.of(compress(keys, kept), found.vectors[kept])
     return replace(table, confidences=found.confidences[kept])
@@ -66,6 +67,6 @@ def _remembered(imputer: "Imputer", min_count: int) -> list[str]:
     return [*memory.glossary, *(word for word, count in ranked if count >= min_count)]
 
 
-def _report(left_out: Iterable[str], reason: str) -> None:
-    if words := list(left_out):
+def _report(asked: set[str], left_out: Iterable[str], reason: str) -> None:
+    if words := [word for word in left_out if word in asked]:
         logger.warning("No row was added for %s: %s.", listed(words), reason)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, unit
+from .._util.arrays import Floats, Ints, norms, unit
 from ..results import Prediction, Typos
 from .choosing import Chooser
 from .placing import Clues, Placer, Places
@@ -68,12 +68,14 @@ def defined(recall: Recall) -> Terms:
     chosen = np.flatnonzero([text is not None for text in terms.definitions])
     meant = recall.predict([" ".join(words_of(text)) for text in filter(None, terms.definitions)])
     vectors, confidences = terms.vectors.copy(), terms.confidences.copy()
-    own = lexicon.directions(vectors[chosen]) * confidences[chosen, None]
-    moved = lexicon.of_typical_length(own + _DEFINITION_WEIGHT * lexicon.directions(meant.vectors))
-    vectors[chosen] = np.where(meant.confidences[:, None] > 0, moved, vectors[chosen])
-    confidences[chosen] = np.maximum(
-        confidences[chosen], meant.confidences.clip(0, _MAX_CONFIDENCE)
-    )
+    own = confidences[chosen]
+    sums = lexicon.directions(vectors[chosen]) * own[:, None]
+    sums += _DEFINITION_WEIGHT * lexicon.directions(meant.vectors)
+    # Each part's expected cosine adds as the part does, so parts that agree are worth more.
+    expected = (own**2 + _DEFINITION_WEIGHT * meant.confidences) / norms(sums)[:, 0].clip(1e-6)
+    is_read = meant.vectors.any(1)
+    vectors[chosen[is_read]] = lexicon.of_typical_length(sums[is_read])
+    confidences[chosen[is_read]] = expected[is_read].clip(0, _MAX_CONFIDENCE)
     return replace(terms, vectors=vectors, confidences=confidences)
 
 

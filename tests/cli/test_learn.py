@@ -27,7 +27,7 @@ def run(exported, toy, tmp_path, monkeypatch, capsys):
     shutil.copytree(exported, "model")
     rng = np.random.default_rng(0)
     for name, words in {"may": ["zorblax"] * 3 + ["hapaxword"], "june": ["quuxly"] * 3}.items():
-        Path(name).write_text("\n".join(" ".join(toy.sentence(0, rng, w)) for w in words))
+        Path(name).write_text("\n".join(" ".join([*toy.sentence(0, rng, w), ";"]) for w in words))
 
     def run(line):
         with pytest.raises(SystemExit) as ending:
@@ -54,6 +54,7 @@ def test_each_month_adds_to_the_model_and_all_its_exports(run, toy):
     status, said = run("learn model --corpus june")
     assert status == 0
     assert "model remembers 2 words, 1 of them new." in said
+    assert "No row" not in said
     assert added_rows(toy) == ["qxjwhy", "zorblax", "quuxly"]
     words = ["zorblax", "quuxly"]
     expected = oov_vectors.load("model").impute(words)
