@@ -8,9 +8,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Floats, Ints, unit
+from .._util.arrays import Floats, Ints, norms, unit
 
 _HALF_TRUSTED = 3  # occurrences
+_TELLING = 0.5  # the length of a context that has one rare word, a few tokens away
 _AGREEING = 0.25  # a cosine between guess and sentences, well below which they clash
 _MISLED = 0.1  # the weight of an example with another word's guess
 # What large corpora give the gates, and so where a small one starts from.
@@ -30,7 +31,7 @@ class Clues(NamedTuple):
     guesses: Floats
     confidences: Floats
     contexts: Floats
-    counts: Ints
+    counts: Floats | Ints
 
     @property
     def trust(self) -> Floats:
@@ -50,7 +51,10 @@ class Clues(NamedTuple):
         return np.asarray(np.c_[sentences, self.guesses / 2, np.ones_like(self.trust)])
 
     def apart_from(self, background: Floats) -> "Clues":
-        return self._replace(contexts=unit(unit(self.contexts.astype(np.float32)) - background))
+        """With unit contexts. Occurrences among only the commonest words count for less."""
+        contexts = self.contexts.astype(np.float32)
+        counts = self.counts * (norms(contexts)[:, 0] / _TELLING).clip(max=1)
+        return self._replace(contexts=unit(unit(contexts) - background), counts=counts)
 
     def gated(self, gates: Floats) -> Floats:
         of_guesses, of_sentences = (self.factors @ gates).T[:, :, None]

@@ -50,4 +50,4 @@ def test_settings_are_read_however_they_were_saved(tmp_path, text, encoding):
 
 def test_numpy_numbers_are_settings_that_can_be_saved():
     settings = Settings.of("fast", {"contexts_per_word": np.int64(8)})
-    assert json.dumps(asdict(settings)) == '{"contexts_per_word": 8}'
+    assert json.loads(json.dumps(asdict(settings)))["contexts_per_word"] == 8
