@@ -79,14 +79,20 @@ def _hold(model: Path, connection: Connection) -> None:
 JOBS = [
     Job(
         "speed/timings",
-        partial(run_timings, f"not ({' or '.join(OTHERS)})"),
+        partial(run_timings, f"not (memory or {' or '.join(OTHERS)})"),
         needs=("fits/fusion",),
         alone=True,
     ),
     Job(
         "speed/others",
-        partial(run_timings, " or ".join(["fasttext", *OTHERS])),
+        partial(run_timings, f"not memory and (fasttext or {' or '.join(OTHERS)})"),
         needs=tuple(f"fits/{name}" for name in OTHERS),
+        alone=True,
+    ),
+    Job(
+        "speed/remembered",
+        partial(run_timings, "memory"),
+        needs=("fields/biomedicine/fit",),
         alone=True,
     ),
     Job("speed/memory", share_table, needs=("fits/fusion",), alone=True),

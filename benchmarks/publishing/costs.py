@@ -61,6 +61,19 @@ def _look_ups(timings: Figures, names: list[str]) -> str:
     return table(["", "Words a second, in a batch", "One word, ms"], rows, 2)
 
 
+def remembered_look_ups(results: Results) -> str:
+    titles = {
+        "fasttext": "gensim's FastText, on the remembered words",
+        "remembered": "`fusion`, on those",
+        "new": "`fusion`, on other new words",
+    }
+    timings, rows = results["speed/remembered"], []
+    for kind, title in titles.items():
+        batch, single = (timings[f"memory[{kind}-{size}]"] for size in ("batch", "one"))
+        rows.append([title, _speed(batch), 1000 * single["seconds"]])
+    return table(["", "Words a second, in a batch", "One word, ms"], rows, 3)
+
+
 def threads(results: Results) -> str:
     speeds = [_speed(results["speed/timings"][f"threads[{count}]"]) for count in THREADS]
     return table(["Threads", *map(str, THREADS)], [["Words a second", *speeds]])
@@ -121,6 +134,7 @@ TABLES = (
     fits,
     look_ups,
     other_look_ups,
+    remembered_look_ups,
     threads,
     start_up,
     shared_memory,

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from . import costs, downstream, grm_paper, quality, subatt_paper, transformers
+from . import costs, downstream, fields, grm_paper, quality, subatt_paper, transformers
 from .results import Results
 
 ROOT = Path(__file__).parents[2]
 STUDIES = ROOT / "benchmarks/studies"
-_GROUPS = (costs, downstream, grm_paper, quality, subatt_paper, transformers)
+_GROUPS = (costs, downstream, fields, grm_paper, quality, subatt_paper, transformers)
 TABLES = {table.__name__: table for group in _GROUPS for table in group.TABLES}
 BLOCK = re.compile(r"<!-- table: (\w+) -->\n.*?<!-- end -->", re.DOTALL)
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -83,6 +84,19 @@ def look_up_of(workspace, new_words):
 
 
 @pytest.fixture(scope="module")
+def with_memory(workspace, look_up_of, new_words):
+    """By name, a look-up and the words to ask it for, warmed up."""
+    imputer = oov_vectors.load(workspace.model("biomedicine"))
+    terms = np.random.default_rng(0).permutation(list(imputer.terms)).tolist()
+    imputer.impute(terms + new_words)
+    return {
+        "fasttext": (look_up_of("fasttext"), terms),
+        "remembered": (imputer.impute, terms),
+        "new": (imputer.impute, [word for word in new_words if word not in imputer.table]),
+    }
+
+
+@pytest.fixture(scope="module")
 def nlp(workspace):
     nlp = spacy.load(workspace.source)
     nlp.add_pipe("oov_imputer", config={"model": str(workspace.model("fusion"))})
@@ -123,6 +137,17 @@ def test_batch(benchmark, look_up_of, new_words, system, turn):
 def test_one_word(benchmark, look_up_of, new_words, system, turn):
     look_up, words = look_up_of(system), iter(new_words[turn * N_SINGLES :])
     benchmark.pedantic(lambda: look_up([next(words)]), rounds=N_SINGLES)
+
+
+@pytest.mark.parametrize("size", [1, BATCH_SIZE], ids=["one", "batch"])
+@pytest.mark.parametrize("kind", ["fasttext", "remembered", "new"])
+@in_turns(20)
+def test_memory(benchmark, with_memory, kind, size, turn):
+    look_up, words = with_memory[kind]
+    batches = minibatch(cycle(words[turn * N_SINGLES :]), size)
+    benchmark.group, benchmark.extra_info["words"] = f"{size} at a time, with a memory", size
+    rounds = N_SINGLES if size == 1 else 1
+    benchmark.pedantic(look_up, setup=lambda: ([next(batches)], {}), rounds=rounds)
 
 
 @pytest.mark.benchmark(group="threads calling one imputer")
