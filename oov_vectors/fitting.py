@@ -13,14 +13,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ._util.arrays import default_errstate
-from ._util.limits import DEFAULT_MIN_COUNT
+from ._util.limits import DEFAULT_MIN_COUNT, require_positive
 from ._util.packages import is_installed, require_package
 from ._util.progress import Progress
 from .corpus.documents import Corpus, CorpusSource, as_corpus
 from .errors import InputError, SettingsError
 from .evaluation.report import build_report
 from .imputer import Imputer
-from .inputs import require_positive
 from .memory.glossary import GlossarySource, as_glossary
 from .memory.state import Memory
 from .models import DEFAULT_MODEL, model_class, recipe_for

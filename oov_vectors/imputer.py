@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._util.arrays import Floats, default_errstate
-from ._util.limits import DEFAULT_MIN_COUNT
+from ._util.limits import DEFAULT_MIN_COUNT, require_positive
 from ._util.packages import require_package
 from .corpus.contexts import Contexts, Sentence, WordContexts
 from .errors import InputError, SettingsError
-from .inputs import as_sentences, as_texts, as_words, require_positive
+from .inputs import as_sentences, as_texts, as_words
 from .memory.forgetting import forget
 from .memory.glossary import GlossarySource, as_glossary
 from .memory.recall import Recall, words_of

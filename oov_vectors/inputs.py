@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise, repeat
-from numbers import Integral
 from typing import Any
 
 from ._util.limits import MAX_CONTEXTS_PER_WORD, collection
@@ -99,9 +98,3 @@ def as_texts(texts: Iterable[Sentence]) -> Iterator[Sentence]:
 def require_confidence(min_confidence: float) -> None:
     if not 0 <= min_confidence <= 1:
         raise SettingsError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
-
-
-def require_positive(**numbers: object) -> None:
-    for name, number in numbers.items():
-        if not isinstance(number, Integral) or number < 1:
-            raise SettingsError(f"{name} cannot be {number!r}. Give a whole number, 1 or more.")

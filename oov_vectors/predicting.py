@@ -276,17 +276,21 @@ class Predictor:
         return topics(self._contexts(words, contexts, positions), self.lexicon)
 
     def _contexts(self, words: list[str], contexts: Given, positions: Ints) -> Contexts:
-        if contexts is None:
-            return Contexts.none(len(positions))
-        if isinstance(contexts, Contexts):
-            return contexts.select(positions).without_empty()
-        chosen = positions.tolist()
-        found = self._windows([words[n] for n in chosen], [contexts[n] for n in chosen])
-        return found.without_empty()
+        given = select_given(contexts, positions)
+        if isinstance(given, list):
+            given = self._windows([words[n] for n in positions.tolist()], given)
+        return Contexts.none(len(positions)) if given is None else given.without_empty()
 
     def _windows(self, words: list[str], sentences: list[list[Sentence]]) -> Contexts:
         ids, respell = self.lexicon.ids, self.lexicon.orthography.respell
         return Contexts.of(words, sentences, ids=ids, lang=self.lang, respell=respell)
+
+
+def select_given(contexts: Given, positions: Ints) -> Given:
+    """The sentences of the words at these positions."""
+    if isinstance(contexts, Contexts):
+        return contexts.select(positions)
+    return None if contexts is None else [contexts[n] for n in positions.tolist()]
 
 
 def _typos(n_words: int, decided: Decided) -> Typos:

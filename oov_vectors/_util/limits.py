@@ -1,9 +1,10 @@
 """Input that is refused at once. Each size is far above real use."""
 
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, SettingsError
 
 MAX_LINE_LENGTH = 100_000_000
 """Characters in a line of any text file. The text8 corpus is one line of exactly this length."""
@@ -30,3 +31,9 @@ def collection(items: Any, rule: str) -> Iterable[Any]:
             f"{rule}, not a whole {type(items).__name__}. Pass one column, as frame['name']."
         )
     return items
+
+
+def require_positive(**numbers: object) -> None:
+    for name, number in numbers.items():
+        if not isinstance(number, Integral) or number < 1:
+            raise SettingsError(f"{name} cannot be {number!r}. Give a whole number, 1 or more.")

@@ -9,11 +9,9 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-import numpy as np
-
-from .._util.limits import collection
+from .._util.limits import collection, require_positive
 from .._util.progress import Progress
-from ..errors import InputError, SettingsError
+from ..errors import InputError
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
 from .batches import Batch, Batches, Spool
@@ -51,8 +49,7 @@ class Corpus:
         client: Any = None,
         progress: bool = False,
     ) -> None:
-        if not isinstance(workers, int | np.integer) or workers < 1:
-            raise SettingsError(f"workers cannot be {workers!r}. Give a whole number, 1 or more.")
+        require_positive(workers=workers)
         self.tokenised, self.text_field, self.encoding = tokenised, text_field, encoding
         self.workers, self.client, self.progress = workers, client, progress
         self._items = _items_of(source, self._fields, encoding)

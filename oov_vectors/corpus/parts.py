@@ -1,6 +1,6 @@
 """Some documents of a corpus, tokenised into flat arrays."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Self, TypeAlias
@@ -22,20 +22,9 @@ class Chunked(NamedTuple):
     runs: Iterable[Run]
 
 
-class Document(NamedTuple):
-    """A record, an item of a Python iterable, or a paragraph of a text file.
-
-    :param compounds: The sentence, start and end of each of :attr:`Part.compounds`.
-    """
-
-    text: str
-    sentences: list[list[str]]
-    compounds: list[tuple[int, int, int]]
-
-
 @dataclass(frozen=True, eq=False)
 class Part:
-    """Consecutive documents. Iterating gives each :class:`Document`; the arrays are faster.
+    """Consecutive documents.
 
     :param texts: Each document's text.
     :param words: The distinct tokens and compounds.
@@ -96,13 +85,3 @@ class Part:
     def sentences(self) -> list[list[str]]:
         tokens = np.array(self.words, object)[self.ids].tolist()
         return [tokens[start:stop] for start, stop in pairwise(self.sentence_edges.tolist())]
-
-    def __iter__(self) -> Iterator[Document]:
-        sentences = self.sentences()
-        holders = self.sentence_edges.searchsorted(self.compounds[:, 0], side="right") - 1
-        spans = np.c_[holders, self.compounds - self.sentence_edges[holders, None]].tolist()
-        firsts = self.sentence_edges.searchsorted(self.document_edges)
-        ranges = pairwise(firsts.tolist()), pairwise(holders.searchsorted(firsts).tolist())
-        for text, (first, last), (start, stop) in zip(self.texts, *ranges, strict=True):
-            own = [(holder - first, a, b) for holder, a, b in spans[start:stop]]
-            yield Document(text, sentences[first:last], own)

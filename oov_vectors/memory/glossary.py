@@ -101,7 +101,8 @@ def _rows(path: Path, encoding: str | None) -> list[list[str]]:
             "Put a definition that holds the separator in quotes."
         )
     cells = ([*fields, *[""] * len(headings)] for _, fields in rows[1:])
-    return [[row[column] for column in _columns(headings)] for row in cells]
+    columns = _columns(headings)
+    return [[row[column] for column in columns] for row in cells]
 
 
 def _separator(path: Path, lines: list[delimited.Line]) -> str:

@@ -9,10 +9,10 @@ from itertools import compress
 import numpy as np
 
 from .._util.arrays import default_errstate, unit
+from .._util.limits import require_positive
 from .._util.wording import listed
 from ..corpus.documents import Corpus
 from ..corpus.sampling import require_same_language
-from ..inputs import require_positive
 from ..predicting import Predictor
 from ..results import Prediction
 from .choosing import Chooser

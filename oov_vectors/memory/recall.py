@@ -10,8 +10,8 @@ import numpy as np
 
 from .._util.arrays import Floats, Ints, default_errstate, expand, unit
 from .._util.rows import group_sums
-from ..corpus.contexts import Contexts, Sentence
-from ..predicting import Given, Predictor
+from ..corpus.contexts import Sentence
+from ..predicting import Given, Predictor, select_given
 from ..results import Explanation, Prediction, Source, Typos, Weighted
 from ..tables.lexicon import Lexicon
 from ..text.cases import in_case_of
@@ -55,7 +55,10 @@ class Recall:
         sources = [Source.IMPUTED if np.count_nonzero(row) else Source.NONE for row in vectors]
         rest = Prediction(vectors[:0], confidences[:0], [])
         if others:
-            asked, given = [words[place] for place in others], _select(contexts, np.array(others))
+            asked, given = (
+                [words[place] for place in others],
+                select_given(contexts, np.array(others)),
+            )
             rest = self._guess(asked, given, ignore_known, correct_typos)
             order = np.argsort(numbers < 0, kind="stable").argsort()
             vectors = np.concatenate([vectors, rest.vectors])[order]
@@ -186,9 +189,3 @@ class Recall:
 def words_of(phrase: str) -> list[str]:
     """Its words without the punctuation around them, by a rule that needs no tokeniser."""
     return _WORD.findall(phrase)
-
-
-def _select(contexts: Given, places: Ints) -> Given:
-    if isinstance(contexts, Contexts):
-        return contexts.select(places)
-    return contexts and [contexts[place] for place in places.tolist()]

@@ -33,8 +33,8 @@ def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
 
     anchors = np.flatnonzero(is_read & np.array([word in lexicon.table for word in words], bool))
     targets = unit(lexicon.centred(ids[anchors]))
-    placer = Placer.fit(clues(anchors), targets)
-    usual = (placer(clues(anchors)).topics * targets).sum() / max(len(anchors), 1)
+    placer = Placer.fit(known := clues(anchors), targets)
+    usual = (known.apart_from(placer.background).contexts * targets).sum() / max(len(anchors), 1)
 
     chosen = np.flatnonzero([chooser.is_term(word) for word in words])
     chosen = chosen[np.argsort(-counts[chosen], kind="stable")]

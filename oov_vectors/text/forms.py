@@ -19,7 +19,6 @@ from .characters import (
     PUNCTUATION_LOOK_ALIKES,
     is_invisible,
 )
-from .characters import VOWELS as VOWELS
 from .greek import NAMES, with_greek_names
 
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")

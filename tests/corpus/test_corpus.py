@@ -6,6 +6,7 @@ import lzma
 import numpy as np
 import pytest
 import spacy
+from parts import documents_of
 from spacy.tokens import DocBin
 
 from oov_vectors.corpus import batches, sampling
@@ -122,7 +123,9 @@ def test_the_sample_is_bounded_and_uniform(lexicon, toy, monkeypatch):
 
 
 def documents(source, **options):
-    return Corpus(source, **options).map_reduce(list, list.__add__, lang="en", label="Reading")
+    return Corpus(source, **options).map_reduce(
+        documents_of, list.__add__, lang="en", label="Reading"
+    )
 
 
 def test_a_document_has_its_text_sentences_and_compounds():

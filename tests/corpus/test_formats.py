@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from parts import documents_of
 
 from oov_vectors.corpus import batches
 from oov_vectors.corpus.documents import Corpus
@@ -36,7 +37,7 @@ PARAGRAPHS = [
 
 def documents(source, **options):
     corpus = Corpus(source, **options)
-    found = corpus.map_reduce(list, list.__add__, lang="en", label="Reading", ranks=RANKS)
+    found = corpus.map_reduce(documents_of, list.__add__, lang="en", label="Reading", ranks=RANKS)
     return [document.sentences for document in found]
 
 

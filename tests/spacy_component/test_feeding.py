@@ -6,19 +6,10 @@ import spacy
 from numpy.testing import assert_allclose, assert_array_equal
 from spacy.training import Example
 from thinc.api import fix_random_seed
+from tiny_spacy import TOK2VEC
 
 from oov_vectors.errors import SettingsError
 
-TOK2VEC = {
-    "@architectures": "spacy.HashEmbedCNN.v2",
-    "pretrained_vectors": True,
-    "width": 8,
-    "depth": 1,
-    "embed_size": 20,
-    "window_size": 1,
-    "maxout_pieces": 2,
-    "subword_features": False,
-}
 COMPONENTS = {
     "tagger": {"tok2vec": TOK2VEC},
     "parser": {"tok2vec": TOK2VEC},

@@ -12,29 +12,20 @@ from numpy.testing import assert_allclose, assert_array_equal
 from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from thinc.api import fix_random_seed
+from tiny_spacy import TOK2VEC
 
 from oov_vectors.errors import ModelError
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*W113")  # that a source has another table
 
 NAME = "oov_imputer"
-ENCODER = {
-    "@architectures": "spacy.HashEmbedCNN.v2",
-    "pretrained_vectors": True,
-    "width": 8,
-    "depth": 1,
-    "embed_size": 20,
-    "window_size": 1,
-    "maxout_pieces": 2,
-    "subword_features": False,
-}
 LISTENER = {"@architectures": "spacy.Tok2VecListener.v1", "width": 8}
 
 
 def add_encoder(nlp):
     """A stock component that reads the table, and leaves what it made of it in ``doc.tensor``."""
     fix_random_seed(0)
-    nlp.add_pipe("tok2vec", config={"model": ENCODER})
+    nlp.add_pipe("tok2vec", config={"model": TOK2VEC})
     nlp.initialize()
     return nlp
 
@@ -97,7 +88,7 @@ class Ways:
         nlp, data = spacy.blank("xx"), self._folder / "data.spacy"
         docs = [Doc(nlp.vocab, text.split(), tags=[*"ABABABABAB"]) for text in self._texts]
         DocBin(docs=docs).to_disk(data)
-        nlp.add_pipe("tok2vec", config={"model": ENCODER})
+        nlp.add_pipe("tok2vec", config={"model": TOK2VEC})
         nlp.add_pipe("tagger", config={"model": {"tok2vec": LISTENER}})
         config = nlp.config.copy()
         config["nlp"]["pipeline"].insert(0, NAME)

@@ -5,6 +5,7 @@ from itertools import chain
 
 import pytest
 import spacy
+from parts import documents_of
 
 from oov_vectors.corpus.parts import Chunked, Part
 from oov_vectors.text.tokens import Tokeniser
@@ -24,4 +25,4 @@ def test_a_chunk_is_cut_as_spacy_cuts_it(lang):
     expected = [[token.text for token in theirs(chunk)] for chunk in chunks]
     assert list(map(ours.tokens, chunks)) == expected
     part = Part.of((Chunked(chunk, [chunk]) for chunk in chunks), lang)
-    assert [list(chain(*document.sentences)) for document in part] == expected
+    assert [list(chain(*document.sentences)) for document in documents_of(part)] == expected

@@ -15,7 +15,7 @@ from oov_vectors.text.marked cimport (
 )
 from oov_vectors.text.word_index cimport WordTable
 
-from oov_vectors.text.forms import VOWELS
+from oov_vectors.text.characters import VOWELS
 
 cdef extern from "Python.h" nogil:
     bint Py_UNICODE_ISALPHA(uint32_t code)
