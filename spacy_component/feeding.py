@@ -43,8 +43,8 @@ def token_vectors(
     """
     table = docs[0].vocab.vectors.data
     rows_by_doc = [table_rows(doc) for doc in docs]
-    rows = ops.asarray1i([row for rows in rows_by_doc for row in rows])
-    vectors = ops.asarray2f(table[rows])
+    rows = np.array([row for rows in rows_by_doc for row in rows], int)
+    vectors: Any = ops.asarray2f(table[rows])  # either may be on a GPU; both take NumPy indices
     vectors[rows < 0] = 0
     start = 0
     for doc, doc_rows in zip(docs, rows_by_doc, strict=True):

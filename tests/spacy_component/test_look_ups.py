@@ -6,7 +6,7 @@ import spacy
 from numpy.testing import assert_allclose, assert_array_equal
 from spacy.tokens import Doc
 from spacy.vectors import Vectors
-from thinc.api import NumpyOps
+from thinc.api import NumpyOps, Ops
 
 from oov_vectors_spacy import attach
 from oov_vectors_spacy.feeding import token_vectors
@@ -121,3 +121,30 @@ def test_tokens_are_looked_up_by_the_tables_attribute(toy, imputer, model_folder
         assert (doc[before.i].has_vector, doc[before.i]._.is_imputed) == (True, False)
     keys = [getattr(token, f"{attr.lower()}_") for token in doc]
     assert_allclose(doc[2].vector, imputer.impute([unseen], [[keys]])[0], atol=1e-5)
+
+
+class OnGpu:
+    """Like a CuPy array, it takes NumPy's indices, and does not turn into a NumPy array unasked."""
+
+    def __init__(self, values):
+        self.values, self.shape, self.size = values, values.shape, values.size
+
+    def reshape(self, shape):
+        return OnGpu(self.values.reshape(shape))
+
+    def __array__(self, *_, **__):
+        raise TypeError("Implicit conversion to a NumPy array is not allowed.")
+
+    def __setitem__(self, index, value):
+        self.values[index] = value
+
+
+class GpuOps(Ops):
+    def asarray(self, data, *, dtype=None):
+        return OnGpu(np.array(data, dtype))
+
+
+def test_a_model_on_a_gpu_reads_a_table_that_is_not(with_imputer, toy):
+    doc = with_imputer()(f"{toy.stems[9]}  {next(iter(toy.unseen))}")
+    fed = token_vectors(GpuOps(), [doc], is_train=False).data
+    assert_array_equal(fed.values, [token.vector for token in doc])
