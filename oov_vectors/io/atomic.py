@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from ..errors import OutputError
@@ -22,7 +22,7 @@ def staged(target: Path) -> Iterator[Path]:
 
     A file replaces only a file, and a folder only a folder. Whether the folder that is there
     may go is for the caller to check in the block, where no other writer can come between.
-    A link is followed, and permissions are kept.
+    A link is followed, and owners and permissions are kept.
 
     :raises OutputError: If the system refuses a write, here or in the block.
     """
@@ -31,13 +31,13 @@ def staged(target: Path) -> Iterator[Path]:
         stack.callback(shutil.rmtree, stage, ignore_errors=True)
         draft = Path(stage, real.name)
         yield draft
-        if real.exists():
-            if real.is_dir() != draft.is_dir():
-                kind = "folder" if real.is_dir() else "file"
-                raise OutputError(f"{target} is an existing {kind}. Choose another path.")
-            shutil.copymode(real, draft)
+        if real.exists() and real.is_dir() != draft.is_dir():
+            kind = "folder" if real.is_dir() else "file"
+            raise OutputError(f"{target} is an existing {kind}. Choose another path.")
         for path in [*draft.rglob("*"), draft]:
             _flush(path)
+            if real.exists():
+                _keep_access(real, real / path.relative_to(draft), path)
         if real.is_dir():
             _replace_folder(draft, real)
         else:
@@ -91,18 +91,28 @@ def _checked(target: Path) -> Path:
     return real
 
 
+def _keep_access(output: Path, old: Path, new: Path) -> None:
+    """Give a part of the output the access that it had, or else that of the most private one."""
+    if not old.exists() or old.is_dir() != new.is_dir():
+        alike = filter(Path.is_dir if new.is_dir() else Path.is_file, [output, *output.rglob("*")])
+        old = min(alike, key=lambda path: path.stat().st_mode & 0o077, default=output)
+    if old.is_dir() == new.is_dir():
+        written = new.stat()
+        shutil.copystat(old, new)  # with access control lists, but also with times
+        os.utime(new, ns=(written.st_atime_ns, written.st_mtime_ns))
+    if sys.platform != "win32":
+        with suppress(OSError):  # members may give a file to their group, and root to anyone
+            os.chown(new, -1, old.stat().st_gid)
+            os.chown(new, old.stat().st_uid, -1)
+
+
 def _flush(path: Path) -> None:
     """Get it onto the disk, which may only now turn out to be full."""
-    if path.is_file():
-        with path.open("r+b" if sys.platform == "win32" else "rb") as file:
-            os.fsync(file.fileno())
-        return
-    with suppress(OSError):  # Windows and some network drives cannot flush a folder
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    # Windows and some network drives cannot flush a folder.
+    with suppress(OSError) if path.is_dir() else nullcontext(), ExitStack() as stack:
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+        stack.callback(os.close, descriptor)
+        os.fsync(descriptor)
 
 
 def _replace_folder(draft: Path, target: Path) -> None:

@@ -50,7 +50,7 @@ def _holding(file: Path, place: Path, timeout: float) -> Iterator[bool]:
     """Yield whether this thread did not hold it already."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(file, is_singleton=True)
+    lock = FileLock(file, is_singleton=True, mode=0o666)  # any account may have to take it over
     try:
         lock.acquire(timeout)
     except Timeout:

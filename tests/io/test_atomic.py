@@ -5,6 +5,8 @@ import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -12,6 +14,7 @@ from oov_vectors.errors import OutputError
 from oov_vectors.io.atomic import require_writable, reserved, staged
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files and signals")
+IS_ROOT = sys.platform != "win32" and os.getuid() == 0
 
 FILL_DISK = """
 import resource, sys
@@ -147,6 +150,54 @@ def test_new_output_has_ordinary_permissions_and_old_ones_are_kept(tmp_path):
     (tmp_path / "out").chmod(0o710)
     write(tmp_path / "out", {})
     assert stat.S_IMODE((tmp_path / "out").stat().st_mode) == 0o710
+
+
+def access(folder):
+    found = {path.name: path.stat() for path in [folder, *folder.iterdir()]}
+    return {name: (stat.S_IMODE(s.st_mode), s.st_uid, s.st_gid) for name, s in found.items()}
+
+
+@posix_only
+def test_each_part_keeps_its_access_and_a_new_one_is_as_private_as_any(tmp_path):
+    write(out := tmp_path / "out", {"open": "old", "private": "old"})
+    for number, (name, mode) in enumerate({"": 0o750, "open": 0o664, "private": 0o600}.items()):
+        (out / name).chmod(mode)
+        os.utime(out / name, (0, 0))
+        if IS_ROOT:
+            os.chown(out / name, 2000 + number, 3000 + number)
+    before = access(out)
+    write(out, dict.fromkeys(["open", "private", "added"], "new"))
+    assert access(out) == before | {"added": before["private"]}
+    assert all(path.stat().st_mtime > 0 for path in out.iterdir())
+
+
+@posix_only
+def test_any_account_may_open_a_lock(tmp_path):
+    with reserved(tmp_path / "out"):
+        assert [stat.S_IMODE(lock.stat().st_mode) for lock in tmp_path.iterdir()] == [0o666]
+
+
+def write_as(account, target, dies):
+    os.setuid(account)
+    os.umask(0o077)
+    with staged(target) as draft:
+        draft.write_text(str(account))
+        if dies:
+            os._exit(9)
+
+
+@pytest.mark.skipif(not IS_ROOT, reason="needs to act as two accounts")
+def test_a_killed_writer_does_not_block_another_account():
+    with TemporaryDirectory() as folder:  # others cannot reach pytest's
+        write(Path(folder, "first"), "")  # nor, perhaps, the modules that this imports
+        Path(folder).chmod(0o777)
+        for account, dies in [(2000, True), (2001, False)]:
+            writer = multiprocessing.get_context("fork").Process(
+                target=write_as, args=(account, Path(folder, "out"), dies)
+            )
+            writer.start()
+            writer.join()
+        assert read(Path(folder, "out")) == "2001"
 
 
 @posix_only
