@@ -1,7 +1,9 @@
 """The list of commands, and how failures end."""
 
 import logging
+import signal
 import sys
+from contextlib import ExitStack, suppress
 from typing import Annotated
 
 import typer
@@ -53,12 +55,10 @@ def main(arguments: list[str] | None = None) -> None:
     # --verbose is taken out here, so that it may follow any command.
     n_options = arguments.index("--") if "--" in arguments else len(arguments)
     kept = [a for n, a in enumerate(arguments) if a != "--verbose" or n >= n_options]
-    loggers = [logging.getLogger(name) for name in ("oov_vectors", "oov_vectors_spacy")]
-    notices = Notices()
-    for logger in loggers:
-        logger.addHandler(notices)
     try:
-        app(kept, prog_name="oov-vectors")
+        with ExitStack() as stack:
+            _take_over_process(stack)
+            app(kept, prog_name="oov-vectors")
     except (OovVectorsError, OSError, MemoryError) as error:
         if kept != arguments:
             raise
@@ -67,6 +67,19 @@ def main(arguments: list[str] | None = None) -> None:
         )
         warn(f"Error: {out_of_memory if isinstance(error, MemoryError) else error}")
         sys.exit(1)
-    finally:
-        for logger in loggers:
-            logger.removeHandler(notices)
+
+
+def _take_over_process(stack: ExitStack) -> None:
+    """Show notices, and unwind when told to end, so that no draft or temporary file stays."""
+    for logger in map(logging.getLogger, ("oov_vectors", "oov_vectors_spacy")):
+        logger.addHandler(notices := Notices())
+        stack.callback(logger.removeHandler, notices)
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+            with suppress(ValueError):  # only the main thread may
+                stack.callback(signal.signal, number, signal.signal(number, _unwind))
+
+
+def _unwind(number: int, _: object) -> None:
+    signal.signal(number, signal.SIG_IGN)  # `timeout` sends it twice
+    sys.exit(128 + number)

@@ -122,7 +122,7 @@ def fit(
             distributed=is_torchrun,
             progress=True,
         )
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit):
         if has_checkpoints(checkpoints):
             warn("Interrupted. Run the same command with --resume to go on.")
         raise

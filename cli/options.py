@@ -1,13 +1,12 @@
 """The arguments and options that several commands share."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from oov_vectors._util.packages import is_installed
+from oov_vectors._util.concurrency import n_cores
 
 if TYPE_CHECKING:
     from oov_vectors.corpus import documents
@@ -105,7 +104,7 @@ def open_corpus(
         tokenised=tokenised,
         text_field=text_fields or "text",
         encoding=encoding,
-        workers=workers or _n_cores(),
+        workers=workers or n_cores(),
         client=scheduler,
         progress=progress,
     )
@@ -120,12 +119,3 @@ def read_terms(
 
     listed = read_words(words, encoding=encoding) if words else []
     return as_glossary(listed) | as_glossary(glossary, encoding=encoding)
-
-
-def _n_cores() -> int:
-    """This process's share of those that its container and its torchrun job may use."""
-    if not is_installed("loky"):
-        return 1
-    from loky import cpu_count
-
-    return max(int(cpu_count()) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)), 1)

@@ -3,6 +3,8 @@
 import gzip
 import json
 import os
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import dask
 import numpy as np
@@ -21,6 +23,7 @@ LOCAL = {
     "scheduler_kwargs": {"dashboard": False},
     "silence_logs": 100,
 }
+IN_THREADS = LOCAL | {"processes": False, "protocol": "tcp"}
 
 
 @pytest.fixture(autouse=True)
@@ -117,6 +120,33 @@ def test_a_cluster_repeats_the_work_of_a_worker_that_dies(lines, file, client, t
 
     assert [text for texts in mapped(read, file, client=client) for text in texts] == lines
     assert not fuse.exists()
+
+
+def test_a_cluster_outlives_every_worker_that_had_the_function(lines, file):
+    large = np.arange(1_500_000)  # more than Dask likes in one task
+    with (
+        LocalCluster(n_workers=1, **IN_THREADS) as cluster,
+        Client(cluster, set_as_default=False) as client,
+        warnings.catch_warnings(action="error", category=UserWarning),
+    ):
+        corpus = Corpus(file, tokenised=True, client=client)
+        parts = corpus.map(lambda part: (part.texts, large[-1]), lang="en", label="Reading")
+        first = next(parts)
+        [worker] = cluster.workers.values()
+        cluster.scale(2)
+        client.sync(worker.close)
+        assert [text for texts, _ in (first, *parts) for text in texts] == lines
+
+
+def test_an_adaptive_cluster_is_given_a_reason_to_start_a_worker(lines, file):
+    with (
+        ThreadPoolExecutor() as pool,
+        LocalCluster(n_workers=0, **IN_THREADS) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        cluster.adapt(minimum=0, maximum=1, interval="20ms", wait_count=1000)
+        reading = pool.submit(mapped, lambda part: len(part.texts), file, client=client)
+        assert sum(reading.result(timeout=30)) == len(lines)
 
 
 def test_a_scheduler_that_has_gone_is_named(file):
