@@ -60,7 +60,7 @@ def add_tokens(
     from oov_vectors.adapters.transformers.folder import edited_copy
     from oov_vectors.training.devices import choose_device
 
-    choose_device(device)  # before a model is downloaded
+    device = str(choose_device(device))  # before a model is downloaded
     with edited_copy(source, out) as (model, tokenizer):
         report = transformers.add_tokens(
             model,

@@ -3,6 +3,7 @@
 import functools
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -26,6 +27,20 @@ def pytest_ignore_collect(collection_path, config):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture
+def gpu(monkeypatch):
+    """``torch.ones`` works on any device, by using the CPU, until this is given an ``error``."""
+    state, ones = SimpleNamespace(error=None), torch.ones
+
+    def ones_anywhere(*shape, device=None, **options):
+        if state.error and str(device).startswith(("cuda", "mps")):
+            raise state.error
+        return ones(*shape, **options)
+
+    monkeypatch.setattr(torch, "ones", ones_anywhere)
+    return state
 
 
 @pytest.fixture(scope="session")

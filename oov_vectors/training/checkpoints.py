@@ -26,11 +26,6 @@ class Checkpoints:
     resume: bool = False
     seconds_between: float = 60
 
-    def begin(self) -> None:
-        """Clear an earlier fit's stages away, unless this one goes on from them."""
-        if not self.resume:
-            discard_checkpoints(self.folder)
-
     def save(self, stage: str, state: dict[str, Any]) -> None:
         with staged(self._path(stage)) as draft:
             try:

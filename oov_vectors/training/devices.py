@@ -1,16 +1,23 @@
 """Choosing a device, and how to train on it."""
 
+import logging
 import os
 import re
+import threading
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Self
 
 import torch
 
 from ..errors import SettingsError
+from .failures import summary
+
+logger = logging.getLogger(__name__)
 
 _FIRST_WITH_MPS = "2.10"  # earlier releases lack operations that the networks use
 _NAME = re.compile(r"(auto|cpu|cuda|mps)(?:(?<=cuda):(\d+))?")
+_MPS_TURN = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -46,27 +53,50 @@ def choose_device(name: str | torch.device, *, distributed: bool = False) -> tor
         raise SettingsError(f"There is no device {name!r}. Choose auto, cpu, cuda, cuda:N or mps.")
     kind, number = match.groups()
     if kind == "auto":
-        usable = (k for k in ("cuda", "mps") if not _obstacle(k, distributed))
-        kind = next(usable, "cpu")
-    if obstacle := _obstacle(kind, distributed):
-        raise SettingsError(obstacle)
-    return torch.device(kind, _card(number)) if kind == "cuda" else torch.device(kind)
+        kind = next(filter(_is_there, ("cuda", "mps")), "cpu")
+    if kind == "cpu":
+        return torch.device(kind)
+    if not (obstacle := _obstacle(kind, distributed)):
+        try:
+            return _tried(torch.device(f"cuda:{_card(number)}" if kind == "cuda" else kind))
+        except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+            obstacle = (
+                f"PyTorch {torch.__version__} cannot use the {kind.upper()} device "
+                f"({summary(error)}). Check that it is free, and that this build supports it"
+            )
+    # The other processes of a job may have cards that work, and would wait for this one.
+    if name != "auto" or (distributed and kind == "cuda"):
+        raise SettingsError(f"{obstacle}, or use --device cpu.")
+    logger.warning("Using the CPU. %s.", obstacle)
+    return torch.device("cpu")
+
+
+def turn_on(device: torch.device) -> AbstractContextManager[object]:
+    """Wait for other threads to leave MPS, where two at once can abort the process."""
+    return _MPS_TURN if device.type == "mps" else nullcontext()
+
+
+def _is_there(kind: str) -> bool:
+    return bool((torch.cuda if kind == "cuda" else torch.backends.mps).is_available())
 
 
 def _obstacle(kind: str, distributed: bool) -> str | None:
-    if kind != "cpu" and not (torch.cuda if kind == "cuda" else torch.backends.mps).is_available():
-        return (
-            f"PyTorch {torch.__version__} finds no {kind.upper()} device on this machine. "
-            "Use --device cpu, or install a build of PyTorch for your GPU."
-        )
-    if kind == "mps" and torch.__version__ < _FIRST_WITH_MPS:  # torch compares as versions
-        return (
-            f"Training on MPS needs PyTorch {_FIRST_WITH_MPS} or later, and this is "
-            f"{torch.__version__}. Upgrade it, or use --device cpu."
-        )
+    version = torch.__version__
+    if not _is_there(kind):
+        return f"PyTorch {version} finds no {kind.upper()} device. Install a build for your GPU"
+    if kind == "mps" and version < _FIRST_WITH_MPS:  # torch compares as versions
+        return f"MPS needs PyTorch {_FIRST_WITH_MPS} or later, and this is {version}. Upgrade it"
     if kind == "mps" and distributed:
-        return "Processes cannot share gradients on MPS. Fit without torchrun, or use --device cpu."
+        return "Processes cannot share gradients on MPS. Fit without torchrun"
     return None
+
+
+def _tried(device: torch.device) -> torch.device:
+    """torch also calls a device available if it has no kernels for it, or can get no memory."""
+    with turn_on(device):
+        ones = torch.ones(2, 2, dtype=torch.float32, device=device)
+        (ones @ ones).sum().item()
+    return device
 
 
 def _card(named: str | None) -> int:

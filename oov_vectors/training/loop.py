@@ -5,7 +5,6 @@ import logging
 import math
 import time
 import zlib
-from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
@@ -17,18 +16,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from .._util.concurrency import in_order, n_cores
 from .._util.progress import Progress, duration
 from ..errors import TrainingError
 from ..layers.blocks import Dropout
 from ..layers.running import Initialising, to_device
-from .checkpoints import Checkpoints
-from .devices import Backend
+from .checkpoints import Checkpoints, discard_checkpoints
+from .devices import Backend, turn_on
+from .failures import device_failures
 from .process_group import ProcessGroup, join_process_group
 from .stage import Optimiser, Stage
 
 logger = logging.getLogger(__name__)
 
-_BATCHES_AHEAD = 4
 _CURVE_POINTS = 50
 _TIMED_STEPS, _LONG_STAGE = 20, 3600
 
@@ -65,13 +65,9 @@ class Trainer:
 
     def run(self, stage: Stage) -> None:
         """Train the stage's network, and leave it on the CPU with its best epoch's weights."""
-        try:
+        advice = f"Lower batch_size, now {stage.schedule.batch_size}, in a --config file"
+        with device_failures(advice):
             record = self._train(stage)
-        except torch.OutOfMemoryError as error:
-            raise TrainingError(
-                f"The {self.backend.device.type} device ran out of memory. Lower batch_size, now "
-                f"{stage.schedule.batch_size}, in a --config file, or use --device cpu."
-            ) from error
         if max(record.scores) < record.untrained:
             logger.warning(
                 "Training (%s) made the network worse: its validation score fell from %.3f to "
@@ -161,13 +157,8 @@ class Trainer:
         if not self.backend.is_accelerator:  # the cores are busy with the network already
             yield from (job() for job in jobs)
             return
-        with ThreadPoolExecutor(2) as pool:
-            ahead = deque[Any]()
-            for job in jobs:
-                ahead.append(pool.submit(job))
-                if len(ahead) > _BATCHES_AHEAD:
-                    yield ahead.popleft().result()
-            yield from (future.result() for future in ahead)
+        with ThreadPoolExecutor(n_threads := n_cores()) as pool:
+            yield from in_order(map(pool.submit, jobs), lambda: n_threads)
 
     def _batch_jobs(self, stage: Stage, first_step: int) -> Iterator[Callable[[], Any]]:
         n_batches, rank = stage.steps_per_epoch, self.group.rank
@@ -221,6 +212,7 @@ def training(
     # Naming a default device slows every call, so it is done only to undo the caller's.
     on_cpu = nullcontext() if torch.get_default_device().type == "cpu" else torch.device("cpu")
     with (
+        turn_on(device),
         torch.inference_mode(False),
         torch.autocast("cpu", enabled=False),
         torch.autocast(device.type, enabled=False),
@@ -228,6 +220,6 @@ def training(
         on_cpu,
         joining as group,
     ):
-        if checkpoints and group.rank == 0:
-            checkpoints.begin()
+        if checkpoints and not checkpoints.resume and group.rank == 0:
+            discard_checkpoints(checkpoints.folder)
         yield Trainer(seed, Backend.of(device), progress, checkpoints, group)

@@ -15,13 +15,14 @@ from spacy.schemas import ConfigSchemaTraining
 from spacy.training import loop
 from spacy.training.initialize import init_nlp
 from spacy.util import get_model_meta, load_config_from_str, registry, resolve_dot_names
-from thinc.api import Config, ConfigValidationError, require_gpu
+from thinc.api import Config, ConfigValidationError, get_current_ops, require_cpu, require_gpu
 
 from oov_vectors._util.packages import is_installed
 from oov_vectors.errors import ModelError, OovVectorsError, SettingsError, TableError
 from oov_vectors.io.files import read_lines
 from oov_vectors.tables.spacy import find_pipeline
 from oov_vectors.text.tokens import blank_pipeline, tokeniser
+from oov_vectors.training.failures import device_failures, summary
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +62,7 @@ def read_config(name: str, overrides: Mapping[str, Any]) -> Config:
     return config
 
 
+@device_failures("Make the batches of training.batcher smaller with --set")
 def train(
     config: Config, report: Callable[[Checkpoint], None] | None = None, *, device: str = "cpu"
 ) -> Language:
@@ -117,19 +119,25 @@ def _require_device(name: str) -> int:
     """Have spaCy build its models there. Returns the card's number, or -1 for the CPU."""
     if name == "cpu" or (name == "auto" and not is_installed("cupy")):
         return -1
-    from oov_vectors.training.devices import choose_device  # a CNN tagger needs no torch
-
-    device = choose_device(name)
     if name == "mps":
         raise SettingsError("Taggers do not train on MPS. Use --device cpu.")
-    if device.type != "cuda":
+    from torch.version import cuda  # a CNN tagger needs no torch
+
+    from oov_vectors.training.devices import choose_device
+
+    if (device := choose_device(name)).type != "cuda":
         return -1
-    if not is_installed("cupy"):
-        raise SettingsError(
-            "spaCy needs CuPy to train on a GPU. Install the build for your CUDA, such as "
-            "`pip install cupy-cuda12x`, or use --device cpu."
-        )
-    require_gpu(device.index)
+    try:
+        require_gpu(device.index)
+        get_current_ops().xp.ones(2).sum()  # CuPy loads its compiler only now
+    except Exception as error:  # thinc, the loader and the compiler each have their own
+        require_cpu()
+        build = f"cupy-cuda{cuda.partition('.')[0]}x" if cuda else "cupy"
+        obstacle = f"spaCy needs a CuPy that loads ({summary(error)}). Run `pip install {build}`"
+        if name != "auto":
+            raise SettingsError(f"{obstacle}, or use --device cpu.") from error
+        logger.warning("Using the CPU. %s.", obstacle)
+        return -1
     return device.index
 
 

@@ -159,6 +159,18 @@ def test_a_half_precision_model_keeps_its_type(tiny):
     assert {weights.dtype for weights in model.parameters()} == {torch.bfloat16}
 
 
+def test_a_full_device_is_an_error_that_adds_nothing(tiny):
+    def fill(*_):
+        raise RuntimeError("MPS backend out of memory (MPS allocated: 8.9 GB)")
+
+    model, tokenizer = tiny("bert")
+    n_tokens = len(tokenizer)
+    model.base_model.register_forward_hook(fill)
+    with pytest.raises(TrainingError, match="ran out of memory"):
+        add_tokens(model, tokenizer, WORDS)
+    assert len(tokenizer) == n_tokens
+
+
 @pytest.mark.gpu
 def test_the_model_comes_back_from_the_gpu(tiny, distilled):
     model, tokenizer = tiny("gpt2")

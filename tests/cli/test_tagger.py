@@ -201,15 +201,32 @@ def test_a_chinese_classifier_reads_words_and_not_characters(tmp_path):
     assert [token.text for token in nlp.make_doc("喜欢熊猫")] == ["喜欢", "熊猫"]
 
 
-def test_a_gpu_is_handed_to_spacy_or_refused_with_the_remedy(tagger, monkeypatch):
+def test_a_gpu_is_handed_to_spacy_or_refused_with_the_remedy(tagger, gpu, monkeypatch):
     command = f"train cnn-tagger tags.train --imputer model --out out {QUICK_OPTIONS} --device"
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    monkeypatch.setattr(training, "is_installed", lambda package: False)
-    status, _, message = tagger(f"{command} cuda:1")
-    assert status == 1
-    assert "pip install cupy" in message
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: 0)
     monkeypatch.setattr(training, "is_installed", lambda package: True)
+    monkeypatch.setattr("thinc.util.has_cupy", False)  # as when it is there, and cannot load
+    for cuda, cupy in [("12.6", "cupy-cuda12x"), ("13.0", "cupy-cuda13x")]:
+        monkeypatch.setattr(torch.version, "cuda", cuda)
+        status, _, message = tagger(f"{command} cuda:1")
+        assert status == 1
+        assert f"pip install {cupy}" in message
+    status, _, message = tagger(f"{command} auto --set training.max_steps=1")
+    assert status == 0
+    assert "Using the CPU" in message
+    shutil.rmtree("out")
     monkeypatch.setattr(training, "require_gpu", (cards := []).append)
     assert tagger(f"{command} cuda:1 --set training.max_steps=1")[0] == 0
     assert cards == [1]
+
+
+def test_a_tagger_that_fills_the_device_names_the_setting(tagger, monkeypatch):
+    def fill(*_, **__):
+        raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    monkeypatch.setattr(spacy.Language, "update", fill)
+    status, _, message = tagger("train cnn-tagger tags.train --imputer model --out out --lang xx")
+    assert status == 1
+    assert "training.batcher" in message

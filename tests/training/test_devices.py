@@ -1,7 +1,11 @@
+import dataclasses
 import functools
+import itertools
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import loky
 import numpy as np
 import pytest
 import torch
@@ -9,11 +13,12 @@ from toy import QUICK_SETTINGS
 
 import oov_vectors
 from benchmarks.devices import fits
+from oov_vectors._util.progress import Progress
 from oov_vectors.errors import SettingsError
 from oov_vectors.layers.blocks import Dropout
 from oov_vectors.layers.running import to_device
 from oov_vectors.training.devices import Backend, choose_device
-from oov_vectors.training.loop import Trainer
+from oov_vectors.training.loop import Trainer, training
 from oov_vectors.training.stage import Schedule, Stage
 
 TRAINED = ["fusion", "grm", "subatt"]
@@ -98,7 +103,33 @@ def test_no_tensor_stays_behind_on_the_cpu(toy, monkeypatch, name):
         assert {p.grad.device for p in network.parameters()} == {meta}
 
 
-def test_mps_is_chosen_only_where_torch_has_all_its_operations(monkeypatch):
+@pytest.mark.parametrize("name", TRAINED)
+def test_every_core_makes_batches_and_their_number_changes_nothing(toy, monkeypatch, name):
+    settings, run, answers = QUICK_SETTINGS[name] | {"epochs": 2}, Trainer.run, []
+
+    def run_with_all_threads_busy(trainer, stage):
+        together, calls = threading.Barrier(n_cores, timeout=20), itertools.count()
+
+        def make_batch(*arguments):
+            if next(calls) < n_cores <= stage.n_steps:
+                together.wait()
+                met.append(stage.name)
+            return stage.make_batch(*arguments)
+
+        run(trainer, dataclasses.replace(stage, make_batch=make_batch))
+
+    monkeypatch.setattr(Trainer, "run", run_with_all_threads_busy)
+    monkeypatch.setattr(Backend, "of", lambda device: Backend(device, is_accelerator=True))
+    for n_cores in (1, 4):
+        met = []
+        monkeypatch.setattr(loky, "cpu_count", lambda n=n_cores: n)
+        options = {"corpus": toy.corpus[:300], "settings": settings, "compare": False}
+        answers.append(oov_vectors.fit(toy.table, model=name, **options).impute(toy.unseen))
+        assert len(met) >= n_cores
+    np.testing.assert_array_equal(*answers)
+
+
+def test_mps_is_chosen_only_where_torch_has_all_its_operations(gpu, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     monkeypatch.setattr(torch, "__version__", torch.torch_version.TorchVersion("2.10.0"))
@@ -113,7 +144,7 @@ def test_mps_is_chosen_only_where_torch_has_all_its_operations(monkeypatch):
 
 
 @pytest.fixture
-def three_cards(monkeypatch):
+def three_cards(gpu, monkeypatch):
     state = SimpleNamespace(current=0)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
@@ -148,6 +179,47 @@ def test_a_card_that_is_not_there_is_refused(three_cards, monkeypatch, name, cau
     monkeypatch.setenv("LOCAL_RANK", "4")
     with pytest.raises(SettingsError, match=cause):
         choose_device(name)
+
+
+@pytest.mark.parametrize(
+    ("kind", "error"),
+    [
+        ("cuda", RuntimeError("CUDA error: no kernel image is available\nFor debugging")),
+        ("cuda", torch.cuda.DeferredCudaCallError("CUDA call failed lazily at initialization")),
+        ("mps", RuntimeError("MPS backend out of memory (MPS allocated: 0 bytes)")),
+    ],
+)
+def test_a_device_is_tried_before_the_corpus_is_read(
+    gpu, three_cards, toy, monkeypatch, caplog, kind, error
+):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: kind == "cuda")
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: kind == "mps")
+    monkeypatch.setattr(torch, "__version__", torch.torch_version.TorchVersion("2.10.0"))
+    gpu.error, corpus, cause = error, iter(toy.corpus), str(error).splitlines()[0]
+    with pytest.raises(SettingsError, match=f"cannot use the {kind.upper()}.*--device cpu"):
+        oov_vectors.fit(toy.table, corpus=corpus, device=kind)
+    assert next(corpus) == toy.corpus[0]
+    assert choose_device("auto") == torch.device("cpu")
+    [notice] = caplog.messages
+    assert notice.startswith("Using the CPU")
+    assert f"({cause})" in notice
+
+
+def test_no_process_of_a_job_leaves_cuda_alone(gpu, three_cards):
+    gpu.error = RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable")
+    with pytest.raises(SettingsError, match="busy"):
+        choose_device("auto", distributed=True)
+
+
+def test_fits_in_threads_take_turns_on_mps():
+    def meet(device, together):
+        with training(0, torch.device(device), Progress(), None, distributed=False):
+            return together.wait()
+
+    with ThreadPoolExecutor(2) as pool:
+        assert set(pool.map(meet, ["cpu"] * 2, [threading.Barrier(2, timeout=20)] * 2)) == {0, 1}
+        with pytest.raises(threading.BrokenBarrierError):
+            list(pool.map(meet, ["mps"] * 2, [threading.Barrier(2, timeout=0.3)] * 2))
 
 
 @pytest.mark.gpu

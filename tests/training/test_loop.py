@@ -140,12 +140,34 @@ def test_a_non_finite_loss_stops_training():
         Trainer().run(make_stage(learning_rate=1e30))
 
 
-def test_running_out_of_device_memory_names_the_setting():
-    def exhaust(*_):
-        raise torch.OutOfMemoryError
+AcceleratorError = getattr(torch, "AcceleratorError", RuntimeError)  # from torch 2.8
+NO_MEMORY = "ran out of memory. Lower batch_size, now 8"
 
-    with pytest.raises(TrainingError, match="Lower batch_size, now 8"):
-        Trainer().run(dataclasses.replace(make_stage(), loss=exhaust))
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (torch.OutOfMemoryError(), NO_MEMORY),
+        (AcceleratorError("CUDA error: out of memory"), NO_MEMORY),
+        (RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling"), NO_MEMORY),
+        (RuntimeError("MPS backend out of memory (MPS allocated: 8.9 GB)"), NO_MEMORY),
+        (RuntimeError("Invalid buffer size: 12.00 GB"), NO_MEMORY),
+        (AcceleratorError("CUDA error: the launch timed out\nFor"), r"timed out\).*--device cpu"),
+    ],
+)
+def test_a_devices_failure_names_the_remedy(error, message):
+    def fail(*_):
+        raise error
+
+    with pytest.raises(TrainingError, match=message):
+        Trainer().run(dataclasses.replace(make_stage(), loss=fail))
+
+
+def test_a_full_main_memory_names_the_remedy_and_a_bug_stays_a_bug():
+    with pytest.raises(TrainingError, match=NO_MEMORY):
+        Trainer().run(dataclasses.replace(make_stage(), loss=lambda *_: torch.empty(2**58)))
+    with pytest.raises(RuntimeError, match="shapes cannot be multiplied"):
+        Trainer().run(dataclasses.replace(make_stage(), loss=torch.mm))
 
 
 @pytest.mark.parametrize(("limit", "is_long"), [(0, True), (math.inf, False)])
