@@ -6,7 +6,7 @@ import re
 import threading
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import torch
 
@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 _FIRST_WITH_MPS = "2.10"  # earlier releases lack operations that the networks use
 _NAME = re.compile(r"(auto|cpu|cuda|mps)(?:(?<=cuda):(\d+))?")
+_GPUS: dict[str, Any] = {"cuda": torch.cuda, "mps": torch.backends.mps}
 _MPS_TURN = threading.RLock()
 
 
@@ -53,12 +54,16 @@ def choose_device(name: str | torch.device, *, distributed: bool = False) -> tor
         raise SettingsError(f"There is no device {name!r}. Choose auto, cpu, cuda, cuda:N or mps.")
     kind, number = match.groups()
     if kind == "auto":
-        kind = next(filter(_is_there, ("cuda", "mps")), "cpu")
+        kind = next((gpu for gpu in _GPUS if _GPUS[gpu].is_available()), "cpu")
     if kind == "cpu":
         return torch.device(kind)
     if not (obstacle := _obstacle(kind, distributed)):
-        try:
-            return _tried(torch.device(f"cuda:{_card(number)}" if kind == "cuda" else kind))
+        try:  # torch also calls a device available that it has no kernels or no memory for
+            device = torch.device(f"cuda:{_card(number)}" if kind == "cuda" else kind)
+            with exclusive(device):
+                ones = torch.ones(2, 2, dtype=torch.float32, device=device)
+                (ones @ ones).sum().item()
+            return device
         except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
             obstacle = (
                 f"PyTorch {torch.__version__} cannot use the {kind.upper()} device "
@@ -71,32 +76,20 @@ def choose_device(name: str | torch.device, *, distributed: bool = False) -> tor
     return torch.device("cpu")
 
 
-def turn_on(device: torch.device) -> AbstractContextManager[object]:
+def exclusive(device: torch.device) -> AbstractContextManager[object]:
     """Wait for other threads to leave MPS, where two at once can abort the process."""
     return _MPS_TURN if device.type == "mps" else nullcontext()
 
 
-def _is_there(kind: str) -> bool:
-    return bool((torch.cuda if kind == "cuda" else torch.backends.mps).is_available())
-
-
 def _obstacle(kind: str, distributed: bool) -> str | None:
     version = torch.__version__
-    if not _is_there(kind):
+    if not _GPUS[kind].is_available():
         return f"PyTorch {version} finds no {kind.upper()} device. Install a build for your GPU"
     if kind == "mps" and version < _FIRST_WITH_MPS:  # torch compares as versions
         return f"MPS needs PyTorch {_FIRST_WITH_MPS} or later, and this is {version}. Upgrade it"
     if kind == "mps" and distributed:
         return "Processes cannot share gradients on MPS. Fit without torchrun"
     return None
-
-
-def _tried(device: torch.device) -> torch.device:
-    """torch also calls a device available if it has no kernels for it, or can get no memory."""
-    with turn_on(device):
-        ones = torch.ones(2, 2, dtype=torch.float32, device=device)
-        (ones @ ones).sum().item()
-    return device
 
 
 def _card(named: str | None) -> int:

@@ -22,7 +22,7 @@ from ..errors import TrainingError
 from ..layers.blocks import Dropout
 from ..layers.running import Initialising, to_device
 from .checkpoints import Checkpoints, discard_checkpoints
-from .devices import Backend, turn_on
+from .devices import Backend, exclusive
 from .failures import device_failures
 from .process_group import ProcessGroup, join_process_group
 from .stage import Optimiser, Stage
@@ -212,7 +212,7 @@ def training(
     # Naming a default device slows every call, so it is done only to undo the caller's.
     on_cpu = nullcontext() if torch.get_default_device().type == "cpu" else torch.device("cpu")
     with (
-        turn_on(device),
+        exclusive(device),
         torch.inference_mode(False),
         torch.autocast("cpu", enabled=False),
         torch.autocast(device.type, enabled=False),

@@ -13,7 +13,7 @@ from ...corpus.documents import Corpus, CorpusSource, as_corpus
 from ...errors import InputError, SettingsError, TableError, TrainingError
 from ...inputs import as_sentences, as_words
 from ...tables.transformers import token_ids
-from ...training.devices import choose_device, turn_on
+from ...training.devices import choose_device, exclusive
 from ...training.failures import device_failures
 from .distillation import distilled_rows
 from .embeddings import append_tokens, mean_of_pieces
@@ -67,7 +67,7 @@ def add_tokens(
 
     training, held_out = hold_out(passages)
     snippets = Snippets(tokenizer, added)
-    with turn_on(torch_device or model.device), torch.inference_mode(False), torch.no_grad():
+    with exclusive(torch_device or model.device), torch.inference_mode(False), torch.no_grad():
         with evaluating(model, torch_device):
             reader = Reader(model, tokenizer)
             sample = [snippets.invent(n % len(added)).cut(6, 2) for n in range(_N_HEAD_SNIPPETS)]
