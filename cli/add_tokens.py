@@ -21,9 +21,7 @@ def add_tokens(
         str, Argument(metavar="MODEL", help="A transformer's folder, or hf:NAME on the Hub.")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
-    words: Annotated[
-        Path | None, Option(metavar="FILE", help="Words to make tokens of, one on each line.")
-    ] = None,
+    words: options.Words = None,
     corpus: options.Corpus = None,
     n_words: Annotated[
         int | None,
@@ -44,16 +42,11 @@ def add_tokens(
     if words and n_words:
         raise SettingsError("--n-words chooses words from a corpus. Leave it out, or --words.")
 
-    from oov_vectors.corpus.documents import Corpus
-    from oov_vectors.io.wordlists import read_words
     from oov_vectors.tables.transformers import require_extra
 
-    listed = read_words(words, encoding=encoding) if words else None
-    text = (
-        Corpus(corpus, tokenised=True, text_field=text_field or "text", encoding=encoding)
-        if corpus
-        else None
-    )
+    listed = options.read_words(words, encoding) or None
+    reading = options.Reading(tokenised=True, text_fields=text_field, workers=1)
+    text = reading.open(corpus, encoding, progress=False)
     require_extra("add-tokens")
 
     from oov_vectors.adapters import transformers

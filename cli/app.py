@@ -11,6 +11,7 @@ import typer
 from oov_vectors import OovVectorsError, __version__
 
 from . import add_tokens, augment, coverage, evaluate, fit, impute, learn, tagger, verify
+from .options import with_groups
 from .output import Notices, warn
 
 app = typer.Typer(
@@ -19,15 +20,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(fit.fit)
-app.command()(learn.learn)
-app.command()(learn.forget)
-app.command()(impute.impute)
-app.command()(augment.augment)
-app.command()(add_tokens.add_tokens)
-app.command()(coverage.coverage)
-app.command()(evaluate.evaluate)
-app.command()(verify.verify)
+for command in (
+    fit.fit,
+    learn.learn,
+    learn.forget,
+    impute.impute,
+    augment.augment,
+    add_tokens.add_tokens,
+    coverage.coverage,
+    evaluate.evaluate,
+    verify.verify,
+):
+    app.command()(with_groups(command))
 app.add_typer(tagger.app, name="tagger")
 
 

@@ -18,6 +18,7 @@ def augment(
     out: Annotated[
         Path, Option(metavar="FILE", help="Ending in .kv, .txt, .vec, .bin or .glove; or a folder.")
     ],
+    *,
     words: options.Words = None,
     corpus: options.Corpus = None,
     table_format: Annotated[
@@ -38,9 +39,7 @@ def augment(
     min_count: options.MinCount = DEFAULT_MIN_COUNT,
     min_confidence: options.MinConfidence = 0.0,
     correct_typos: options.CorrectTypos = True,
-    tokenised: options.Tokenised = False,
-    text_fields: options.TextFields = None,
-    workers: options.Workers = None,
+    reading: options.Reading,
     encoding: options.ListEncoding = None,
     trust_pickle: options.TrustPickle = False,
     overwrite: options.Overwrite = False,
@@ -53,22 +52,13 @@ def augment(
     from oov_vectors.adapters.additions import additions
     from oov_vectors.imputer import having_read
     from oov_vectors.io.atomic import reserved
-    from oov_vectors.io.wordlists import read_words
     from oov_vectors.tables.write import write_table
     from oov_vectors.updating import read_export
 
     # The model's own export grows, so commands that add to it can take turns.
     with reserved(out, wait=is_own_export):
         _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
-        listed = read_words(words, encoding=encoding) if words else []
-        text = options.open_corpus(
-            corpus,
-            tokenised=tokenised,
-            text_fields=text_fields,
-            encoding=encoding,
-            workers=workers,
-            scheduler=None,
-        )
+        listed, text = options.read_words(words, encoding), reading.open(corpus, encoding)
         imputer = having_read(oov_vectors.load(folder), text, listed, min_count)
         # Each new token changes how a transformer reads, so it gets only those that were asked for.
         least = None if transformer and not text and listed else min_count

@@ -18,17 +18,12 @@ def coverage(
     corpus: Annotated[
         list[Path], Argument(metavar="CORPUS...", help="Running text: files, folders or globs.")
     ],
+    *,
     top: Annotated[int, Option(metavar="N", min=0, help="How many unknown words to list.")] = 20,
     lang: options.Lang = None,
-    tokenised: options.Tokenised = False,
-    text_fields: options.TextFields = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    table_format: options.TableFormat = None,
-    encoding: options.Encoding = None,
+    reading: options.Reading,
+    table_file: options.TableFile,
     text_encoding: options.TextEncoding = None,
-    limit: options.Limit = None,
-    trust_pickle: options.TrustPickle = False,
     as_json: options.Json = False,
 ) -> None:
     """Show how much of a text a table or a model lacks, and how much of that is variants."""
@@ -37,28 +32,15 @@ def coverage(
     from oov_vectors.persistence.folder import FOLDER, is_imputer_folder
     from oov_vectors.tables.read import read_table
 
-    text = options.open_corpus(
-        corpus,
-        tokenised=tokenised,
-        text_fields=text_fields,
-        encoding=text_encoding or encoding,
-        workers=workers,
-        scheduler=scheduler,
-    )
+    text = reading.open(corpus, text_encoding or table_file.encoding)
     assert text is not None  # the argument is required
     if is_imputer_folder(Path(table)) or is_imputer_folder(Path(table, FOLDER)):
-        if limit or table_format:
+        if table_file.limit or table_file.table_format:
             raise SettingsError("--limit and --table-format are for a table. Leave them out.")
         model = load(table)
         found = measure_coverage(model.table, text, top, lang or model.lang, model.terms)
     else:
-        known = read_table(
-            table,
-            table_format=table_format,
-            encoding=encoding,
-            limit=limit,
-            trust_pickle=trust_pickle,
-        )
+        known = read_table(table, **vars(table_file))
         found = measure_coverage(known, text, top, lang or known.lang or "en")
     if as_json:
         say_json(found)

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Context, Option
+from typer import Argument, Context, Option
 
 from oov_vectors._util.limits import DEFAULT_MIN_COUNT
 from oov_vectors._util.wording import counted
@@ -18,25 +18,21 @@ from .output import say, say_table, warn
 
 def fit(
     context: Context,
-    table: options.Table,
+    table: Annotated[
+        str, Argument(metavar="TABLE", help="A file of vectors, a spaCy pipeline, or hf:NAME.")
+    ],
+    *,
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to write.")],
     model: Annotated[str, Option(metavar="|".join(REGISTRY))] = DEFAULT_MODEL,
     corpus: options.Corpus = None,
-    glossary: options.Glossary = None,
-    words: options.Words = None,
+    terms: options.Terms,
     min_count: options.MinCount = DEFAULT_MIN_COUNT,
     min_confidence: options.MinConfidence = 0.0,
     correct_typos: options.CorrectTypos = True,
     lang: options.Lang = None,
-    tokenised: options.Tokenised = False,
-    text_fields: options.TextFields = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    table_format: options.TableFormat = None,
-    encoding: options.Encoding = None,
+    reading: options.Reading,
+    table_file: options.TableFile,
     text_encoding: options.TextEncoding = None,
-    limit: options.Limit = None,
-    trust_pickle: options.TrustPickle = False,
     preset: Annotated[
         str, Option(metavar="fast|paper", help="Sized for a laptop, or as published.")
     ] = "fast",
@@ -86,20 +82,10 @@ def fit(
             "Add --resume to go on with it, or --overwrite to start afresh."
         )
     settings = read_settings(config) if config else None
-    text_encoding = text_encoding or encoding
-    listed = options.read_terms(words, glossary, text_encoding)
-    text = options.open_corpus(
-        corpus,
-        tokenised=tokenised,
-        text_fields=text_fields,
-        encoding=text_encoding,
-        workers=workers,
-        scheduler=scheduler,
-        progress=is_writer,
-    )
-    rows = read_table(
-        table, table_format=table_format, encoding=encoding, limit=limit, trust_pickle=trust_pickle
-    )
+    text_encoding = text_encoding or table_file.encoding
+    listed = terms.read(text_encoding)
+    text = reading.open(corpus, text_encoding, progress=is_writer)
+    rows = read_table(table, **vars(table_file))
     if rows.lang and not (lang or no_spacy):
         tokeniser(rows.lang)  # the pipeline needs one, and is written only after the fit
     try:
@@ -129,11 +115,7 @@ def fit(
     if not is_writer:
         return
     added = export(
-        imputer,
-        out,
-        min_confidence=min_confidence,
-        correct_typos=correct_typos,
-        **writing,
+        imputer, out, min_confidence=min_confidence, correct_typos=correct_typos, **writing
     )
     discard_checkpoints(checkpoints)
     _say_quality(imputer.report)

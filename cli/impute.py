@@ -37,9 +37,8 @@ def impute(
 ) -> None:
     """Show the words nearest to each word's vector, and how far to trust it."""
     import oov_vectors
-    from oov_vectors.io.wordlists import read_words
 
-    words = [*(named or []), *(read_words(word_list, encoding=encoding) if word_list else [])]
+    words = [*(named or []), *options.read_words(word_list, encoding)]
     if not words:
         raise SettingsError("There are no words to impute. Name some, or give --words FILE.")
     imputer = oov_vectors.load(folder)

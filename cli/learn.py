@@ -19,35 +19,24 @@ Out = Annotated[
 
 def learn(
     folder: options.ModelFolder,
+    *,
     corpus: options.Corpus = None,
-    glossary: options.Glossary = None,
-    words: options.Words = None,
+    terms: options.Terms,
     out: Out = None,
     min_count: options.MinCount = DEFAULT_MIN_COUNT,
     min_confidence: options.MinConfidence = 0.0,
     correct_typos: options.CorrectTypos = True,
-    tokenised: options.Tokenised = False,
-    text_fields: options.TextFields = None,
+    reading: options.Reading,
     encoding: options.ListEncoding = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
     trust_pickle: options.TrustPickle = False,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Remember more documents or a glossary, without refitting, and update the exports."""
-    if not (corpus or glossary or words):
+    if not (corpus or terms.glossary or terms.words):
         raise SettingsError("There is nothing to learn. Give --corpus PATH or --glossary FILE.")
     from oov_vectors.updating import update
 
-    listed = options.read_terms(words, glossary, encoding)
-    text = options.open_corpus(
-        corpus,
-        tokenised=tokenised,
-        text_fields=text_fields,
-        encoding=encoding,
-        workers=workers,
-        scheduler=scheduler,
-    )
+    listed, text = terms.read(encoding), reading.open(corpus, encoding)
     before, after = update(
         folder,
         lambda imputer: imputer.learn(text, glossary=listed, min_count=min_count),
@@ -73,11 +62,10 @@ def forget(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Take words out of the memory and every export; with none named, the whole memory."""
-    from oov_vectors.io.wordlists import read_words
     from oov_vectors.memory.forgetting import mentioning
     from oov_vectors.updating import update
 
-    listed = [*(named or []), *(read_words(words, encoding=encoding) if words else [])]
+    listed = [*(named or []), *options.read_words(words, encoding)]
     before, after = update(
         folder,
         lambda imputer: imputer.forget(listed or None),

@@ -1,8 +1,11 @@
 """The arguments and options that several commands share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,41 +14,17 @@ from oov_vectors._util.concurrency import n_cores
 if TYPE_CHECKING:
     from oov_vectors.corpus import documents
 
-Table = Annotated[
-    str,
-    Argument(
-        metavar="TABLE",
-        help="A word2vec, GloVe, fastText, gensim, CSV or NumPy file; a spaCy pipeline; hf:NAME.",
-    ),
-]
 ModelFolder = Annotated[Path, Argument(metavar="DIR", help="A folder that fit wrote.")]
-TableFormat = Annotated[
-    str | None, Option(metavar="NAME", help="The table's format, if detection gets it wrong.")
-]
-Encoding = Annotated[str | None, Option(metavar="NAME", help="Of the table's keys, if not UTF-8.")]
-TextEncoding = Annotated[
-    str | None,
-    Option(metavar="NAME", help="Of the corpus and the word list; by default as --encoding."),
-]
-Limit = Annotated[int | None, Option(metavar="N", min=1, help="Take the table's first N rows.")]
 TrustPickle = Annotated[
     bool, Option("--trust-pickle", help="Open a gensim file even if that runs code from it.")
 ]
 Words = Annotated[Path | None, Option(metavar="FILE", help="Words to add, one on each line.")]
-Glossary = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="Terms and their definitions or other names: CSV, TSV or JSON."),
-]
 Corpus = Annotated[
     list[Path] | None,
     Option(metavar="PATH", help="Running text: a file, folder or glob. Repeatable."),
 ]
 MinCount = Annotated[
     int, Option(metavar="N", min=1, help="Remember the corpus's words that occur this often.")
-]
-Tokenised = Annotated[
-    bool,
-    Option("--tokenised", help="The corpus has a sentence on each line, cut up by spaces."),
 ]
 TextFields = Annotated[
     list[str] | None,
@@ -54,13 +33,6 @@ TextFields = Annotated[
         metavar="NAME",
         help="The field or column that holds the text, if not 'text'. Repeatable.",
     ),
-]
-Workers = Annotated[
-    int | None,
-    Option(metavar="N", min=1, help="Processes that read the corpus; by default one per core."),
-]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Read the corpus on this Dask cluster.")
 ]
 Lang = Annotated[
     str | None,
@@ -84,38 +56,103 @@ MinConfidence = Annotated[
 ]
 
 
-def open_corpus(
-    paths: Sequence[Path] | None,
-    *,
-    tokenised: bool,
-    text_fields: Sequence[str] | None,
-    encoding: str | None,
-    workers: int | None,
-    scheduler: str | None,
-    progress: bool = True,
-) -> "documents.Corpus | None":
-    """The corpus that a command's options describe, if they name any files."""
-    from oov_vectors.corpus import documents
+@dataclass(frozen=True)
+class TableFile:
+    """How a table is read, under the names that ``read_table`` takes."""
 
-    if not paths:
-        return None
-    return documents.Corpus(
-        paths,
-        tokenised=tokenised,
-        text_field=text_fields or "text",
-        encoding=encoding,
-        workers=workers or n_cores(),
-        client=scheduler,
-        progress=progress,
+    table_format: Annotated[
+        str | None, Option(metavar="NAME", help="The table's format, if detection gets it wrong.")
+    ] = None
+    encoding: Annotated[str | None, Option(metavar="NAME", help="Of the table, if not UTF-8.")] = (
+        None
     )
+    limit: Annotated[int | None, Option(metavar="N", min=1, help="Take the first N rows.")] = None
+    trust_pickle: TrustPickle = False
 
 
-def read_terms(
-    words: Path | None, glossary: Path | None, encoding: str | None
-) -> dict[str, list[str]]:
-    """One glossary from ``--words`` and ``--glossary``."""
-    from oov_vectors.io.wordlists import read_words
-    from oov_vectors.memory.glossary import as_glossary
+TextEncoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Of the corpus and the word list; by default as --encoding."),
+]
 
-    listed = read_words(words, encoding=encoding) if words else []
-    return as_glossary(listed) | as_glossary(glossary, encoding=encoding)
+
+@dataclass(frozen=True)
+class Reading:
+    """How a corpus is read."""
+
+    tokenised: Annotated[
+        bool, Option("--tokenised", help="Each line is a sentence, cut up by spaces.")
+    ] = False
+    text_fields: TextFields = None
+    workers: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help="Processes to read in; by default one per core."),
+    ] = None
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Read the corpus on this Dask cluster.")
+    ] = None
+
+    def open(
+        self, paths: list[Path] | None, encoding: str | None, *, progress: bool = True
+    ) -> "documents.Corpus | None":
+        from oov_vectors.corpus import documents
+
+        if not paths:
+            return None
+        return documents.Corpus(
+            paths,
+            tokenised=self.tokenised,
+            text_field=self.text_fields or "text",
+            encoding=encoding,
+            workers=self.workers or n_cores(),
+            client=self.scheduler,
+            progress=progress,
+        )
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The files that list terms to remember."""
+
+    glossary: Annotated[
+        Path | None, Option(metavar="FILE", help="Terms and their definitions or other names.")
+    ] = None
+    term_column: Annotated[
+        str | None, Option(metavar="NAME", help="The glossary's heading for its terms.")
+    ] = None
+    definition_column: Annotated[
+        list[str] | None, Option(metavar="NAME", help="One for their definitions. Repeatable.")
+    ] = None
+    words: Words = None
+
+    def read(self, encoding: str | None) -> dict[str, list[str]]:
+        from oov_vectors.memory.glossary import Headings, as_glossary
+
+        headings = Headings(self.term_column, tuple(self.definition_column or ()))
+        defined = as_glossary(self.glossary, encoding=encoding, headings=headings)
+        return as_glossary(read_words(self.words, encoding)) | defined
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each parameter that is a dataclass, as options of their own."""
+    own = signature(command).parameters
+    kinds: dict[str, Any] = {name: parameter.annotation for name, parameter in own.items()}
+    groups = {name: signature(kinds[name]) for name in own if is_dataclass(kinds[name])}
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = kinds[name](*(given.pop(field) for field in group.parameters))
+        command(**given)
+
+    runs = (groups[name].parameters.values() if name in groups else [own[name]] for name in own)
+    flat = [parameter.replace(kind=parameter.KEYWORD_ONLY) for group in runs for parameter in group]
+    run.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return run
+
+
+def read_words(path: Path | None, encoding: str | None) -> list[str]:
+    from oov_vectors.io import wordlists
+
+    return wordlists.read_words(path, encoding=encoding) if path else []

@@ -143,8 +143,9 @@ def predict(
     pipeline: _Pipeline,
     text: Annotated[Path, Argument(metavar="TEXT", help="A file of raw text.")],
     by_line: Annotated[
-        bool, Option("--by-line", help="Never join lines, even if they look like wrapped prose.")
-    ] = False,
+        bool,
+        Option("--by-line/--wrapped", help="Whether a text is a line, or a wrapped paragraph."),
+    ] = True,
     encoding: _Encoding = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each text.")] = False,
 ) -> None:

@@ -16,10 +16,11 @@ from typing import Any
 from weakref import finalize
 
 from ..errors import InputError
+from ..io.records import Record
 from .files import passages_in
 from .passages import Lines, Passage, Prose
 from .paths import files_at
-from .records import Record, passages_of
+from .records import passages_of
 from .wrapping import HYPHENS
 
 _BATCH_SIZE = 4_000_000  # characters
@@ -73,7 +74,7 @@ class Batches:
             if not are_paths:
                 yield from passages_of("The corpus", self._records(run), self._fields)
                 continue
-            for path in (file for _, item in run for file in files_at(Path(item), self._encoding)):
+            for path in files_at((item for _, item in run), self._fields, self._encoding):
                 end = self._position + _size(path)
                 yield from passages_in(path, self._fields, self._encoding, self._advance)
                 self._position = end

@@ -157,8 +157,7 @@ def _items_of(source: CorpusSource, fields: list[str], encoding: str | None) -> 
         )
     items: Any = collection(source, "A corpus must be a path or a list of texts")
     if isinstance(items, list | tuple) and are_paths(items):
-        files = (file for path in items for file in files_at(Path(path), encoding))
-        return list(dict.fromkeys(files))
+        return list(dict.fromkeys(files_at(items, fields, encoding)))
     if hasattr(items, "select_columns") and set(fields) <= set(items.column_names or ()):
         items = items.select_columns(fields)  # a data set would decode its images too
     return items  # type: ignore[no-any-return]

@@ -1,77 +1,59 @@
 """A corpus file's format, and the passages in it."""
 
-import json
-import logging
+import email.policy
 import re
 import zlib
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from .._util.packages import require_package
 from .._util.wording import listed
 from ..errors import InputError
-from ..io.compression import Meter
-from ..io.delimited import Line, find_separator, numbered, quoted_rows, split_rows
-from ..io.files import read_json, read_lines
-from ..io.parquet import is_parquet, read_parquet
-from . import treebanks
-from .markup import PAGE_START
-from .passages import Page, Passage, Prose, Tokens, Treebank
-from .records import Record, passages_of
+from ..io.compression import Meter, head_of, open_bytes
+from ..io.conll import Conll, is_conll
+from ..io.delimited import Row, read_sheet
+from ..io.files import Line, numbered, read_lines
+from ..io.records import Record, is_json, is_parquet, json_records, parquet_records
+from .markup import PAGE_START, page_text
+from .passages import Page, Passage, Prose, Sentences, Text, Tokens
+from .records import passages_of
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
-logger = logging.getLogger(__name__)
-
 _HEAD_LINES = 100
-_MAX_HEADER_ROW = 6
-_JSON_START = re.compile(r'\s*(\[\s*\{\s*"|(\[\s*\{?|\{)\s*$)')
-_JSON = json.JSONDecoder(parse_constant=lambda _: None)  # pandas gives a missing text as NaN
-_NOT_JSON = object()
+_MAX_SENTENCES = 1000  # in a document, since a treebank may mark only its first
 
 
 def passages_in(
     path: Path, fields: Sequence[str], encoding: str | None, meter: Meter
 ) -> Iterable[Passage | Prose]:
     """:param fields: Those of a record that hold its text."""
+    suffixes = set(map(str.lower, path.suffixes))
     if path.suffix == ".spacy":
         return map(Tokens.of_doc, read_doc_bin(path))
-    if is_parquet(path):
-        rows = enumerate(read_parquet(path, fields, "--text-field", meter), 1)
-        return passages_of(path, ((f"row {number}", row) for number, row in rows), fields)
+    if ".eml" in suffixes:
+        return [_message(path)]
+    if is_parquet(head_of(path)):
+        return passages_of(path, parquet_records(path, fields, encoding, meter), fields)
 
-    options: dict[str, Any] = {
-        "encoding": encoding,
-        "errors": "replace",
-        "option": "--text-encoding",
-    }
-    rest = read_lines(path, meter=meter, **options)
+    rest = read_lines(
+        path, encoding=encoding, errors="replace", option="--text-encoding", meter=meter
+    )
     head = list(islice(rest, _HEAD_LINES))
     lines = chain(head, rest)
-    filled = (line for line in numbered(lines) if line.text.strip())
-    first = next((line for line in numbered(head) if line.text.strip()), Line(0, ""))
-    suffixes = set(map(str.lower, path.suffixes))
-    is_array = _JSON_START.match(first.text) and path.is_file()  # a pipe cannot be read again
-
-    if isinstance(_parsed(first.text), dict) or (suffixes & {".jsonl", ".ndjson"} and not is_array):
-        return passages_of(path, ((f"line {n}", _parsed(text)) for n, text in filled), fields)
-    if is_array or (".json" in suffixes and first.text):
-        whole = read_json(path, **options)
-        items = enumerate(whole if isinstance(whole, list) else [whole], 1)
-        return passages_of(path, ((f"record {n}", item) for n, item in items), fields)
+    if is_json(path, numbered(head)):
+        return passages_of(path, json_records(path, numbered(lines)), fields)
     if suffixes & {".html", ".htm", ".xhtml"} or PAGE_START.match("\n".join(head)):
         return _pages(lines)
-    if ".conllu" in suffixes or treebanks.is_conllu(head):
-        return (Treebank(str(path), sentences) for sentences in treebanks.documents_in(lines))
-    if ".conll" in suffixes or treebanks.is_tagged(head):
-        return map(Tokens.of_lists, treebanks.tagged_sentences(lines))
-    if suffixes & {".csv", ".tsv"} and (header := _header(path, head, fields)):
-        return passages_of(path, _csv_records(path, filled, header), fields)
+    if is_conll(path, list(numbered(head))):
+        return _treebank(Conll(path, numbered(lines)))
+    if suffixes & {".csv", ".tsv"} and any(map(str.strip, head)):
+        return passages_of(path, _csv_records(path, numbered(lines), fields), fields)
     return [Prose(lines)]
 
 
@@ -86,46 +68,62 @@ def _pages(lines: Iterable[str]) -> Iterator[Page]:
     yield Page("\n".join(held))
 
 
-class _Header(NamedTuple):
-    number: int
-    separator: str
-    headings: list[str]
-
-
-def _header(path: Path, head: list[str], fields: Sequence[str]) -> _Header | None:
-    """The first row that names a field, perhaps below a title; or None and a notice."""
-    as_given, rows = {name.lower(): name for name in fields}, []
-    for line in islice((line for line in numbered(head) if line.text.strip()), _MAX_HEADER_ROW):
-        separator = find_separator([line], 2, "\t;,|")
-        with suppress(InputError):  # a title need not be CSV
-            [(_, names)] = split_rows(path, [line], separator)
-            rows.append(headings := [as_given.get(name.lower(), name) for name in names])
-            if not set(fields).isdisjoint(headings) and (
-                len(rows) == 1 or len(names) > len(rows[0])
-            ):
-                return _Header(line.number, separator, headings)
-    if any(map(str.strip, head)):
-        logger.warning(
-            "%s has no column %s, so it is read as plain text. "
-            "If its first line is a header, choose from %s with --text-field.",
-            path,
-            listed(fields),
-            listed(rows[0] if rows else []),
+def _csv_records(path: Path, lines: Iterable[Line], fields: Sequence[str]) -> Iterator[Record]:
+    as_given = {name.lower(): name for name in fields}
+    sheet = read_sheet(path, lines, lambda name: name.lower() in as_given, n_columns=1)
+    names = [as_given.get(name.lower(), name) for name in sheet.headings]
+    if set(fields).isdisjoint(names):
+        first = names or [field for row in sheet.sample[:1] for field in row.fields]
+        raise InputError(
+            f"{path} has no column {listed(fields)}. "
+            f"Choose from {listed(first)} with --text-field, or add a header."
         )
-    return None
+    for number, values in sheet.regular():
+        if values:
+            yield f"line {number}", dict(zip(names, values, strict=False))
 
 
-def _csv_records(path: Path, lines: Iterable[Line], header: _Header) -> Iterator[Record]:
-    body = (line for line in lines if line.number > header.number)
-    for number, values in quoted_rows(path, body, header.separator, multiline=True):
-        yield f"line {number}", dict(zip(header.headings, values, strict=False))
+def _message(path: Path) -> Text:
+    """An email's subject and body, without its other headers and its attachments."""
+    with open_bytes(path) as stream:
+        message = email.message_from_binary_file(stream, policy=email.policy.default)
+    texts = [str(message.get("subject", ""))]
+    if body := message.get_body(("plain", "html")):
+        if not body.get_content_charset():
+            body.set_param("charset", "utf-8")
+        try:
+            text = body.get_content().replace("\r\n", "\n")
+        except LookupError as error:
+            raise InputError(f"{path} has an {error}. Correct its charset.") from error
+        texts.append(page_text(text) if body.get_content_subtype() == "html" else text)
+    return Text(texts)
 
 
-def _parsed(text: str) -> Any:
-    try:
-        return _JSON.decode(text.removeprefix("\ufeff"))
-    except (ValueError, RecursionError):
-        return _NOT_JSON
+def _treebank(file: Conll) -> Iterator[Passage]:
+    """Each sentence is a document of its own, until one is marked."""
+    held: list[str] = []
+    n_begun = 0
+    for rows in file.sentences():
+        if not file.is_conllu:
+            yield Tokens.of_lists([row.fields[file.text] for row in rows])
+            continue
+        n_before, n_begun = n_begun, bisect(file.documents, rows[0].number)
+        if held and (not n_begun or n_begun > n_before or len(held) >= _MAX_SENTENCES):
+            yield Sentences("\n".join(held))
+            held = []
+        held.append(_as_written(rows))
+    yield Sentences("\n".join(held))
+
+
+def _as_written(rows: list[Row]) -> str:
+    """CoNLL-U's sentence as the text has it, so with *zum* and not *zu dem*."""
+    tokens, covered = [], set[str]()
+    for _, (place, form, *_, notes) in rows:
+        if place not in covered and "." not in place:  # nor is a word that is only implied
+            tokens.append(form + ("\0" if "SpaceAfter=No" in notes else " "))
+        if found := re.fullmatch(r"(\d{1,4})-(\d{1,4})", place) if "-" in place else None:
+            covered = set(map(str, range(int(found[1]), int(found[2]) + 1)))
+    return "".join(tokens)[:-1]
 
 
 def read_doc_bin(path: Path, vocab: "Vocab | None" = None) -> Iterator["Doc"]:

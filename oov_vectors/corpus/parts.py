@@ -53,7 +53,8 @@ class Part:
                 if not isinstance(run, str):
                     scanner.add_sentence(run)
                 elif run:
-                    scanner.add_line(run, tokeniser(lang))
+                    cutter = tokeniser(lang)
+                    scanner.add_line(cutter.chunked(run), cutter)
             if len(scanner.ids) > document_edges[-1]:
                 texts.append(text)
                 document_edges.append(len(scanner.ids))

@@ -5,11 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
-from ..io.delimited import Line
 from ..text.tokens import is_segmented
 from .markup import page_text, without_markup
 from .parts import Chunked, Run
-from .treebanks import written_tokens
 from .wrapping import paragraphs
 
 _DOCUMENT_TAG = re.compile(r"\s*</?doc\b[^>]*>\s*$")  # WikiExtractor's
@@ -85,23 +83,17 @@ class Page(NamedTuple):
         yield reading.document("\n".join(reading.paragraphs(lines)))
 
 
-class Treebank(NamedTuple):
-    """One document's sentences in CoNLL-U. They are tokenised anew, as other text would be."""
+class Sentences(NamedTuple):
+    """One document of a treebank, with NUL between tokens that have no space between them."""
 
-    path: str
-    sentences: list[Line]
+    text: str
 
     @property
     def size(self) -> int:
-        return sum(len(sentence.text) for sentence in self.sentences)
+        return len(self.text)
 
     def documents(self, reading: Reading) -> Iterator[Chunked]:
-        sentences = (written_tokens(self.path, sentence) for sentence in self.sentences)
-        lines = (
-            "".join(form + " " * (is_spaced or reading.tokenised) for form, is_spaced in tokens)
-            for tokens in sentences
-        )
-        yield reading.document("\n".join(map(str.rstrip, lines)))
+        yield reading.document(self.text.replace("\0", " " * reading.tokenised))
 
 
 class Tokens(NamedTuple):
@@ -135,4 +127,4 @@ class Tokens(NamedTuple):
         yield Chunked(self.text, self.sentences)
 
 
-Passage: TypeAlias = Text | Page | Treebank | Tokens
+Passage: TypeAlias = Text | Page | Sentences | Tokens

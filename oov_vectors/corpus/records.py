@@ -3,18 +3,16 @@
 import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from .._util.wording import counted, listed
 from ..errors import InputError
+from ..io.records import Record
 from .passages import Passage, Text, Tokens
 
 logger = logging.getLogger(__name__)
-
-Record: TypeAlias = tuple[str, Any]
-"""Its place in the source, such as ``line 3``, and its value."""
 
 
 def passages_of(

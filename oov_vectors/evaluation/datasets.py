@@ -1,14 +1,19 @@
 """Readers for word-similarity, analogy and Contextual Rare Words files."""
 
+import math
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from .._util.wording import quoted
 from ..errors import InputError
 from ..io.compression import open_each
-from ..io.delimited import as_number, is_word_heading, read_rows, report_header
-from ..io.files import read_lines
+from ..io.delimited import SEPARATORS, Row, as_number, read_sheet
+from ..io.files import numbered_lines, read_lines
 from ..io.folders import is_clutter
+from ..io.wordlists import NUMBERED_HEADING
+
+_TITLE = re.compile(r'"?[#:] |:\w')
 
 
 class RatedPair(NamedTuple):
@@ -25,19 +30,12 @@ class RareWords(NamedTuple):
 
 
 def read_pairs(path: Path, *, encoding: str | None = None) -> list[RatedPair]:
-    """Lines of two words and then, in the first column that holds a number, their rating.
-
-    A first row with no rating is taken for a header, with a notice.
-    """
+    """Lines of two words and then, in the first column that holds a number, their rating."""
     pairs: list[RatedPair] = []
     column = None
-    for count, row in enumerate(read_rows(path, n_columns=3, encoding=encoding)):
-        number, fields = row
+    for number, fields in _read_rows(path, 3, encoding):
         values = enumerate(map(as_number, fields[2:]), 2)
-        numbers = {position: value for position, value in values if value is not None}
-        if count == 0 and not numbers:
-            report_header(path, row)
-            continue
+        numbers = {n: value for n, value in values if value is not None and math.isfinite(value)}
         column = column or min(numbers, default=2)
         if column not in numbers or not all(fields[:2]):
             raise InputError(
@@ -52,21 +50,22 @@ def read_pairs(path: Path, *, encoding: str | None = None) -> list[RatedPair]:
 
 def read_analogies(path: Path, *, encoding: str | None = None) -> list[list[str]]:
     """Lines of four words, *a* is to *b* as *c* is to *d*. A line that starts with : is a title."""
-    questions = []
-    rows = read_rows(path, n_columns=4, encoding=encoding, comments=("# ", ":"))
-    if rows and (all(map(is_word_heading, rows[0].fields)) or rows[0].fields == list("abcd")):
-        report_header(path, rows.pop(0))
+    rows = _read_rows(path, 4, encoding)
     for number, fields in rows:
-        if fields[0].startswith(":"):
-            continue
         if len(fields) != 4 or not all(fields):
             raise InputError(
                 f"{path}, line {number}: expected four words. Mend or delete the line."
             )
-        questions.append(fields)
-    if not questions:
+    if not rows:
         raise InputError(f"{path} has no analogies. Give lines of four words.")
-    return questions
+    return [fields for _, fields in rows if fields != list("abcd")]
+
+
+def _read_rows(path: Path, n_columns: int, encoding: str | None) -> list[Row]:
+    lines = [line for line in numbered_lines(path, encoding) if not _TITLE.match(line.text)]
+    is_heading, separators = NUMBERED_HEADING.fullmatch, f"{SEPARATORS} "
+    sheet = read_sheet(path, lines, is_heading, n_columns, separators, multiline=False)
+    return list(sheet.cells())
 
 
 def read_rare_words(path: Path, *, encoding: str | None = None) -> RareWords:

@@ -20,7 +20,7 @@ from typing import Any, TypeAlias
 
 from .._util.packages import require_package
 from ..errors import InputError
-from .folders import main_file, report_skipped
+from .folders import is_document, main_file, report_skipped
 
 COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -30,8 +30,8 @@ Meter: TypeAlias = Callable[[int], object]
 _HEAD_SIZE = 1 << 16
 _MAX_LAYERS = 3  # a browser or a mail client may compress what already was
 _UNSUPPORTED = (".7z", ".rar", ".lz4")
-# filetype goes by the three letters alone, with which a text may begin.
-_NOT_BZIP2 = re.compile(rb"BZh(?![1-9](1AY&SY|\x17rE8P\x90))")
+# For these, filetype goes by a few letters, which a text may have too.
+_SIGNATURES = {"bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)", "tar": rb"(?s).{257}ustar *\0"}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 
 
@@ -52,6 +52,18 @@ def open_bytes(
                 report_skipped(path, [m for m in members if m != main], "notes and hidden files")
             stream = _open(main, stack, meter)
         yield stream
+
+
+def head_of(path: Path) -> bytes:
+    """The first 64 kB, unpacked. What cannot be text, such as a folder or a ``.docx``, is zeros."""
+    if not path.is_file():
+        return bytes(8)
+    with _reading(path) as stack:
+        stream = _open(path, stack)
+        if _true_suffix(stream) == ".zip" and is_document([m for m, _ in _members(path, stream)]):
+            return bytes(8)
+    with open_bytes(path) as stream:
+        return stream.peek()
 
 
 def archived_files(path: Path) -> list[Path]:
@@ -159,4 +171,5 @@ def _true_suffix(stream: io.BufferedReader) -> str:
     import filetype
 
     kind = filetype.archive_match(stream.peek())
-    return f".{kind.extension}" if kind and not _NOT_BZIP2.match(stream.peek()) else ""
+    is_sure = kind and re.match(_SIGNATURES.get(kind.extension, b""), stream.peek())
+    return f".{kind.extension}" if is_sure else ""

@@ -1,4 +1,4 @@
-"""The one way in which lines are cut into columns: separators, quotes, headers and row numbers."""
+"""The one reader of delimited text. It alone detects separators, quoting, headers and numbering."""
 
 import csv
 import logging
@@ -6,63 +6,142 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib.util import module_from_spec
+from itertools import chain, islice, tee
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from .._util.limits import MAX_LINE_LENGTH
 from .._util.wording import counted, quoted
 from ..errors import InputError
-from .files import read_lines
+from .files import Line
 
 logger = logging.getLogger(__name__)
 
 BLANKS = " \t"
 """All that pads a field. ``str.strip`` would also take no-break spaces, which can be words."""
+SEPARATORS = "\t;,|"
+SAMPLE_SIZE = 1000
+"""The lines or rows from which a file's layout is told."""
+SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!)")
+WORD_HEADING = re.compile(r"(?i)(word|term|token|form|key|synonym|vocab)s?[ _]?[\dabcd]?")
 
 _UNSPACED = re.compile(f"[^{BLANKS}]+")
-_IN_QUOTES = re.compile(r'"[^"]*"')
-_SEPARATOR_HINT = re.compile(r'"?sep=."?')  # Excel's
-_WORD_HEADING = re.compile(r"(word|term|token|form|key|synonym|vocab)s?[ _]?[\dabcd]?", re.I)
-_SAMPLE_LINES = 1000
+_IN_QUOTES = re.compile(r'(?<![^\s;,|])"(?:[^"]|"")*"')
+_ID_HEADING = re.compile(r"(?i)(.*[ _])?(id|no|nr|number|index|row|#)")
 _MAX_TITLE_ROWS = 5
+_MIN_UNNAMED_WIDTH = 10  # from here on, a row of 1, 2, 3... is a header whatever else it has
 
-
-class Line(NamedTuple):
-    number: int
-    text: str
+# The limit on a field's length belongs to the module, so the host's copy must not be used.
+_csv: Any = module_from_spec(spec := csv.reader.__self__.__spec__)  # type: ignore[attr-defined]
+spec.loader.exec_module(_csv)
+_csv.field_size_limit(MAX_LINE_LENGTH)
 
 
 class Row(NamedTuple):
-    """The number of the line on which a record begins, and its fields."""
+    """The number of the line on which a record begins, and its fields: none for a blank line."""
 
     number: int
     fields: list[str]
 
 
-def numbered(texts: Iterable[str]) -> Iterator[Line]:
-    for number, text in enumerate(texts, 1):
-        if number > 1 or not _SEPARATOR_HINT.fullmatch(text):
-            yield Line(number, text)
+class Sheet:
+    """The rows below a file's title and header, to be read once.
+
+    :ivar headings: Empty if there is no header.
+    :ivar sample: The first filled rows.
+    :ivar columns: Those that have a name or a value, but for row numbers.
+    """
+
+    def __init__(
+        self, path: Path, rows: Iterable[Row], is_heading: Callable[[str], object], n_columns: int
+    ) -> None:
+        """:param n_columns: How many there must be besides, for numbers to be the rows'."""
+        self.path, rest = path, iter(rows)
+        head = list(islice(rest, SAMPLE_SIZE))
+        self.headings: list[str] = []
+        if header := find_header(head, is_heading):
+            if any(row.fields for row in head[: head.index(header)]):
+                logger.warning("%s: skipping the title above line %d.", path, header.number)
+            if not any(map(is_heading, header.fields)):
+                report_header(path, header)
+            head = head[head.index(header) + 1 :]
+            self.headings = _aligned(header.fields, head)
+        # Files that were joined repeat their header.
+        self._rows = (r for r in chain(head, rest) if not header or r.fields != header.fields)
+        self.sample = [row for row in head if row.fields]
+        self._n_fields = usual_width(row.fields for row in self.sample)
+        filled = [row.fields for row in self.sample if len(row.fields) == self._n_fields]
+        self.width = max(map(len, map(trimmed, [self.headings] if header else filled)), default=0)
+        self.columns = [n for n in range(self.width) if any(self.values(n)) or self.heading(n)]
+        while len(self.columns) > n_columns and _are_row_numbers(self.values(self.columns[0])):
+            del self.columns[0]
+
+    def heading(self, column: int) -> str:
+        return self.headings[column] if column < len(self.headings) else ""
+
+    def column(self, heading: re.Pattern[str], default: int) -> int:
+        """The first that has such a heading."""
+        return next((n for n in self.columns if heading.fullmatch(self.heading(n))), default)
+
+    def values(self, column: int) -> list[str]:
+        """The sample's."""
+        return _column(self.sample, column)
+
+    def cells(self) -> Iterator[Row]:
+        """The filled rows, however many fields they have, without row numbers."""
+        start = self.columns[0] if self.columns else 0
+        return (Row(number, trimmed(fields[start:])) for number, fields in self._rows if fields)
+
+    def regular(self) -> Iterator[Row]:
+        """Blank rows too. A ragged one is refused, as its fields may be in the wrong columns."""
+        # Where the last column may be empty, one more empty field can mean that it has shifted.
+        most = math.inf if all(self.values(self.width - 1)) else max(self._n_fields, self.width)
+        for row in self._rows:
+            n_fields = len(row.fields) or self.width
+            if n_fields != self.width and (
+                not self.width < n_fields <= most or any(row.fields[self.width :])
+            ):
+                raise self.ragged(row)
+            yield row
+
+    def ragged(self, row: Row) -> InputError:
+        others = "the header has" if self.headings else "most lines have"
+        return InputError(
+            f"{self.path}, line {row.number}: {counted(len(row.fields), 'column')}, where {others} "
+            f"{self.width}. Mend the line, and put a text that holds the separator in quotes."
+        )
 
 
-def read_rows(
-    path: Path, *, n_columns: int, encoding: str | None, comments: tuple[str, ...] = ("# ",)
-) -> list[Row]:
-    """The filled rows of a file that has at least this many columns, without row numbers."""
-    lines = numbered(read_lines(path, encoding=encoding))
-    kept = [line for line in lines if not line.text.startswith(comments)]
-    rows = split_rows(path, kept, find_separator(kept, n_columns))
-    return without_index(below_title(path, [row for row in rows if row.fields]), n_columns)
+def read_sheet(
+    path: Path,
+    lines: Iterable[Line],
+    is_heading: Callable[[str], object],
+    n_columns: int,
+    separators: str = SEPARATORS,
+    *,
+    multiline: bool = True,
+) -> Sheet:
+    """:param multiline: Whether a quoted field may run over several lines."""
+    lines, ahead = tee(lines)
+    separator = find_separator(ahead, max(n_columns, 2), separators)
+    return Sheet(path, split_rows(path, lines, separator, multiline), is_heading, n_columns)
 
 
-def find_separator(lines: Sequence[Line], n_columns: int, candidates: str = "\t;,| ") -> str:
-    """The first candidate that gives most lines this many columns, or else a blank one."""
-    filled = [line.text.strip(BLANKS) for line in lines[:_SAMPLE_LINES] if line.text.strip()]
-    for separator in candidates:
-        texts = filled if separator in BLANKS else [_IN_QUOTES.sub("_", text) for text in filled]
-        if 2 * sum(len(cut(text, separator)) >= n_columns for text in texts) > len(texts):
-            return separator
-    return " " if " " in candidates else "\t"
+def find_separator(lines: Iterable[Line], n_columns: int, candidates: str) -> str:
+    """The one that gives the most lines this many columns, or else a tab."""
+    sample = "\n".join(line.text for line in islice(lines, SAMPLE_SIZE))
+    texts = _IN_QUOTES.sub("_", sample).split("\n")
+
+    def merit(separator: str) -> tuple[int, ...]:
+        rows = [fields for text in texts if len(fields := cut(text, separator)) >= n_columns]
+        if separator in BLANKS:  # tabs seldom stand within a field, and spaces often do
+            return (2 * len(rows), 1) if separator == "\t" else (len(rows), -1)
+        n_regular = max(Counter(map(len, rows)).values(), default=0)
+        return len(rows), 0, n_regular, -sum(len(fields[0]) for fields in rows)
+
+    return max(candidates, key=merit)
 
 
 def cut(text: str, separator: str) -> list[str]:
@@ -70,146 +149,129 @@ def cut(text: str, separator: str) -> list[str]:
     return _UNSPACED.findall(text) if separator == " " else text.split(separator)
 
 
-def split_rows(
-    path: Path, lines: Sequence[Line], separator: str, *, multiline: bool = False
-) -> list[Row]:
-    """Each record's fields, without quoting, padding or empty columns at the sides.
-
-    :param multiline: Whether a quoted field may run over several lines.
-    """
-    if separator in BLANKS:
-        rows = _rows_between_blanks(path, lines, separator, multiline)
-    else:
-        rows = list(quoted_rows(path, lines, separator, multiline=multiline))
-    rows = [Row(number, trimmed(fields)) for number, fields in rows]
-    while len(rows) > 1 and {row.fields[0] for row in rows if row.fields} == {""}:
-        rows = [Row(number, fields[1:]) for number, fields in rows]
-    return rows
+def split_rows(path: Path, lines: Iterable[Line], separator: str, multiline: bool) -> Iterator[Row]:
+    """Stream each record's fields, without quoting or padding."""
+    is_quoted = True
+    if separator in BLANKS:  # such files are often written with no quoting
+        lines, ahead = tee(lines)
+        is_quoted = _is_quoted(path, ahead, separator, multiline)
+        del ahead  # or else it would keep every line
+    if separator == " ":
+        lines = (Line(number, text.replace("\t", " ")) for number, text in lines)
+    plain = ((number, cut(text, separator)) for number, text in lines)
+    for number, fields in _records(path, lines, separator, multiline) if is_quoted else plain:
+        bare = [field.strip(BLANKS) for field in fields]
+        yield Row(number, bare if any(bare) else [])
 
 
-def quoted_rows(
-    path: Path, lines: Iterable[Line], separator: str, *, multiline: bool, padded: bool = True
-) -> Iterator[Row]:
-    """Stream the records of a CSV file.
-
-    :param padded: Whether spaces may come between a separator and its field.
-    """
+def _records(path: Path, lines: Iterable[Line], separator: str, multiline: bool) -> Iterator[Row]:
     numbers: list[int] = []  # of the record's lines
 
     def texts() -> Iterator[str]:
         for number, text in lines:
             if numbers and not multiline:
-                raise csv.Error("a quotation mark is not closed")
+                raise _csv.Error("a quotation mark is not closed")
             numbers.append(number)
             yield f"{text.rstrip(' ')}\n"
 
     try:
-        for fields in csv.reader(
-            texts(), delimiter=separator, skipinitialspace=padded, strict=True
-        ):
+        for fields in _csv.reader(texts(), delimiter=separator, skipinitialspace=True, strict=True):
             yield Row(numbers[0], fields)
             numbers.clear()
-    except csv.Error as error:
+    except _csv.Error as error:
         raise InputError(
             f"{path}, line {numbers[0]}: this is not valid CSV ({error}). Put a field that has "
             "quotation marks in quotes, and double them; or separate the fields by tabs."
         ) from error
 
 
-def _rows_between_blanks(
-    path: Path, lines: Sequence[Line], separator: str, multiline: bool
-) -> list[Row]:
-    """Such files are often written with no quoting, so it is undone only if all of it is sound."""
-    plain = [Row(number, cut(text, separator)) for number, text in lines]
-    if not any('"' in line.text for line in lines) or any('"' in row.fields for row in plain):
-        return plain
-    if separator == " ":
-        lines = [Line(number, " ".join(fields)) for number, fields in plain]
+def _is_quoted(path: Path, lines: Iterable[Line], separator: str, multiline: bool) -> bool:
+    """Whether the quotation marks of the first megabytes are sound, and swallow no rows."""
+    size = 0
     try:
-        rows = list(quoted_rows(path, lines, separator, multiline=multiline))
+        for _, fields in _records(path, lines, separator, multiline):
+            text = separator.join(fields)
+            if separator in fields or (
+                any(separator in field and "\n" in field for field in fields)
+                and all(separator in line for line in text.split("\n") if line)
+            ):
+                return False
+            if (size := size + len(text)) > 2_000_000:
+                break
     except InputError:
-        return plain
-    swallows_rows = any("\t" in field and "\n" in field for row in rows for field in row.fields)
-    return plain if swallows_rows else rows
+        return False
+    return True
+
+
+def find_header(rows: Sequence[Row], is_heading: Callable[[str], object]) -> Row | None:
+    """The first row, if it names the columns; or one that does so below a narrower title."""
+    rows = [row for row in rows if row.fields]
+    title_width = 0
+    for place, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
+        if (width := len(trimmed(row.fields))) > title_width:
+            if _is_header(row.fields, rows[place + 1 :], is_heading):
+                return row
+            title_width = width
+    return None
+
+
+def _is_header(fields: list[str], below: list[Row], is_heading: Callable[[str], object]) -> bool:
+    names = {n: field for n, field in enumerate(fields) if field and as_number(field) is None}
+    is_named = any(map(is_heading, names.values()))
+    if numbers := [field for n, field in enumerate(fields) if field and n not in names]:
+        # A data frame numbers the columns that have no names.
+        counts_up = all(n == str(count) for count, n in enumerate(numbers, int(numbers[0] == "1")))
+        if len(numbers) == 1:
+            return fields == ["", "0"]
+        return counts_up and (is_named or not names or len(numbers) >= _MIN_UNNAMED_WIDTH)
+    below = [row for row in below if not is_named or row.fields != fields]
+    odd = {n: name for n, name in names.items() if not is_heading(name)}
+    if any(SPREADSHEET_ERROR.match(name) or name in _column(below, n) for n, name in odd.items()):
+        return False
+    return is_named or any(are_numbers(_column(below, n)) for n in (0, *names))
+
+
+def _aligned(headings: list[str], rows: list[Row]) -> list[str]:
+    """R gives its rows' names no heading, where pandas gives an empty one."""
+    body = [trimmed(row.fields) for row in rows if row.fields]
+    is_short = usual_width(body) == len(trimmed(headings)) + 1
+    if not is_short or _ID_HEADING.fullmatch(headings[0]):
+        return headings
+    has_names = _are_row_numbers(_column(rows, 0)) or are_numbers(body[0][1:])
+    return ["", *headings] if has_names else headings
+
+
+def _column(rows: Iterable[Row], column: int) -> list[str]:
+    return [row.fields[column] for row in rows if column < len(row.fields)]
+
+
+def _are_row_numbers(values: list[str]) -> bool:
+    return bool(values) and all(map(str.isdecimal, values)) and len(set(values)) == len(values)
+
+
+def are_numbers(values: list[str]) -> bool:
+    return bool(values) and all(as_number(value) is not None for value in values)
+
+
+def as_number(field: str) -> float | None:
+    """It may have a decimal comma or a typographic minus."""
+    try:
+        return float(unicodedata.normalize("NFKC", field).replace(",", ".").replace("\u2212", "-"))
+    except ValueError:
+        return None
 
 
 def trimmed(fields: list[str]) -> list[str]:
-    fields = [field.strip(BLANKS) for field in fields]
-    while fields and not fields[-1]:
-        fields.pop()
-    return fields
+    """Without the empty ones at the end."""
+    return fields[: max((n for n, field in enumerate(fields, 1) if field), default=0)]
 
 
-def usual_width(rows: Iterable[Row]) -> int:
+def usual_width(rows: Iterable[list[str]]) -> int:
     """The commonest number of fields; of equally common ones, the greatest."""
-    widths = Counter(len(row.fields) for row in rows)
+    widths = Counter(map(len, rows))
     return max(widths, key=lambda width: (widths[width], width), default=0)
-
-
-def ragged(path: Path, row: Row, width: int) -> InputError:
-    return InputError(
-        f"{path}, line {row.number}: {counted(len(row.fields), 'column')}, where most lines have "
-        f"{width}. Mend or remove the line."
-    )
-
-
-def below_title(path: Path, rows: list[Row]) -> list[Row]:
-    """The rows from the header on, if a few lines come before one that heads a column of words."""
-    width = usual_width(rows)
-    for start, (number, fields) in enumerate(rows[1 : _MAX_TITLE_ROWS + 1], 1):
-        is_header = len(fields) == width > 1 and all(as_number(field) is None for field in fields)
-        if is_header and any(map(is_word_heading, fields)) and len(rows[0].fields) == 1:
-            logger.warning("%s: skipping the title above line %d.", path, number)
-            return rows[start:]
-    return rows
-
-
-def has_index(rows: Sequence[Row]) -> bool:
-    """Whether the first column holds distinct whole numbers, below a header if there is one."""
-    firsts = [row.fields[0] for row in rows[1:]]
-    return bool(firsts) and all(map(str.isdecimal, firsts)) and len(set(firsts)) == len(firsts)
-
-
-def with_index_heading(rows: list[Row]) -> list[Row]:
-    """Give the row numbers an empty heading, as pandas does, where R's header has none."""
-    if has_index(rows) and len(rows[0].fields) == usual_width(rows[1:]) - 1:
-        number, fields = rows[0]
-        if not fields[0].isdecimal():
-            return [Row(number, ["", *fields]), *rows[1:]]
-    return rows
-
-
-def without_index(rows: list[Row], n_columns: int) -> list[Row]:
-    """Drop row numbers that come on top of ``n_columns``, and a header that is plainly pandas'."""
-    rows = with_index_heading(rows)
-    has_header = bool(rows) and (counts_up(rows[0].fields) or not rows[0].fields[0])
-    start = 0
-    while usual_width(rows) > n_columns and has_index(rows):
-        rows = [Row(number, fields[1:]) for number, fields in rows]
-        start = 1
-    if has_header and (start or rows[0].fields[0]):
-        return rows[1:]
-    return [row for row in rows if row.fields]
-
-
-def counts_up(fields: Sequence[str], start: int = 0) -> bool:
-    """Whether these are the numbers that head columns without names."""
-    return len(fields) > 1 and all(field == str(n) for n, field in enumerate(fields, start))
-
-
-def is_word_heading(field: str) -> bool:
-    return bool(_WORD_HEADING.fullmatch(field))
 
 
 def report_header(path: Path, row: Row) -> None:
     text = quoted(" ".join(row.fields).strip())
     logger.warning("%s, line %d: taking %s for a header.", path, row.number, text)
-
-
-def as_number(field: str) -> float | None:
-    """A finite number, which may have a decimal comma or a typographic minus."""
-    try:
-        value = float(unicodedata.normalize("NFKC", field).replace(",", ".").replace("\u2212", "-"))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None

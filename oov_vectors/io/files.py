@@ -6,11 +6,13 @@ import json
 import logging
 import os
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, NamedTuple
 
 from .._util.limits import MAX_LINE_LENGTH
+from .._util.packages import require_package
 from .._util.wording import counted
 from ..errors import InputError, SettingsError
 from .compression import Meter, open_bytes
@@ -19,6 +21,37 @@ logger = logging.getLogger(__name__)
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+_SEPARATOR_HINT = re.compile(r'"?sep=."?')  # Excel's
+_DECLARING = re.compile(rb"(?i)\s*<(!|\?xml|html|head|meta)")
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+@dataclass
+class Repairs:
+    """Replaces a file's undecodable bytes with U+FFFD, and counts them in one warning."""
+
+    path: object
+    encoding: str
+    option: str | None
+    count: int = 0
+
+    def decode(self, raw: bytes) -> str:
+        return self.mend(raw.decode(self.encoding, "surrogateescape"))
+
+    def mend(self, text: str) -> str:
+        if not text.isascii():
+            text, count = _ESCAPED_BYTE.subn("\ufffd", text)
+            self.count += count
+        return text
+
+    def report(self) -> None:
+        if self.count:
+            lost, remedy = counted(self.count, "character"), _remedy(self.option)
+            logger.warning(f"{self.path}: {lost} could not be read as {self.encoding}. {remedy}")
 
 
 def read_lines(
@@ -37,11 +70,11 @@ def read_lines(
     :param option: The command-line option that names this file's encoding, if there is one.
     :raises InputError: If the file is missing, damaged, not text, or has too long a line.
     """
-    n_replaced = 0
     with open_bytes(Path(path), name_skipped=True, meter=meter) as stream:
         if not is_text(stream.peek(), encoding):
             raise InputError(f"{path} is not a text file. {_remedy(option)}")
         text = io.TextIOWrapper(stream, _encoding_of(stream.peek(), encoding), "surrogateescape")
+        repairs = Repairs(path, text.encoding, option)
         try:
             for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
                 line = line.removesuffix("\n")
@@ -52,35 +85,26 @@ def read_lines(
                     )
                 if errors == "strict":
                     require_decoded(line, f"{path}, line {number}", encoding, option)
-                elif errors == "replace" and not line.isascii():
-                    line, n_in_line = _ESCAPED_BYTE.subn("\ufffd", line)
-                    n_replaced += n_in_line
-                yield line
+                yield repairs.mend(line) if errors == "replace" else line
         except UnicodeError as error:  # faults in UTF-16 cannot be escaped
             raise InputError(
                 f"{path} is cut off, or is not {text.encoding}. {_remedy(option)}"
             ) from error
-    if n_replaced:
-        lost = counted(n_replaced, "character")
-        logger.warning(
-            "%s: %s could not be read as %s. %s", path, lost, text.encoding, _remedy(option)
-        )
+    repairs.report()
 
 
-def read_json(path: Path, **options: Any) -> Any:
-    """The value in a JSON file, with None for NaN. The options are those of :func:`read_lines`."""
-    text = "\n".join(read_lines(path, **options))
-    try:
-        return json.loads(text, parse_constant=lambda _: None)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON ({error}). Mend it.") from error
+def numbered(texts: Iterable[str]) -> Iterator[Line]:
+    for number, text in enumerate(texts, 1):
+        if number > 1 or not _SEPARATOR_HINT.fullmatch(text):
+            yield Line(number, text)
 
 
-def is_text_file(path: Path, encoding: str | None) -> bool:
-    if not path.is_file():
-        return False
-    with open_bytes(path) as stream:
-        return is_text(stream.peek(), encoding)
+def numbered_lines(
+    path: Path, encoding: str | None, option: str | None = "--encoding"
+) -> list[Line]:
+    """A small file's lines, without the byte-order marks that joining files leaves among them."""
+    texts = read_lines(path, encoding=encoding, option=option)
+    return list(numbered(text.removeprefix("\ufeff") for text in texts))
 
 
 def is_text(head: bytes, encoding: str | None = None) -> bool:
@@ -111,8 +135,15 @@ def require_encoding(encoding: str) -> str:
 
 def _encoding_of(head: bytes, named: str | None) -> str:
     marked: str = json.detect_encoding(head)  # the standard library's reader of byte-order marks
-    is_marked = marked in ("utf-8-sig", "utf-16", "utf-32")
-    return marked if is_marked else require_encoding(named or "utf-8")
+    if marked in ("utf-8-sig", "utf-16", "utf-32"):
+        return marked
+    if not named and _DECLARING.match(head):
+        require_package("w3lib", "Reading HTML or XML")
+        from w3lib.encoding import html_body_declared_encoding
+
+        named = html_body_declared_encoding(head.partition(b"<body")[0])
+        named = None if named and named.startswith("utf") else named  # UTF-16 has its mark
+    return require_encoding(named or "utf-8")
 
 
 def _remedy(option: str | None) -> str:

@@ -25,6 +25,11 @@ def is_note(path: Path) -> bool:
     return path.stem.lower() in _NOTES
 
 
+def is_document(archived: Sequence[Path]) -> bool:
+    """Whether an archive of these files is an office program's."""
+    return any(file.name in _DOCUMENT_PARTS for file in archived)
+
+
 def report_skipped(folder: Path, skipped: Sequence[Path], what: str) -> None:
     if skipped:
         names = [path.relative_to(folder).as_posix() for path in skipped]
@@ -33,7 +38,7 @@ def report_skipped(folder: Path, skipped: Sequence[Path], what: str) -> None:
 
 def main_file(archive: Path, files: Sequence[Path]) -> Path:
     """The one of these files of an archive that is neither clutter nor a note."""
-    if any(file.name in _DOCUMENT_PARTS for file in files):
+    if is_document(files):
         raise InputError(f"{archive} is a spreadsheet or a document. Save it as CSV or plain text.")
     found = [file for file in files if not is_clutter(file) and not is_note(file)] or files
     if len(found) > 1:

@@ -16,10 +16,10 @@ from .._util.arrays import Floats
 from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
 from .._util.wording import counted, listed, quoted
 from ..errors import TableError
-from ..io.delimited import BLANKS, Line, numbered
-from ..io.files import read_lines, require_decoded
+from ..io.delimited import BLANKS
+from ..io.files import Line, numbered, read_lines, require_decoded
 from ..text.forms import is_encodable
-from .columns import NUMBER, Columns
+from .columns import NUMBER, Columns, separator_of
 from .rows import RowCollector, is_cut_short, require_shape
 from .table import Table
 from .vocabulary import with_vocabulary
@@ -54,9 +54,11 @@ def read_text(
             require_shape(path, min(header.n_rows, limit or header.n_rows), header.width)
         # A named format, or a header that fits the rows, says that they are plain.
         is_plain = has_header is not None or (header and _has_width(sample, header.width))
-        columns = None if is_plain else Columns.find(path, sample)
+        records: Iterator[Any] = chain(sample, lines)
+        separator = None if is_plain or not sample else separator_of(path, sample)
+        if columns := separator and Columns(path, records, separator):
+            records = columns.rows
         parser = columns or _RowParser.suited_to(path, sample, header.width if header else None)
-        records = columns.rows(chain(sample, lines)) if columns else chain(sample, lines)
         if columns and columns.key is None:  # only a count of all rows shows that the words fit
             matrix = _collect(path, parser, records, header, None).vectors
             return with_vocabulary(path, matrix, encoding=encoding)

@@ -6,7 +6,7 @@ the wrong arguments. Each is replaced by a stand-in that only keeps what the pic
 
 import pickle
 import re
-from collections import OrderedDict, defaultdict
+from collections import Counter, OrderedDict, defaultdict, deque
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -19,7 +19,8 @@ _KEPT_AS_DATA = re.compile(
     | gensim\.utils:call_on_class_only
     | numpy:(ndarray|memmap|matrix|u?int\d+|float\d+)
     | numpy\.random[\w.]*:\w+
-    | builtins:(int|long|float|list|dict|set|frozenset|hash)
+    | builtins:(int|long|float|list|dict|set|frozenset|hash|str|bool|tuple|complex|range|bytearray)
+    | datetime:\w+ | decimal:Decimal | fractions:Fraction | pathlib[\w.]*:\w*Path | uuid:UUID
     """,
     re.VERBOSE,
 )
@@ -78,6 +79,8 @@ class _Array:
 _MAKERS: dict[str, Any] = {
     "_codecs:encode": lambda text, _: text.encode("latin1"),  # bytes, before protocol 3
     "builtins:bytes": lambda: b"",
+    "collections:Counter": Counter,
+    "collections:deque": deque,
     "collections:OrderedDict": OrderedDict,
     "collections:defaultdict": defaultdict,
     "numpy:dtype": _StandIn,

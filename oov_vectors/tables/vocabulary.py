@@ -9,10 +9,11 @@ from .._util.arrays import Floats
 from .._util.wording import listed
 from ..errors import TableError
 from ..io.compression import files_beside
-from ..io.delimited import Row, is_word_heading, numbered, report_header
-from ..io.files import read_json, read_lines
+from ..io.delimited import WORD_HEADING, Row, report_header
+from ..io.files import numbered, read_lines
 from ..io.folders import is_clutter
-from ..io.wordlists import read_entries, without_counts
+from ..io.records import parse_json
+from ..io.wordlists import without_counts, word_column
 from .arrays import read_npy
 from .objects import table_from_array
 from .table import Table
@@ -63,30 +64,23 @@ def _subject(path: Path) -> str:
 def _read_vocabulary(path: Path, encoding: str | None, n_rows: int) -> Any:
     if ".npy" in path.suffixes:
         return read_npy(path).ravel().tolist()
+    lines = list(numbered(read_lines(path, encoding=encoding)))
     if ".json" in path.suffixes:
-        words = read_json(path, encoding=encoding)
+        words = parse_json(path, lines)
         if not isinstance(words, list | dict):
             raise TableError(f"{path} is not a list of words. Give a list, or each word's row.")
         return words
-    return _read_listed(path, encoding, n_rows)
-
-
-def _read_listed(path: Path, encoding: str | None, n_rows: int) -> list[str]:
-    lines = list(numbered(read_lines(path, encoding=encoding)))
     while lines and not lines[-1].text:
         lines.pop()
     texts = [line.text for line in lines]
     has_columns = any(2 * sum(mark in text for text in texts) > len(texts) for mark in "\t,;")
     if has_columns or ".csv" in path.suffixes:
-        words = read_entries(path, encoding=encoding)
+        words = word_column(path, lines)
     else:  # each line is a row's key, even a blank one
         words = [line.text.strip(" ") or line.text for line in without_counts(path, lines)]
     # Once a header has been found and skipped, a word too many is no second one.
-    if len(words) == n_rows + 1 == len(lines) and _may_be_header(path, words[0]):
+    is_long = len(words) == n_rows + 1 == len(lines)
+    if is_long and (WORD_HEADING.fullmatch(words[0]) or {".tsv", ".csv"} & set(path.suffixes)):
         report_header(path, Row(1, words[:1]))
         return words[1:]
     return words
-
-
-def _may_be_header(path: Path, word: str) -> bool:
-    return is_word_heading(word) or bool({".tsv", ".csv"}.intersection(path.suffixes))

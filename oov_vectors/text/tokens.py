@@ -26,6 +26,7 @@ _ONE_WORD = re.compile(r"\W*Q*qq+\W*")
 _CLOSELY_READ = re.compile(r"[qQ]'(?![A-Za-z])|[qQ]\$|\.\d+\.\d+\.")
 _JOINERS = {"-": "-", "\u2010": "-", "\u2011": "-", "#": "#"}
 _COMPOUND = re.compile(r"#?w(-w)+|#w")  # over tokens, with w for a word or a number
+_KEPT_SPACE = "\uffff"  # stands for the space in a token such as "EE. UU."
 _MAX_CACHED = 300_000
 _MAX_CHUNK = 500  # spaCy's affix search is quadratic, and so long a chunk is no word
 
@@ -58,7 +59,13 @@ class Tokeniser(dict[str, tuple[str, ...]]):
     def tokens(self, text: str) -> list[str]:
         if is_segmented(text, self._lang):
             return text.split()
-        return list(chain.from_iterable(map(self.__getitem__, text.split())))
+        return list(chain.from_iterable(map(self.__getitem__, self.chunked(text).split())))
+
+    def chunked(self, text: str) -> str:
+        """The text, with no token reaching beyond its chunk."""
+        if not text or self._spaced_cases is None:
+            return text
+        return self._spaced_cases.sub(lambda case: case[0].replace(" ", _KEPT_SPACE), text)
 
     def sentences(self, paragraph: str) -> Iterator[list[str]]:
         tokens = self.tokens(paragraph)
@@ -83,10 +90,16 @@ class Tokeniser(dict[str, tuple[str, ...]]):
         named = _RUN.findall(" ".join([*special_cases, *patterns, *ascii_letters]))
         return Outlines(WordIndex(set(named)), self._split_outline)
 
+    @cached_property
+    def _spaced_cases(self) -> re.Pattern[str] | None:
+        cases = [case for case in getattr(self._spacy, "rules", ()) if len(case.split()) > 1]
+        longest_first = sorted(cases, key=len, reverse=True)
+        return re.compile("|".join(map(re.escape, longest_first))) if cases else None
+
     def _split_outline(self, outline: str) -> tuple[tuple[int, ...], list[tuple[int, int]]] | None:
         # Some rules look inside words and numbers, as the patterns for whole French tokens do.
         may_match = self._spacy.token_match and not _ONE_WORD.fullmatch(outline)
-        if may_match or _CLOSELY_READ.search(outline):
+        if may_match or _KEPT_SPACE in outline or _CLOSELY_READ.search(outline):
             return None
         tokens = self._split(outline)
         return tuple(accumulate(map(len, tokens))), compounds_in(tokens)
@@ -97,7 +110,8 @@ class Tokeniser(dict[str, tuple[str, ...]]):
         if self._n_asked % _MAX_CACHED == 0:  # its vocabulary keeps every string that it has seen
             vars(self).pop("_spacy", None)
         try:
-            return tuple(token.text for token in cut(chunk))
+            doc = cut(chunk.replace(_KEPT_SPACE, " "))
+            return tuple(token.text for token in doc if not token.is_space)
         except UnicodeEncodeError:  # a lone surrogate
             return (chunk,)
 

@@ -1,20 +1,25 @@
 """Texts with one class each: a delimited file, or a folder with a file for each class."""
 
 import logging
+import re
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 from oov_vectors._util.wording import listed, quoted
 from oov_vectors.errors import InputError
-from oov_vectors.io import delimited
-from oov_vectors.io.files import is_text_file
+from oov_vectors.io.compression import head_of
+from oov_vectors.io.conll import LABEL_HEADING
+from oov_vectors.io.delimited import read_sheet
+from oov_vectors.io.files import is_text, numbered_lines
 from oov_vectors.io.folders import is_clutter, is_note, report_skipped
 
-from .rows import Layout, has_pandas_index, is_header, named_columns, numbered_lines, require_width
+from .rows import Layout, text_and_label
 
 logger = logging.getLogger(__name__)
 
+_TEXT_HEADING = re.compile(r"(?i)(text|review|tweet|sentence|word)s?")
+_HEADING = re.compile(f"{_TEXT_HEADING.pattern}|{LABEL_HEADING.pattern.removeprefix('(?i)')}")
 _TEXTS_PER_CLASS = 5  # on average; from here on, a class of one is suspect
 _SPLITS = {"train", "dev", "valid", "test"}
 
@@ -39,33 +44,24 @@ def read_classified(path: Path, layout: Layout) -> list[Classified]:
 
 
 def _read_columns(path: Path, layout: Layout) -> list[Classified]:
-    lines = numbered_lines(path, layout)
-    separator = delimited.find_separator(lines, 2, "\t;,|")
-    rows = delimited.split_rows(path, lines, separator, multiline=True)
-    if not (rows := delimited.with_index_heading([row for row in rows if row.fields])):
+    sheet = read_sheet(path, numbered_lines(path, layout.encoding), _HEADING.fullmatch, 2)
+    if not sheet.sample:
         return []
-    if (width := delimited.usual_width(rows)) < 2:
+    if len(sheet.columns) < 2:
         raise InputError(
             f"{path} has no label column. Put a tab between each text and its label, or give a "
             "folder with one file for each class."
         )
-    require_width(path, rows, width)
-    candidates = range(width > 2 and has_pandas_index(rows), width)
-    named = named_columns(rows)
-    if len(candidates) > 2 and not (named or layout.label_column):
-        raise InputError(f"{path} has {width} columns. Name the labels' with --label-column.")
-
-    def variety(column: int) -> tuple[int, int]:
-        values = {row.fields[column] for row in rows}
-        return sum(map(len, values)), -column
-
-    *_, second, wordiest = sorted(candidates, key=variety)
-    text, label = layout.columns(path, width, *(named or (wordiest, second)))
-    rows = rows[1:] if is_header(rows, text, label) else rows
-    for row in rows:
-        if not (row.fields[text] and row.fields[label]):
-            raise InputError(f"{path}, line {row.number}: the text or its label is empty. Fill it.")
-    return [Classified(row.fields[text], row.fields[label]) for row in rows]
+    by_length = sorted(sheet.columns, key=lambda n: (-sum(map(len, set(sheet.values(n)))), n))
+    label = sheet.column(LABEL_HEADING, -1)
+    if len(by_length) > 2 and label < 0 and not layout.label_column:
+        raise InputError(f"{path} has {sheet.width} columns. Name the labels' with --label-column.")
+    text = sheet.column(_TEXT_HEADING, next(n for n in by_length if n != label))
+    if label < 0:
+        label = next(n for n in by_length if n != text)
+    columns = layout.columns(sheet, text, label)
+    rows = (row for row in sheet.regular() if row.fields)
+    return [Classified(*text_and_label(sheet, row, *columns)) for row in rows]
 
 
 def _read_folder(folder: Path, layout: Layout) -> list[Classified]:
@@ -91,10 +87,10 @@ def _read_folder(folder: Path, layout: Layout) -> list[Classified]:
     return [
         Classified(line.text.strip(), label)
         for file, label in zip(files, labels, strict=True)
-        for line in numbered_lines(file, layout)
+        for line in numbered_lines(file, layout.encoding)
         if line.text.strip()
     ]
 
 
 def _holds_texts(file: Path, layout: Layout) -> bool:
-    return not (is_clutter(file) or is_note(file)) and is_text_file(file, layout.encoding)
+    return not (is_clutter(file) or is_note(file)) and is_text(head_of(file), layout.encoding)

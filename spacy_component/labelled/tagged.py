@@ -1,32 +1,24 @@
 """Sentences with a tag on each token: CoNLL columns, CoNLL-U, or ``token:TAG`` items."""
 
+import logging
 import re
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from oov_vectors._util.wording import quoted
 from oov_vectors.errors import InputError
-from oov_vectors.io import delimited
-from oov_vectors.io.delimited import BLANKS, Line, Row
+from oov_vectors.io.conll import ENTITY_TAG, LABEL_HEADING, Conll, are_entity_tags
+from oov_vectors.io.delimited import BLANKS, cut
+from oov_vectors.io.files import Line, numbered_lines
 
-from .columns import (
-    ENTITY_TAG,
-    NUMBER,
-    content_columns,
-    cut_at_new_sentences,
-    outermost_entities,
-    token_and_tag,
-)
-from .comments import without_comments
-from .rows import Layout, is_header, named_columns, numbered_lines, require_width
+from .rows import Layout, text_and_label
+
+logger = logging.getLogger(__name__)
 
 _ITEM = re.compile(r"(.+):([^:]+)")
 _INTENT = " <=> "  # slot-filling sets put a label for the whole sentence after this
-_CONLLU_WIDTH, _CONLLU_FORM, _CONLLU_UPOS = 10, 1, 3
-_CONLLU_EXTRA = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node
-_SENTENCE_HEADING = re.compile(r"sent(ence)?[ _]?(#|id|idx|no|number)?", re.IGNORECASE)
+_CHUNK_TAGS = {f"{part}-{chunk}" for part in "BIS" for chunk in ("NP", "VP", "NC", "VC")}
 
 
 class Tagged(NamedTuple):
@@ -39,11 +31,11 @@ class Tagged(NamedTuple):
 
 def read_tagged(path: Path, layout: Layout) -> list[list[Tagged]]:
     """A file's sentences."""
-    lines = numbered_lines(path, layout)
+    lines = numbered_lines(path, layout.encoding)
     filled = [line for line in lines if line.text.strip(BLANKS)]
     if filled and all(_ITEM.fullmatch(item) for line in filled[:20] for item in _items(line)):
         return [list(_read_items(path, line)) for line in filled]
-    return _read_columns(path, lines, layout)
+    return _read_columns(Conll(path, lines), layout) if filled else []
 
 
 def entity_spans(path: Path, sentence: list[Tagged]) -> list[tuple[int, int, str]]:
@@ -69,7 +61,7 @@ def entity_spans(path: Path, sentence: list[Tagged]) -> list[tuple[int, int, str
 
 
 def _items(line: Line) -> list[str]:
-    return delimited.cut(line.text.partition(_INTENT)[0], " ")
+    return cut(line.text.partition(_INTENT)[0], " ")
 
 
 def _read_items(path: Path, line: Line) -> Iterator[Tagged]:
@@ -82,58 +74,42 @@ def _read_items(path: Path, line: Line) -> Iterator[Tagged]:
         yield Tagged(match[1], match[2], line.number)
 
 
-def _read_columns(path: Path, lines: list[Line], layout: Layout) -> list[list[Tagged]]:
-    sentences = _sentences(path, lines)
-    rows = [row for sentence in sentences for row in sentence]
-    if not rows:
-        return []
-    if (width := delimited.usual_width(rows)) < 2:
+def _read_columns(file: Conll, layout: Layout) -> list[list[Tagged]]:
+    sheet = file.sheet
+    if sheet.width < 2:
         raise InputError(
-            f"{path} has no tag column. Put each token on a line of its own, with a tab or a "
+            f"{sheet.path} has no tag column. Put each token on a line of its own, with a tab or a "
             "space before its tag."
         )
-    require_width(path, rows, width)
-
-    content = content_columns(sentences)
-    is_conllu = content.start < 2 and _is_conllu(rows)
-    detected = (_CONLLU_FORM, _CONLLU_UPOS) if is_conllu else token_and_tag(rows, content)
-    named = named_columns(rows)
-    text, label = layout.columns(path, width, *(named or detected))
-    header = rows[0] if is_header(rows, text, label) else None
-    if not (named or layout.label_column or is_conllu):
-        label = outermost_entities(path, rows, text, label)
-    if len(sentences) == 1 and not is_conllu:  # so only a column can end its sentences
-        for column, heading in enumerate(rows[0].fields):
-            is_position = column not in content or (header and _SENTENCE_HEADING.fullmatch(heading))
-            if is_position and column not in (text, label):
-                sentences = max(sentences, cut_at_new_sentences(rows, column), key=len)
-
-    def read(row: Row) -> Tagged:
-        word, tag = row.fields[text], row.fields[label]
-        if not (word and tag):
-            raise InputError(f"{path}, line {row.number}: the token or its tag is empty. Fill it.")
-        return Tagged(word, "" if is_conllu and tag == "_" else tag, row.number)
-
-    def is_token(row: Row) -> bool:
-        return row is not header and not (is_conllu and _CONLLU_EXTRA.fullmatch(row.fields[0]))
-
-    tagged = ([read(row) for row in sentence if is_token(row)] for sentence in sentences)
-    return [sentence for sentence in tagged if sentence]
+    file.text, file.label = layout.columns(sheet, file.text, file.label)
+    if not (layout.label_column or LABEL_HEADING.fullmatch(sheet.heading(file.label))):
+        file.label = _outermost_entities(file)
+    sentences = []
+    for rows in file.sentences():
+        if file.is_conllu:  # without multiword tokens and empty nodes
+            rows = [row for row in rows if not re.fullmatch(r"\d+[-.]\d+", row.fields[0])]
+        words = ((row.number, *text_and_label(sheet, row, file.text, file.label)) for row in rows)
+        blank = "_" if file.is_conllu else ""
+        sentences.append([Tagged(word, "" if tag == blank else tag, n) for n, word, tag in words])
+    return list(filter(None, sentences))
 
 
-def _sentences(path: Path, lines: list[Line]) -> list[list[Row]]:
-    """The rows between blank lines, without comments and document markers."""
-    lines = [Line(number, "" if "-DOCSTART-" in text else text) for number, text in lines]
-    plain = [line for line in lines if line.text.strip(BLANKS) and not line.text.startswith("#")]
-    separator = delimited.find_separator(plain, 2, "\t;, |")
-    tokens = [row for row in delimited.split_rows(path, plain, separator) if row.fields]
-    rows = delimited.split_rows(path, without_comments(lines, tokens, separator), separator)
-    blocks = groupby(rows, lambda row: bool(row.fields))
-    sentences = [list(block) for is_filled, block in blocks if is_filled]
-    return [*map(delimited.with_index_heading, sentences[:1]), *sentences[1:]]
+def _outermost_entities(file: Conll) -> int:
+    """The column to read in place of the label's, if that holds nested or predicted entities.
 
-
-def _is_conllu(rows: list[Row]) -> bool:
-    """Most rows decide, so that a header cannot."""
-    n_numbered = sum(bool(NUMBER.fullmatch(row.fields[0])) for row in rows)
-    return len(rows[0].fields) == _CONLLU_WIDTH and 2 * n_numbered > len(rows)
+    Those come after the main ones, while chunks, whose tags have the same form, come before.
+    """
+    layers: dict[int, bool] = {}  # whether each is empty
+    for column in range(file.label, file.text, -1):
+        tags = set(file.sheet.values(column))
+        if not are_entity_tags(tags) or (layers and tags & _CHUNK_TAGS):
+            break
+        layers[column] = tags == {"O"}
+    outermost = min(layers, key=lambda column: (layers[column], column), default=file.label)
+    if outermost != file.label:
+        logger.warning(
+            "%s has entities in several columns. Reading column %d; --label-column takes another.",
+            file.sheet.path,
+            outermost + 1,
+        )
+    return outermost

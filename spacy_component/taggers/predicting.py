@@ -13,18 +13,15 @@ from oov_vectors.io.files import read_lines
 from oov_vectors.tables.spacy import table_from_vocab
 
 from ..labelled.corpora import Task
-from .labels import class_of, tag_of, task_of
+from .labels import class_of, tag_of
 
 _BATCH_SIZE = 64
 
 
 def label_file(nlp: Language, path: Path, *, encoding: str | None, by_line: bool) -> Iterator[Doc]:
-    """A doc for each line, or for each paragraph where prose was wrapped to a width.
-
-    A classifier's texts are always lines, as they are in its training data.
-    """
+    """A doc for each line, or for each paragraph where prose was wrapped to a width."""
     texts: Iterable[str] = read_lines(path, encoding=encoding)
-    if not by_line and task_of(nlp) is not Task.CLASSES:
+    if not by_line:
         ranks = table_from_vocab(nlp.vocab).index if nlp.vocab.vectors.n_keys > 0 else {}
         texts = paragraphs(texts, ranks)
     checked = (_within_limit(nlp, path, text) for text in texts if text.strip())

@@ -46,6 +46,14 @@ def added_rows(toy):
     return KeyedVectors.load("model/vectors.kv").index_to_key[len(toy.table) :]
 
 
+def test_a_glossarys_columns_can_be_named(run):
+    Path("terms.csv").write_text("Sinn,Kurz,Wer\nthe apple,zorblax,nobodyx\n")
+    assert (
+        run("learn model --glossary terms.csv --term-column Kurz --definition-column Sinn")[0] == 0
+    )
+    assert oov_vectors.load("model").memory.glossary == {"zorblax": ["the apple"]}
+
+
 def test_each_month_adds_to_the_model_and_all_its_exports(run, toy):
     Path("more.txt").write_text("qxjwhy")
     Path("terms.csv").write_text("term,definition\nzorblax,<b>apple</b> pie\n")

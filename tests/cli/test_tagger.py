@@ -104,8 +104,9 @@ def test_training_and_scoring(tagger, imputer, toy, tmp_path):
 
     prose = " ".join(toy.stems[:20]) + "."
     Path("wrapped.txt").write_text(textwrap.fill(prose, 40))
-    assert json.loads(tagger("predict out wrapped.txt --json")[1])["text"] == prose
-    assert tagger("predict out wrapped.txt --json --by-line")[1].count("\n") == 4
+    assert json.loads(tagger("predict out wrapped.txt --json --wrapped")[1])["text"] == prose
+    for option in ("", "--by-line"):
+        assert tagger(f"predict out wrapped.txt --json {option}")[1].count("\n") == 4
 
     assert "--overwrite" in tagger(command)[2]
     status, _, notices = tagger(f"{command} --overwrite --set training.max_steps=1")

@@ -5,15 +5,18 @@ import json
 import os
 import textwrap
 import threading
+from email.message import EmailMessage
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from parts import documents_of
 
 from oov_vectors.corpus import batches
 from oov_vectors.corpus.documents import Corpus
+from oov_vectors.corpus.markup import without_markup
 from oov_vectors.errors import InputError
 
 TITLE, BODY = "Renal failure", "It's \"great\" & cheap. We don't use AT&T."
@@ -92,6 +95,113 @@ def test_plain_text_is_not_taken_for_markup(plain):
         assert "".join(words([text])) == plain.replace(" ", "")
 
 
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "We gave [zorafenib](https://a.b/c_(d)) at <time>noon</time>, for <q>days</q>.",
+        'We gave ![zorafenib](z.png "A pill") at noon, for days.',
+        "<p>We gave <named-content>zora</named-content>fenib at<img src=a>noon, for days.</p>",
+        "<html><svg><text>x</text></svg>We gave zorafenib at <time>noon</time>, for days.",
+        "<html><svg viewBox='0 0 1 1'><path d=M0><p>We gave zorafenib at noon, for days.",
+        "<html><p>We gave zorafenib at noon, for days.<script>never(closed)",
+    ],
+)
+def test_a_sentence_stays_whole_among_markup(marked):
+    assert documents([marked]) == documents(["We gave zorafenib at noon, for days."])
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        ".[12]",
+        "[1, 3–5][7].",
+        "[^note]",
+        '<xref ref-type="bibr" rid="b12">12</xref>.',
+        '.<sup><a href="#cite-12">12</a></sup>',
+    ],
+)
+def test_a_reference_mark_is_no_part_of_a_word(mark):
+    assert words([f"We gave zorafenib{mark} Then"])[:3] == ["We", "gave", "zorafenib"]
+
+
+def test_brackets_within_a_name_stay():
+    text = "benzo[1,2]pyrene [Ca2+](i) m<sup>2</sup>"
+    assert without_markup(text) == "benzo[1,2]pyrene [Ca2+](i) m2"
+
+
+@pytest.mark.parametrize("opening", ["<!--", "<a b='"])
+def test_what_is_never_closed_hides_nothing(opening):
+    assert words([f"<html><p>one</p>{opening} two <b>three</b>"])[-2:] == ["two", "three"]
+
+
+@pytest.mark.parametrize(
+    "head", ['<meta charset="windows-1251">', '<?xml version="1.0" encoding="cp1251"?>']
+)
+def test_a_page_is_decoded_as_it_declares(saved, head):
+    assert words(saved("a.html", f"{head}<p>кот</p>".encode("cp1251"))) == ["кот"]
+    assert words(saved("a.html", f"{head}<p>кот</p>"), encoding="utf-8") == ["кот"]
+
+
+@pytest.mark.parametrize("transfer", ["quoted-printable", "base64", "8bit"])
+@pytest.mark.parametrize("subtype", ["plain", "html"])
+def test_an_email_gives_its_subject_and_body(saved, tmp_path, transfer, subtype):
+    body = f"The patient’s {'long ' * 11}treatment is over."
+    message = EmailMessage()
+    message["From"], message["Subject"] = "a@b.c", "Café"
+    message.set_content(body, subtype=subtype, charset="cp1252", cte=transfer)
+    message.add_attachment(b"\0\1", maintype="image", subtype="png")
+    saved("a.eml", message.as_bytes())
+    assert documents(tmp_path) == documents([f"Café\n{body}"])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,text\n1,Hello, world\n", "line 2: 3 columns, where the header has 2"),
+        ("id,text,note\n1,a,\n2,b,\n3,Hello, world,\n", "line 4: 4 columns"),
+        ("id,text,note\n1,Hello\nworld,x\n", "line 2: 2 columns"),
+        ('id,text\n1,"Hello\n2,world\n', "line 2: this is not valid CSV"),
+        ('id,text\n1,"Hello\n2,"big, world"\n', "line 2: this is not valid CSV"),
+        ("id,body\n1,Hello\n", "Choose from 'id', 'body' with --text-field"),
+    ],
+)
+def test_a_broken_csv_is_refused(saved, content, message):
+    with pytest.raises(InputError, match=message):
+        words(saved("a.csv", content))
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.tsv", "\t")])
+def test_a_field_may_be_long_and_have_paragraphs(saved, name, separator):
+    text, limit = 'A "word".\n\n' * 15_000, csv.field_size_limit()
+    path = saved(name, pd.DataFrame({"text": [text]}).to_csv(sep=separator))
+    assert documents(path) == documents([text])
+    assert csv.field_size_limit() == limit < len(text)
+
+
+def test_a_tsv_need_not_be_quoted(saved):
+    path = saved("a.tsv", 'id\ttext\n1\t"Go" he said\n2\t"so\n')
+    assert documents(path) == documents(['"Go" he said', '"so'])
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.binary()])
+def test_parquet_is_decoded_as_text_files_are(tmp_path, caplog, kind):
+    column = pa.array(["café".encode(), b"au \xff lait"]).view(kind)
+    pq.write_table(pa.table({"text": column}), tmp_path / "a.parquet")
+    assert words(tmp_path / "a.parquet") == ["café", "au", "\ufffd", "lait"]
+    assert "1 character could not be read" in caplog.text
+
+
+def test_deeply_nested_json_is_refused(saved):
+    with pytest.raises(InputError, match="line 2: this is not valid JSON"):
+        words(saved("a.jsonl", '{"text": "a"}\n' + "[" * 100_000))
+
+
+@pytest.mark.parametrize("name", ["a.conll", "train.txt"])
+def test_numbered_columns_give_their_tokens(saved, name):
+    path = saved(name, "# a remark\n1\tEU\tB-ORG\n2\tacts\tO\n\n1\tIt\tO\n")
+    assert documents(path) == [[["EU", "acts"]], [["It"]]]
+
+
 def test_wrapped_text_is_read_as_its_paragraphs(saved):
     printed = textwrap.dedent("""\
         The kinase is a well-
@@ -147,12 +257,14 @@ def test_conllu_gives_its_text(saved, name):
     path = saved(name, f"# newdoc id = a\n# text = zum #1,\n{first}{second}# newdoc\n{second}")
     assert documents(path) == documents(["zum #1,\nx-ray", "x-ray"])
     assert words(path, tokenised=True)[:3] == ["zum", "#1", ","]
-    with pytest.raises(InputError, match="line 8: this is not CoNLL-U"):
+    with pytest.raises(InputError, match="line 8: 1 column, where most lines have 10"):
         words(saved(name, f"{first}A line of prose"))
 
 
 def test_tagged_columns_give_their_tokens(saved):
-    path = saved("train.txt", "-DOCSTART- -X- O O\n\nEU NNP B-NP B-ORG\nacts VBZ B-VP O\n\n#1\tO\n")
+    path = saved(
+        "train.txt", "-DOCSTART- -X- O O\n\nEU NNP B-NP B-ORG\nacts VBZ B-VP O\n\n#1 CD O O\n"
+    )
     assert documents(path) == [[["EU", "acts"]], [["#1"]]]
     assert words(saved("a.bio", "B-Actor\tbrad\nI-Actor\tpitt\nO\tacts\n")) == [
         "brad",

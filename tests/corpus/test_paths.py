@@ -1,6 +1,7 @@
 """Whether a list of strings is one of paths or one of texts."""
 
 import sys
+import zipfile
 
 import pytest
 
@@ -47,6 +48,24 @@ def test_what_a_folder_holds_besides_text_is_skipped_and_named(tmp_path, caplog,
     (tmp_path / "desktop.ini").write_text("[.ShellClassInfo]\n")
     assert read(source) == [["some", "words"]]
     assert "'Thumbs.db', 'desktop.ini', 'photo.png'" in caplog.text
+
+
+def test_documents_and_side_files_do_not_stop_a_folder(tmp_path, caplog):
+    for name in ("b.docx", "~WRL0001.tmp"):
+        with zipfile.ZipFile(tmp_path / name, "w") as document:
+            document.writestr("[Content_Types].xml", "<Types/>")
+            document.writestr("word/document.xml", "<w:t>hidden</w:t>")
+    (tmp_path / "part-0.json").write_text('{"text": "more"}')
+    (tmp_path / "_committed_1").write_text('{"added": ["part-0.json"]}')
+    (tmp_path / "dataset_info.json").write_text('{"features": {"text": "string"}}')
+    (tmp_path / "index.csv").write_text("file,year\na.txt,2020\n")
+    assert read(".") == [["some", "words"], ["more"]]
+    assert "'_committed_1', 'b.docx', 'dataset_info.json', 'index.csv', '~WRL" in caplog.text
+
+
+def test_a_text_is_not_taken_for_a_tar(tmp_path):
+    (tmp_path / "a.txt").write_text("x" * 255 + " mustard" + " seed" * 100)
+    assert read(".")[0][1:3] == ["mustard", "seed"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links need privileges there")

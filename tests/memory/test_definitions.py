@@ -1,10 +1,11 @@
 """Definitions, in running text and in glossary files."""
 
+import pandas as pd
 import pytest
 
 from oov_vectors.errors import InputError
 from oov_vectors.memory.abbreviations import abbreviations_in
-from oov_vectors.memory.glossary import as_glossary
+from oov_vectors.memory.glossary import Headings, as_glossary
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,20 @@ def test_abbreviations(text, expected):
         ("a.csv", ',term,definition\n0,TNF,"a protein,\nof sorts"\n1,mTOR,\n'),
         ("a.csv", 'id,Definition,Term,Source\nx1,"a protein, of sorts",TNF,web\nx2,,mTOR,web\n'),
         ("a.csv", 'TNF,"a protein,\tof sorts"\nmTOR\n'),
+        ("a.csv", 'ID,Term Name,Definition\nG-1,TNF,"a protein, of sorts"\nG-2,mTOR,\n'),
+        ("a.csv", 'Category,Business Term,Definition\nx,TNF,"a protein, of sorts"\nx,mTOR\n'),
+        ("a.csv", 'id,short_form,long_form\n1,TNF,"a protein, of sorts"\n2,mTOR,\n'),
+        (
+            "a.csv",
+            "URI;skos:prefLabel@en;skos:definition@en\nu:1;TNF;a protein, of sorts\nu:2;mTOR",
+        ),
+        ("a.csv", "Term|Definition|Owner name|Platform\nTNF|a protein, of sorts|a@b.c|x\nmTOR"),
+        ("a.csv", "Term ID;Gene;Meaning\n1;TNF;a protein, of sorts\n2;mTOR\n"),
+        ("a.txt", "TNF: a protein, of sorts\nmTOR\n"),
+        ("a.txt", "TNF - a protein, of sorts\nmTOR\n"),
+        ("a.md", "# Terms\n- **TNF** – a protein, of sorts\n- mTOR:\n"),
+        ("a.json", '{"v": 1, "terms": [{"term": "TNF", "gloss": "a protein, of sorts"}, "mTOR"]}'),
+        ("a.json", '{"glossary": {"TNF": "a protein, of sorts", "mTOR": null}}'),
         ("a.tsv", "TNF\ta protein, of sorts\n\nmTOR\n"),
         ("a.json", '{"TNF": "a protein, of sorts", "mTOR": null}'),
         ("a.json", '{"TNF": {"id": 3, "definition": ["a protein, of sorts"]}, "mTOR": []}'),
@@ -52,6 +67,22 @@ def test_a_glossary_as_people_keep_it(tmp_path, name, content):
     assert as_glossary(tmp_path / name) == {"TNF": ["a protein, of sorts"], "mTOR": []}
 
 
+@pytest.mark.parametrize("orient", ["columns", "index", "records", "split", "table", "values"])
+def test_a_data_frames_json_is_read(tmp_path, orient):
+    frame = pd.DataFrame({"term": ["TNF", "mTOR"], "definition": ["a protein", None]})
+    frame.to_json(tmp_path / "a.json", orient=orient)
+    assert as_glossary(tmp_path / "a.json") == {"TNF": ["a protein"], "mTOR": []}
+
+
+def test_the_columns_that_are_read_are_reported_and_can_be_named(tmp_path, caplog):
+    (path := tmp_path / "a.csv").write_text("Term,Acronym,Synonyms,Kurz,Sinn\na,b,c,d,e\n")
+    assert as_glossary(path) == {"a": ["b", "c"]}
+    assert "terms from 'Term', and definitions from 'Acronym', 'Synonyms'" in caplog.text
+    assert as_glossary(path, headings=Headings("Kurz", ("Sinn",))) == {"d": ["e"]}
+    with pytest.raises(InputError, match="no column 'Lang'"):
+        as_glossary(path, headings=Headings("Lang"))
+
+
 def test_other_names_may_have_columns_or_rows_of_their_own(tmp_path):
     (tmp_path / "a.csv").write_text("aspirin,ASA,Ecotrin\naspirin,Bufferin\n")
     assert as_glossary(tmp_path / "a.csv") == {"aspirin": ["ASA", "Ecotrin", "Bufferin"]}
@@ -59,7 +90,15 @@ def test_other_names_may_have_columns_or_rows_of_their_own(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("", "has no terms"), ("term,definition\nTNF,a protein, of sorts\n", "line 2.*in quotes")],
+    [
+        ("", "has no terms"),
+        ("term,definition\nTNF,a protein, of sorts\n", "line 2.*in quotes"),
+        ("Owner,Gene,Definition\na,TNF,a protein\n", "--term-column"),
+        ("i-pod, i pod => ipod\n", "line 1.*Solr"),
+        ("[\n{}]", "has None for a term"),
+        ('{"term": "a"}\n' + "[" * 100_000, "line 2.*not valid JSON"),
+    ],
+    ids=lambda value: value[:30],
 )
 def test_a_faulty_glossary_is_named(tmp_path, content, message):
     (tmp_path / "a.csv").write_text(content)

@@ -127,6 +127,23 @@ def test_a_column_of_token_numbers_is_not_taken_for_the_tokens(read, header, num
     assert [token.tag_ for token in docs[0]] == list("XYX")
 
 
+@pytest.mark.parametrize("between", ["\n", ""])
+@pytest.mark.parametrize(
+    ("template", "line", "number"),
+    [
+        *(("{t}\t{word}\t{tag}", line, "#N/A") for line in (0, 1, 3, 4, 5)),
+        ("{t}\t{word}\t{tag}", 1, "２"),
+        ("{s}\t{word}\t{tag}", 1, "#REF!"),
+        ("{s}\t{word}\t{tag}", 1, "１"),
+    ],
+)
+def test_a_spoilt_number_changes_nothing(read, template, line, number, between):
+    rows = each_token(template, "").splitlines(keepends=True)
+    rows[line] = number + rows[line][1:]
+    docs = read("".join([*rows[:4], between, *rows[4:]]))
+    assert [[token.text for token in doc] for doc in docs] == WORDS
+
+
 def test_tokens_that_are_numbers_stay_tokens(read):
     assert read("1 CD O\n2 CD O\nand CC O\n66 CD O\n")[0].text.split() == ["1", "2", "and", "66"]
 
@@ -163,6 +180,7 @@ def test_conllu_gives_words_and_either_tag_column(read):
         (",body,y\n5,a fine film,pos\n2,so dull,neg\n", {}),
         ("\t0\t1\n0\ta fine film\tpos\n1\tso dull\tneg\n", {}),
         ("id,label,text\nx,pos,a fine film\ny,neg,so dull\n", {}),
+        ("1\ta fine film\tpos\n2\tso dull\tneg\n", {}),
         ("7\tpos\ta fine film\n8\tneg\tso dull\n", {"label_column": 2}),
     ],
 )
@@ -236,8 +254,9 @@ def test_doc_bins_are_read_and_checked(nlp, tmp_path):
         ("a\tO\nb\tNOUN\n", Task.ENTITIES, "line 2: 'NOUN' is not an entity tag"),
         ("a:O b:O\n" * 30 + "a:O b\n", Task.TAGS, "line 31: 'b' is not token:TAG"),
         ("a\tO\né\tO\n".encode("latin-1"), Task.TAGS, "line 2.*--encoding"),
+        ("1 a O\n" * 4 + "#N/A b O\n" + "2 c O\n" * 4, Task.TAGS, "line 5: .* either sentence"),
         ("fine\ndull\n", Task.CLASSES, "no label column"),
-        ("1\tfine\t1\n2\tdull\t0\n", Task.CLASSES, "3 columns.*--label-column"),
+        ("a\tfine\t1\nb\tdull\t0\n", Task.CLASSES, "3 columns.*--label-column"),
     ],
 )
 def test_faults_are_named(read, content, task, message):

@@ -4,6 +4,9 @@ import gzip
 import os
 import pickle
 import shutil
+from collections import Counter, deque
+from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -137,6 +140,7 @@ def test_what_gensim_saves_needs_no_trust(protocol, name, sep_limit):
     for model in (Word2Vec(SENTENCES, hs=1, **options), fasttext, fasttext.wv):
         vectors = getattr(model, "wv", model)
         vectors.set_vecattr("b", "note", "makes an array of objects")
+        model.seen = [Counter("aab"), deque([1], 2), datetime(2020, 1, 2), Path("a"), Decimal(1)]
         model.save(name, sep_limit=sep_limit, pickle_protocol=protocol)
         table = read_table(name)
         assert (table.keys, table.counts.tolist()) == (["café", "b", "longer"], [9, 4, 1])

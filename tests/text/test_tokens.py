@@ -14,6 +14,17 @@ RUNS = ["word", "Word", "WORD", "Lars", "km", "US", "s", "é", "1990", "45", "8"
 JOINTS = [*"-.,'’/():$%°\"", "", "", "://", "'s", "..."]
 
 
+@pytest.mark.parametrize(
+    ("lang", "text"),
+    [("es", "En (EE. UU.) y EE. UU., no EE. UU"), ("ru", "Он вед. науч. сотр. тут")],
+)
+def test_a_special_case_may_have_spaces(lang, text):
+    expected = [token.text for token in spacy.blank(lang)(text)]
+    assert any(" " in token for token in expected)
+    assert Tokeniser(lang).tokens(text) == expected
+    assert list(chain(*Part.of([Chunked(text, [text])], lang).sentences())) == expected
+
+
 @pytest.mark.parametrize("lang", ["en", "de", "sv", "hu", "it", "xx"])
 def test_a_chunk_is_cut_as_spacy_cuts_it(lang):
     ours, theirs, rng = Tokeniser(lang), spacy.blank(lang).tokenizer, random.Random(0)

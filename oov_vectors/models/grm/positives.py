@@ -8,16 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..._util.arrays import Ints, boundaries
-from ...io.delimited import (
-    Row,
-    find_separator,
-    is_word_heading,
-    numbered,
-    report_header,
-    split_rows,
-    without_index,
-)
-from ...io.files import read_lines
+from ...io.wordlists import read_word_sets
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from .graph import Graphs
@@ -66,7 +57,7 @@ logger = logging.getLogger(__name__)
 def synonym_sets(path: Path | None, lang: str) -> Iterable[list[str]]:
     """The file's lines if there is one, else WordNet's synsets, else nothing and a notice."""
     if path is not None:
-        return _read_sets(path)
+        return read_word_sets(path)
     if lang != "en":
         logger.warning("WordNet is English, so GRM trains without synonyms; see --synonyms FILE.")
         return []
@@ -81,13 +72,3 @@ def synonym_sets(path: Path | None, lang: str) -> Iterable[list[str]]:
             "or use --synonyms FILE."
         )
         return []
-
-
-def _read_sets(path: Path) -> list[list[str]]:
-    rows: list[Row] = []
-    for line in numbered(read_lines(path, option=None)):  # each may have its own separator
-        rows += split_rows(path, [line], find_separator([line], 2))
-    rows = without_index([row for row in rows if row.fields], n_columns=2)
-    if rows and all(map(is_word_heading, rows[0].fields)):
-        report_header(path, rows.pop(0))
-    return [list(filter(None, row.fields)) for row in rows]
