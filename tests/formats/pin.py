@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import spacy
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 
 import oov_vectors
 from oov_vectors.adapters.sklearn import TextVectorizer
@@ -38,7 +38,10 @@ FITS = {
     "subatt-paper": ("subatt", "paper", SUBATT_PAPER, True),
     "ngram": ("ngram", "fast", {}, False),
     "neighbours": ("neighbours", "fast", {}, False),
+    "neighbours-memory": ("neighbours", "fast", {}, False),
 }
+LEARNERS = ("fusion", "grm", "neighbours-memory")
+FIELDS = ("vectors", "confidences", "sources")
 TAGGER = {
     "nlp.lang": "xx",
     "paths.train": "entities.conll",
@@ -93,10 +96,21 @@ def sentence(topics, around=()):
     return [*words[:3], *around, *words[3:]]
 
 
+def make_documents(topics, words):
+    """Texts that use new words, define one and misspell a key; and a glossary."""
+    key, long = max(topics[0], key=len), [word for word in topics[1] if word.isalpha()][::9][:3]
+    short = "".join(word[0] for word in long).upper()
+    uses = [*words, "zorafenib", "NF-kappaB", short, "whyq xjq"] * 4
+    uses += [f"{' '.join(long)} ({short})", *[key] * 200, *[key[:3] + key[2:]] * 2]
+    glossary = {"QZB": " ".join(topics[2][:3]), "whyq xjq": None, "n/v/d": [topics[3][0], "nvdx"]}
+    return [" ".join(sentence(topics, [use])) for use in uses], glossary
+
+
 def save_everything(folder):
     table, topics = make_language()
     corpus = [sentence(topics) for _ in range(1500)]
     words = [unseen_word(table.keys) for _ in range(N_QUESTIONS - 3)] + ["", "😀", "漢字"]
+    documents, glossary = make_documents(topics, words[:60])
     contexts = [
         [sentence(topics, [w]) for _ in range(max(n % 4 - 1, 0))] for n, w in enumerate(words)
     ]
@@ -113,10 +127,15 @@ def save_everything(folder):
             "corpus": corpus if reads_corpus else None,
         }
         oov_vectors.fit(table, model=model, lang="xx", compare=False, **options).save(folder / name)
+    for name in LEARNERS:
+        oov_vectors.load(folder / name).learn(documents, glossary=glossary).save(folder / name)
+    for name in FITS:
         imputer = oov_vectors.load(folder / name)
         prediction = imputer.predict(words, contexts)
-        answers |= {f"{name}.{field}": values for field, values in vars(prediction).items()}
+        answers |= {f"{name}.{field}": getattr(prediction, field) for field in FIELDS}
         answers[f"{name}.corrections"] = imputer.correct(words, contexts)
+        answers[f"{name}.terms"] = json.dumps(dict(imputer.terms))
+        answers[f"{name}.term_vectors"] = imputer.impute([*imputer.terms], correct_typos=False)
 
     imputer, nlp = oov_vectors.load(folder / "fusion"), spacy.blank("xx")
     nlp.add_pipe("oov_imputer").imputer = imputer
@@ -129,6 +148,9 @@ def save_everything(folder):
     answers["texts.vectors"] = imputer.embed(texts)
     answers["tagger.labels"] = save_tagger(folder / "tagger", topics, texts)
     oov_vectors.export(oov_vectors.load(folder / "grm"), folder / "export", words=words[:20])
+    untrained = spacy.blank("xx", vocab=nlp.vocab)
+    untrained.add_pipe("oov_imputer").initialize()
+    untrained.to_disk(folder / "untrained-pipeline")
     pickled = {
         "imputer": imputer,
         "grm": oov_vectors.load(folder / "grm"),
@@ -136,6 +158,8 @@ def save_everything(folder):
         "pipeline": nlp,
         "doc": docs[0],
         "vectorizer": TextVectorizer("fusion").fit(),
+        "encoder": TextVectorizer("fusion", method="encode").fit(),
+        "untrained-pipeline": untrained,
         "prediction": imputer.predict(words, contexts),
         "explanations": list(map(imputer.explain, words[:100], contexts)),
         "table": table,
@@ -156,6 +180,14 @@ def save_tagger(folder, topics, texts):
             file.writelines([*(f"{word}\t{labels[word]}\n" for word in sentence(topics)), "\n"])
     training.train(training.read_config("bilstm-crf", TAGGER)).to_disk(folder)
     Path(TAGGER["paths.train"]).unlink()
+    # A text to score it on, in which one word of each sentence has an ending that the table lacks.
+    tests = [sentence(topics) for _ in range(300)]
+    gold = [labels[word].removeprefix("B-").strip("O") for words in tests for word in words]
+    tests = [[*words[:2], words[2] + "ed", *words[3:]] for words in tests]
+    nlp = spacy.load(folder)
+    found = [t.ent_type_ for doc in nlp.pipe(Doc(nlp.vocab, words) for words in tests) for t in doc]
+    scored = {"sentences": tests, "labels": gold, "accuracy": np.equal(found, gold).mean()}
+    folder.with_suffix(".json").write_text(json.dumps(scored))
     return [token.ent_type_ for doc in spacy.load(folder).pipe(texts) for token in doc]
 
 
@@ -163,6 +195,6 @@ if __name__ == "__main__":
     archive = Path(__file__).resolve().with_name(f"{sys.argv[1]}.tar.xz")
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         save_everything(Path())
-        with tarfile.open(archive, "x:xz") as file:
+        with tarfile.open(archive, "x:xz", preset=9) as file:
             for path in sorted(Path().iterdir()):
                 file.add(path)
