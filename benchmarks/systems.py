@@ -3,7 +3,6 @@
 import pickle
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import torch
@@ -12,8 +11,8 @@ from oov_vectors import Imputer
 from oov_vectors.corpus.sampling import ContextSample
 from oov_vectors.memory.state import Memory
 from oov_vectors.models import model_class, recipe_for
-from oov_vectors.models.calibration import Calibration
 from oov_vectors.models.protocol import Model
+from oov_vectors.prediction.calibrating import calibrated
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table
 from oov_vectors.training.loop import Trainer
@@ -56,15 +55,16 @@ def train(
     torch.manual_seed(trainer.seed)  # the baselines draw from torch's own generator
     recipe = BASELINES.get(name) or recipe_for(name)
     began = time.process_time()
-    # Methods are compared as published, so no other's vectors follow our spelling decision.
-    settings = replace(kind.settings_class.of(preset, changes), early_speller=name != "fusion")
+    # Methods are compared as published, so only ours have typos and phrases read for them.
+    literal = {} if name in ("fusion", "neighbours") else {"typo_odds": 0, "split_words": False}
+    settings = kind.settings_class.of(preset, {**literal, **changes})
     model = (fit or recipe.fit)(data, settings, trainer)
     figures = {
         "settings": dict(changes),
         "cpu_seconds": time.process_time() - began,
         "validation": {stage["stage"]: stage["validation"] for stage in trainer.history},
     }
-    calibration = Calibration.fit(model, data.validation)
+    calibration = calibrated(model, data.lexicon, data.validation, "en").calibration
     return Imputer(
         lexicon, recipe.refit(model, lexicon), calibration, "en", memory=Memory.empty(lexicon.width)
     ), figures

@@ -50,7 +50,7 @@ def augment(
 
     import oov_vectors
     from oov_vectors.adapters.additions import additions
-    from oov_vectors.imputer import having_read
+    from oov_vectors.imputer import learn_once
     from oov_vectors.io.atomic import reserved
     from oov_vectors.tables.write import write_table
     from oov_vectors.updating import read_export
@@ -59,7 +59,7 @@ def augment(
     with reserved(out, wait=is_own_export):
         _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
         listed, text = options.read_words(words, encoding), reading.open(corpus, encoding)
-        imputer = having_read(oov_vectors.load(folder), text, listed, min_count)
+        imputer = learn_once(oov_vectors.load(folder), text, listed, min_count)
         # Each new token changes how a transformer reads, so it gets only those that were asked for.
         least = None if transformer and not text and listed else min_count
         new = additions(imputer, listed, None, correct_typos, min_confidence, min_count=least)

@@ -37,6 +37,10 @@ def impute(
 ) -> None:
     """Show the words nearest to each word's vector, and how far to trust it."""
     import oov_vectors
+    from oov_vectors.corpus.contexts import Sentences
+    from oov_vectors.inputs import as_sentences
+    from oov_vectors.prediction import explaining
+    from oov_vectors.prediction.nearest import nearest_words
 
     words = [*(named or []), *options.read_words(word_list, encoding)]
     if not words:
@@ -45,22 +49,29 @@ def impute(
     if context and not imputer.reads_context:
         warn(f"Note: {imputer.model.name} reads spelling only, so --context has no effect.")
     contexts = [[s for s in context or [] if word in _words_in(s, words)] for word in words]
-    reading: dict[str, Any] = {"ignore_known": ignore_known, "correct_typos": correct_typos}
-    prediction = imputer.predict(words, contexts, **reading)
-    nearest = imputer.nearest(words, contexts, topn=top, **reading)
+    predictor = imputer.predictor
+    record = predictor.run(
+        words,
+        Sentences(words, as_sentences(words, contexts), imputer.lexicon, imputer.lang),
+        ignore_known=ignore_known,
+        correct_typos=correct_typos,
+        explain=explain,
+    )
+    nearest = nearest_words(words, record.vectors, predictor, top)
+    explanations = explaining.explain(record, predictor, correct_typos) if explain else []
     answers = []
     for number, word in enumerate(words):
         answer: dict[str, Any] = {
             "word": word,
-            "source": prediction.sources[number].value,
-            "confidence": round(float(prediction.confidences[number]), 4),
+            "source": record.sources[number].value,
+            "confidence": round(float(record.confidences[number]), 4),
             "neighbours": _listed(nearest[number], "cosine"),
         }
         if word not in imputer and (term := imputer.terms.get(word)):
             answer["remembered"] = {"count": term.count, "definition": term.definition}
         if explain:
-            answer["explanation"] = _as_data(imputer.explain(word, contexts[number], **reading))
-        answers.append(answer | {"vector": prediction.vectors[number].tolist()})
+            answer["explanation"] = _as_data(explanations[number])
+        answers.append(answer | {"vector": record.vectors[number].tolist()})
     if as_json:
         say_json(answers)
         return

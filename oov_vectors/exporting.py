@@ -13,7 +13,7 @@ from .corpus.documents import Corpus, CorpusSource, as_corpus
 from .errors import OutputError
 from .evaluation.remembered import describe_memory
 from .evaluation.report import render_report
-from .imputer import Imputer, having_read
+from .imputer import Imputer, learn_once
 from .inputs import as_words
 from .io.atomic import require_writable, staged
 from .io.folders import files_in, require_only
@@ -63,7 +63,7 @@ def export(
     """
     folder = Path(path)
     require_exportable(folder, gensim=gensim, spacy=spacy, overwrite=overwrite)
-    imputer = having_read(imputer, as_corpus(corpus), as_words(words), min_count)
+    imputer = learn_once(imputer, as_corpus(corpus), as_words(words), min_count)
     if not gensim:
         write_folder(imputer, folder, None, spacy=spacy, overwrite=overwrite)
         return []

@@ -23,8 +23,8 @@ from .imputer import Imputer
 from .memory.glossary import GlossarySource, as_glossary
 from .memory.state import Memory
 from .models import DEFAULT_MODEL, model_class, recipe_for
-from .models.calibration import Calibration
 from .models.neighbours.model import Neighbours, NeighboursSettings
+from .prediction.calibrating import calibrated
 from .settings import Settings
 from .tables.lexicon import Lexicon
 from .tables.matrices import require_workable_scale
@@ -132,13 +132,14 @@ def fit(
         )
         trained = recipe.fit(data, chosen, trainer)
         with shown.stage("Assessing held-out words"):
-            calibration = Calibration.fit(trained, data.validation)
-            report = build_report(trained, calibration, data, compare=compare and is_leader)
+            assessed = calibrated(trained, data.lexicon, data.validation, lang)
+            report = build_report(assessed, data, compare=compare and is_leader)
         with shown.stage("Taking the held-out words in"):
             final = recipe.refit(trained, lexicon)
     seconds = round(time.monotonic() - began)
     report |= {"training": trainer.history, "seed": seed, "seconds": seconds}
-    imputer = Imputer(lexicon, final, calibration, lang, report, memory=Memory.empty(lexicon.width))
+    memory = Memory.empty(lexicon.width)
+    imputer = Imputer(lexicon, final, assessed.calibration, lang, report, memory=memory)
     if not (corpus or listed):
         return imputer
     return imputer.learn(corpus, glossary=listed, min_count=min_count)
@@ -150,12 +151,12 @@ def fit_without_training(table: Table, lang: str) -> Imputer:
     lexicon, settings = Lexicon.of(table), NeighboursSettings()
     words = split(lexicon, None, seed=0)
     model = Neighbours.build(words.lexicon, settings)
-    calibration = Calibration.fit(model, words.validation)
-    report = build_report(model, calibration, words, compare=False) | {"training": [], "seed": 0}
+    assessed = calibrated(model, words.lexicon, words.validation, lang)
+    report = build_report(assessed, words, compare=False) | {"training": [], "seed": 0}
     return Imputer(
         lexicon,
         Neighbours.build(lexicon, settings),
-        calibration,
+        assessed.calibration,
         lang,
         report,
         memory=Memory.empty(lexicon.width),

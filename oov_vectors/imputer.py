@@ -1,26 +1,21 @@
 """The one object that users and adapters talk to."""
 
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from ._util.arrays import Floats, default_errstate
+from ._util.arrays import Floats
 from ._util.limits import DEFAULT_MIN_COUNT, require_positive
 from ._util.packages import require_package
-from .corpus.contexts import Contexts, Sentence, WordContexts
+from .corpus.contexts import Contexts, Given, Sentence, Sentences, WordContexts
 from .errors import InputError, SettingsError
 from .inputs import as_sentences, as_texts, as_words
 from .memory.forgetting import forget
 from .memory.glossary import GlossarySource, as_glossary
-from .memory.recall import Recall, words_of
 from .memory.state import Memory
-from .models.calibration import Calibration
-from .models.protocol import Model
 from .persistence.folder import (
     FOLDER,
     find_imputer,
@@ -29,12 +24,12 @@ from .persistence.folder import (
     replacing_imputer,
     write_imputer,
 )
-from .persistence.formats import flatten, restore
-from .predicting import Given, Predictor
-from .results import Explanation, Prediction, Term, Weighted
+from .persistence.formats import Fitted, flatten, restore
+from .prediction.explaining import explain
+from .prediction.nearest import nearest_words
+from .prediction.remembered import Remembered
+from .results import Explanation, Prediction, Weighted
 from .retrieval.nearest import Candidates, nearest
-from .tables.lexicon import Lexicon
-from .tables.table import Table
 from .texts import Texts
 
 if TYPE_CHECKING:
@@ -44,22 +39,12 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Imputer:
+class Imputer(Fitted):
     """Gives any word a vector in a table's space. Get one from :func:`fit` or :func:`load`.
 
     Wherever a method takes ``contexts``, ``contexts[i]`` lists sentences that contain
     ``words[i]``, each a string or a list of tokens.
-
-    :ivar lang: The spaCy code of the language in which sentences are tokenised.
-    :ivar report: Held-out quality, as in ``report.json``.
     """
-
-    lexicon: Lexicon
-    model: Model[Any]
-    calibration: Calibration
-    lang: str
-    report: dict[str, Any] = field(default_factory=dict)
-    memory: Memory = field(kw_only=True)
 
     def __getstate__(self) -> dict[str, Any]:
         # Networks and indexes refer to the table, and pickle would copy it for each.
@@ -76,10 +61,6 @@ class Imputer:
         return word in self.table
 
     @property
-    def table(self) -> Table:
-        return self.lexicon.table
-
-    @property
     def width(self) -> int:
         return self.table.width
 
@@ -87,10 +68,10 @@ class Imputer:
     def reads_context(self) -> bool:
         return self.model.reads_context
 
-    @property
-    def terms(self) -> Mapping[str, Term]:
-        """The remembered words, commonest first."""
-        return self.memory.terms
+    @cached_property
+    def terms(self) -> Remembered:
+        """A mapping from the remembered words, commonest first, to their :class:`Term`."""
+        return Remembered(self.predictor)
 
     def learn(
         self,
@@ -111,7 +92,7 @@ class Imputer:
         if corpus is None and glossary is None:
             raise SettingsError("There is nothing to learn. Give a corpus or a glossary.")
         text, listed = as_corpus(corpus), as_glossary(glossary)
-        return replace(self, memory=learn(self._recall, text, listed, min_count))
+        return replace(self, memory=learn(self.memory, self.predictor, text, listed, min_count))
 
     def forget(self, words: Iterable[str] | None = None) -> "Imputer":
         """A new imputer without these words, in any case; or with no memory at all."""
@@ -132,7 +113,10 @@ class Imputer:
         :param ignore_known: Impute known words too, without looking at their own rows.
         :param correct_typos: False reads every word literally.
         """
-        return self._recall.predict(*_checked(words, contexts), ignore_known, correct_typos)
+        words, given = self._checked(words, contexts)
+        return self.predictor.predict(
+            words, given, ignore_known=ignore_known, correct_typos=correct_typos
+        )
 
     def impute(
         self, words: Iterable[str], contexts: WordContexts = None, *, correct_typos: bool = True
@@ -155,7 +139,6 @@ class Imputer:
         corrections = self.predict(words, contexts).corrections
         return [meant or word for word, meant in zip(words, corrections, strict=True)]
 
-    @default_errstate()
     def nearest(
         self,
         words: Iterable[str],
@@ -173,18 +156,13 @@ class Imputer:
         :param among: Search these words or phrases instead, and leave none of them out.
         """
         require_positive(topn=topn, limit=1 if limit is None else limit)
-        words = as_words(words)
         reading = {"ignore_known": ignore_known, "correct_typos": correct_typos}
-        vectors = self.predict(words, contexts, **reading).vectors
-        if among is not None:
-            listed = list(dict.fromkeys(as_words(among)))
-            rows = self.impute(listed, correct_typos=correct_typos)
-            return nearest(vectors, [Candidates.of(listed, rows)], topn)
-        terms, key_for = self.memory.terms, self._recall.forgetful.variants.key_for
-        is_right = np.array([meant is None for meant in terms.corrections], bool)
-        remembered = Candidates.of(terms.words, terms.vectors, is_right)
-        own = [[word, key_for(word) or word, *words_of(word)] for word in words]
-        return nearest(vectors, [Candidates.known(self.lexicon, limit), remembered], topn, own)
+        vectors = self.predict(words := as_words(words), contexts, **reading).vectors
+        if among is None:
+            return nearest_words(words, vectors, self.predictor, topn, limit)
+        listed = list(dict.fromkeys(as_words(among)))
+        rows = self.impute(listed, correct_typos=correct_typos)
+        return nearest(vectors, [Candidates.of(listed, rows)], topn)
 
     def embed(self, texts: Iterable[Sentence], *, correct_typos: bool = True) -> Floats:
         """The mean of each text's tokens' vectors, own or imputed; zeros if it has none.
@@ -217,8 +195,11 @@ class Imputer:
         """
         if not isinstance(word, str):
             raise InputError(f"explain takes one word, not a {type(word).__name__}. Pass a string.")
-        [sentences] = as_sentences([word], [() if contexts is None else contexts])
-        return self._recall.explain(word, sentences, ignore_known, correct_typos)
+        words, given = self._checked([word], [() if contexts is None else contexts])
+        record = self.predictor.run(
+            words, given, ignore_known=ignore_known, correct_typos=correct_typos, explain=True
+        )
+        return explain(record, self.predictor, correct_typos)[0]
 
     def augment(
         self,
@@ -248,12 +229,16 @@ class Imputer:
             write_imputer(self, draft)
 
     @cached_property
-    def _recall(self) -> Recall:
-        return Recall(self.memory, Predictor(self.lexicon, self.model, self.calibration, self.lang))
-
-    @cached_property
     def _texts(self) -> Texts:
-        return Texts(self._recall)
+        return Texts(self.predictor, self.memory)
+
+    def _checked(
+        self, words: Iterable[str], contexts: WordContexts | Contexts
+    ) -> tuple[list[str], Given | None]:
+        words = as_words(words)
+        if contexts is None or isinstance(contexts, Contexts):
+            return words, contexts
+        return words, Sentences(words, as_sentences(words, contexts), self.lexicon, self.lang)
 
 
 def load(path: str | os.PathLike[str]) -> Imputer:
@@ -261,7 +246,7 @@ def load(path: str | os.PathLike[str]) -> Imputer:
     return Imputer(**read_imputer(find_imputer(Path(path))))
 
 
-def having_read(
+def learn_once(
     imputer: Imputer, corpus: "Corpus | None", words: list[str], min_count: int
 ) -> Imputer:
     """As :meth:`Imputer.learn`, but a corpus that the model was fitted on is not counted twice."""
@@ -269,12 +254,6 @@ def having_read(
 
     if not (corpus or words):
         return imputer
-    memory = learn(imputer._recall, corpus, as_glossary(words), min_count, once=True)
+    listed = as_glossary(words)
+    memory = learn(imputer.memory, imputer.predictor, corpus, listed, min_count, once=True)
     return replace(imputer, memory=memory)
-
-
-def _checked(words: Iterable[str], contexts: WordContexts | Contexts) -> tuple[list[str], Given]:
-    words = as_words(words)
-    if contexts is None or isinstance(contexts, Contexts):
-        return words, contexts
-    return words, as_sentences(words, contexts)

@@ -1,25 +1,20 @@
 """What a model is asked, and what it answers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ._util.arrays import Bools, Floats, Ints, cosines
+from ._util.arrays import Bools, Floats, Ints, cosines, joined
 from .corpus.contexts import Contexts
 from .results import Weighted
-from .text.forms import fold
 from .text.spellings import Spellings
+from .text.word_index import fold_all
 
 _MAX_WORDS = 512
 _MAX_SENTENCES = 1024
-
-SUSPECT = np.dtype([("id", np.int64), ("odds", np.float32)])
-"""A word that a query may misspell, or -1, and what the model adds to the log-odds of that."""
-Suspects: TypeAlias = NDArray[np.void]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,17 +24,13 @@ class Queries:
     :param own_ids: The lexicon id of a word whose own row must stay out of sight, or -1.
         Shape ``(n_words,)``.
     :param contexts: Their sentences, each with at least one known word.
-    :param correct_typos: Whether a word may be read as a misspelling of another.
-    :param lang: The spaCy code of the table's language, if it matters and is known.
-    :param correct: From a phrase's unknown words to those that were meant.
+    :param explain: Whether the answers must come with their :class:`Evidence`.
     """
 
     words: Sequence[str]
     own_ids: Ints
     contexts: Contexts
-    correct_typos: bool = True
-    lang: str | None = None
-    correct: Callable[[list[str]], list[str]] | None = None
+    explain: bool = False
 
     @classmethod
     def of(cls, words: Sequence[str], own_ids: Ints | None = None) -> Self:
@@ -53,7 +44,7 @@ class Queries:
     @cached_property
     def spellings(self) -> Spellings:
         """The words, folded."""
-        return Spellings(map(fold, self.words))
+        return Spellings(fold_all(self.words))
 
     def select(self, positions: Ints, n_contexts: Ints | int | None = None) -> Self:
         """Some of the words, with at most ``n_contexts`` sentences each."""
@@ -61,53 +52,53 @@ class Queries:
         contexts = self.contexts.select(positions, n_contexts)
         return replace(self, words=words, own_ids=self.own_ids[positions], contexts=contexts)
 
-    def batches(self) -> Iterator[Self]:
-        """Consecutive parts, each small enough to estimate at once."""
-        start = 0
+    def distinct(self) -> tuple[Self, Ints | slice]:
+        """Each spelling once, without sentences, and the index that repeats them as here."""
+        firsts: dict[str, int] = {}
+        positions = [firsts.setdefault(word, n) for n, word in enumerate(self.words)]
+        if len(firsts) == len(self) and not len(self.contexts.windows):
+            return self, slice(None)
+        chosen = np.fromiter(firsts.values(), int)
+        return self.select(chosen, 0), chosen.searchsorted(positions)
+
+    def parts(self) -> Iterator[tuple[slice, Self]]:
+        """Consecutive parts, each small enough to estimate at once, with their places."""
+        start, max_words = 0, 1 if self.explain else _MAX_WORDS
         while start < len(self):
-            sentences = self.contexts.counts[start : start + _MAX_WORDS].cumsum()
-            stop = start + max(int(np.searchsorted(sentences, _MAX_SENTENCES, side="right")), 1)
-            yield self if stop - start == len(self) else self.select(np.arange(start, stop))
+            sentences = self.contexts.counts[start : start + max_words].cumsum()
+            stop = start + max(int(sentences.searchsorted(_MAX_SENTENCES, side="right")), 1)
+            part = self if stop - start == len(self) else self.select(np.arange(start, stop))
+            yield slice(start, stop), part
             start = stop
+
+    def batches(self) -> Iterator[Self]:
+        return (part for _, part in self.parts())
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a model weighed for one word. ``sentences`` has a weight for each of the query's."""
+
+    words: Iterable[Weighted] = ()
+    pieces: Iterable[Weighted] = ()
+    sentences: Iterable[float] = ()
 
 
 class Estimates(NamedTuple):
-    """A model's answers.
+    """A model's answers, which take each word as it stands.
 
     :param vectors: Centred, and shorter the less sure the model is. Shape ``(n_words, width)``.
     :param signals: Numbers that bear on how good each vector is. Shape ``(n_words, n_signals)``.
-    :param informed: False where there was nothing to go on. Shape ``(n_words,)``.
-    :param reread: The share of each vector that comes from a correction that the model mixed in
-        itself. Shape ``(n_words,)``, like the next two.
-    :param certainty: The confidence of that share, which held-out rows cannot calibrate.
-    :param composed: The share that comes from reading the word as several known words.
-    :param suspects: For the spelling decision. Shape ``(n_words, n_suspects)``, of :data:`SUSPECT`.
+    :param informed: False where there was nothing to go on. Shape ``(n_words,)``, like the next.
+    :param run_together: The probability that it is several known words with no mark between.
+    :param evidence: Each word's :class:`Evidence`, if that was asked for.
     """
 
     vectors: Floats
     signals: Floats
     informed: Bools
-    reread: Floats
-    certainty: Floats
-    composed: Floats
-    suspects: Suspects
-
-    @classmethod
-    def literal(cls, vectors: Floats, signals: Floats, informed: Bools) -> Self:
-        """Estimates that take each word as it stands."""
-        reread, certainty, composed = np.zeros((3, len(vectors)), np.float32)
-        suspects = np.empty((len(vectors), 0), SUSPECT)
-        return cls(vectors, signals, informed, reread, certainty, composed, suspects)
-
-
-class Evidence(NamedTuple):
-    """What a model weighed for one word. ``sentences`` has a weight for each of the query's."""
-
-    words: Sequence[Weighted] = ()
-    pieces: Sequence[Weighted] = ()
-    sentences: Sequence[float] = ()
-    correction: str | None = None
-    parts: Sequence[Weighted] = ()
+    run_together: Floats | None = None
+    evidence: Sequence[Evidence] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +112,7 @@ class HeldOut:
         return len(self.queries)
 
     def without_contexts(self) -> Self:
-        return replace(self, queries=Queries.of(self.queries.words))
+        return replace(self, queries=Queries.of(self.queries.words, self.queries.own_ids))
 
     def having_contexts(self, at_least: int, use: Ints | int) -> Self:
         """The words that have enough sentences, each given ``use`` of them."""
@@ -135,5 +126,5 @@ class HeldOut:
 
     def score(self, estimate: Callable[[Queries], Estimates]) -> float:
         """The mean centred cosine of a model's estimates."""
-        vectors = np.concatenate([estimate(batch).vectors for batch in self.queries.batches()])
+        vectors = joined(map(estimate, self.queries.batches())).vectors
         return float(cosines(vectors, self.targets).mean())

@@ -32,14 +32,16 @@ class Settings:
     """A model's settings. The defaults are its fast preset.
 
     :param contexts_per_word: How many of a word's sentences are kept from a corpus.
-    :param early_speller: Whether typos are read as they were in formats 1 and 2.
+    :param split_words: With the two odds, how the pass reads words, whatever the model.
     """
 
     paper: ClassVar[Mapping[str, object] | None] = None
     """How the published settings differ, if there are any."""
 
     contexts_per_word: int = setting(32, low=1, high=1000)
-    early_speller: bool = fixed(False)
+    split_words: bool = True
+    typo_odds: float = setting(5.0, high=1e6)
+    name_odds: float = setting(0.01, low=1e-9, high=1)
 
     def __post_init__(self) -> None:
         for spec in fields(self):

@@ -11,8 +11,10 @@ import numpy as np
 from ._util.arrays import Floats, Ints, default_errstate, expand, norms, unit
 from ._util.rows import group_sums
 from .corpus.contexts import Contexts, Sentence, text_batches
-from .memory.recall import Recall
-from .memory.weighting import TABLE_DOCUMENTS, weighted_sums
+from .memory.state import Memory
+from .memory.weighting import TABLE_DOCUMENTS, Rarity, weighted_sums
+from .prediction.predictor import Predictor
+from .tables.lexicon import Lexicon
 
 _WORDS_AT_A_TIME = 20_000
 _PAIRS_AT_A_TIME = 500_000  # of a text and one of its words
@@ -24,12 +26,16 @@ _SHRINKAGE = 0.05  # of the mean variance, so that directions which no text take
 class Texts:
     """Answers for :class:`Imputer`, which checks the arguments and documents them."""
 
-    recall: Recall
+    predictor: Predictor
+    memory: Memory
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.predictor.vocabulary.lexicon
 
     @default_errstate()
     def embed(self, texts: Iterable[Sentence], correct_typos: bool) -> Floats:
-        batches = text_batches(texts, self.recall.forgetful.lang)
-        return self._stacked(self._means(batch, correct_typos) for batch in batches)
+        return self._stacked(self._means(batch, correct_typos) for batch in self._batches(texts))
 
     @default_errstate()
     def encode(self, texts: Iterable[Sentence], correct_typos: bool) -> Floats:
@@ -37,9 +43,14 @@ class Texts:
             self._whitened(self._sums(b, correct_typos)) for b in self._bags(texts)
         )
 
+    def _batches(self, texts: Iterable[Sentence]) -> Iterator[list[list[list[str]]]]:
+        """As :func:`text_batches`, with each term as one token."""
+        for batch in text_batches(texts, self.predictor.lang):
+            yield [list(map(self.predictor.term_finder.joined, text)) for text in batch]
+
     def _means(self, texts: list[list[list[str]]], correct_typos: bool) -> Floats:
         """:param texts: Each one's sentences' tokens."""
-        lexicon, sentences = self.recall.lexicon, list(chain(*texts))
+        lexicon, sentences = self.lexicon, list(chain(*texts))
         words, numbers = list(chain(*sentences)), _owners(map(len, sentences))
         owners, ids = _owners(map(len, texts))[numbers], lexicon.find(words)
         sums, counts = np.zeros((len(texts), lexicon.width)), np.zeros(len(texts))
@@ -48,7 +59,7 @@ class Texts:
             is_read = np.array([word not in lexicon.table for word in words[part]], bool)
             places = start + np.flatnonzero(is_read)
             contexts = Contexts.around(ids, numbers, places, is_read.astype(int))
-            vectors = self.recall.predict(words[part], contexts, False, correct_typos).vectors
+            vectors = self.predictor.run(words[part], contexts, correct_typos=correct_typos).vectors
             sums += group_sums(vectors, owners[part], len(texts))
             counts += np.bincount(owners[part], vectors.any(1), len(texts))
         return np.asarray(sums / counts.clip(1)[:, None])
@@ -56,7 +67,7 @@ class Texts:
     def _bags(self, texts: Iterable[Sentence]) -> Iterator[list[Counter[str]]]:
         """Many texts at a time, so that the words which they share are looked up once."""
         bags, n_pairs = [], 0
-        for batch in text_batches(texts, self.recall.forgetful.lang):
+        for batch in self._batches(texts):
             bags += (more := [Counter(chain(*sentences)) for sentences in batch])
             if (n_pairs := n_pairs + sum(map(len, more))) >= _PAIRS_AT_A_TIME:
                 yield bags
@@ -64,17 +75,17 @@ class Texts:
         yield bags
 
     def _sums(self, bags: list[Counter[str]], correct_typos: bool) -> Floats:
-        lexicon, words = self.recall.lexicon, list(dict.fromkeys(chain(*bags)))
+        lexicon, words = self.lexicon, list(dict.fromkeys(chain(*bags)))
         numbers = dict(zip(words, range(len(words)), strict=True))
         ids = np.fromiter(map(numbers.__getitem__, chain(*bags)), np.int64)
         counts = np.fromiter(chain(*(bag.values() for bag in bags)), np.int64)
         texts, sums = _owners(map(len, bags)), np.zeros((len(bags), lexicon.width), np.float32)
         for start in range(0, len(words), _WORDS_AT_A_TIME):
             part = words[start : start + _WORDS_AT_A_TIME]
-            rows = lexicon.directions(self.recall.predict(part, None, False, correct_typos).vectors)
+            rows = lexicon.directions(self.predictor.run(part, correct_typos=correct_typos).vectors)
             own = (ids >= start) & (ids < start + len(part))
             # Each word is to be as long as any other once whitened, though estimates are smoother.
-            idf = self.recall.rarity.of(part) / norms(rows @ self._whitening[1])[:, 0].clip(1e-6)
+            idf = self._rarity.of(part) / norms(rows @ self._whitening[1])[:, 0].clip(1e-6)
             sums += weighted_sums(rows, idf, ids[own] - start, counts[own], texts[own], len(bags))
         return sums
 
@@ -83,18 +94,22 @@ class Texts:
         return np.asarray(unit((unit(sums) - mean) @ matrix) * sums.any(1, keepdims=True))
 
     @cached_property
+    def _rarity(self) -> Rarity:
+        return Rarity(self.lexicon, self.memory.usage)
+
+    @cached_property
     def _whitening(self) -> tuple[Floats, Floats]:
         """What all documents share, and a matrix that evens out the variance of the rest."""
-        lexicon = self.recall.lexicon
+        lexicon = self.lexicon
         ids = np.arange(min(len(lexicon), _SPREAD_WORDS))
         rows = np.c_[unit(lexicon.centred(ids)), np.ones(len(ids))]
-        moments = self.recall.memory.moments + TABLE_DOCUMENTS * rows.T @ rows / len(ids)
+        moments = self.memory.moments + TABLE_DOCUMENTS * rows.T @ rows / len(ids)
         mean, squares = moments[-1, :-1] / moments[-1, -1], moments[:-1, :-1] / moments[-1, -1]
         variances, axes = np.linalg.eigh(squares - np.outer(mean, mean))
         return mean, axes * (variances + _SHRINKAGE * variances.mean()) ** -0.5 @ axes.T
 
     def _stacked(self, blocks: Iterable[Floats]) -> Floats:
-        none = np.empty((0, self.recall.lexicon.width))
+        none = np.empty((0, self.lexicon.width))
         return np.concatenate([none, *(b.astype(np.float32) for b in blocks)], dtype=np.float32)
 
 

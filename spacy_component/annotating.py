@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from spacy.language import Language
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
@@ -16,16 +17,17 @@ from oov_vectors.imputer import Imputer
 from oov_vectors.results import Prediction, Source
 
 from .contexts import TokenBatch, distinct
-from .doubts import Doubts
+from .screening import TypoScreen
 from .tokens import Correction, Estimate, table_rows
 from .vocab import lacks_vectors
 
 
 class Annotations(NamedTuple):
-    """What one doc gets, by token position."""
+    """What one doc gets, by token position. A term has its first token and the one after it."""
 
     estimates: dict[int, Estimate]
     corrections: dict[int, Correction]
+    terms: dict[tuple[int, int], Estimate]
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Annotator:
 
     nlp: Language
     imputer: Imputer
-    doubts: Doubts
+    screen: TypoScreen
     use_context: bool
     pool_occurrences: bool
     min_confidence: float
@@ -45,13 +47,13 @@ class Annotator:
     def annotate(self, docs: Sequence[Doc]) -> list[Annotations]:
         """:param docs: At least one, all with the same vocab. They are not changed."""
         # To a model that cuts no words, a hashtag's sign would only be noise.
-        cuts_words = getattr(self.imputer.model.settings, "split_words", True)
-        batch = TokenBatch.of(docs, with_hashtags=cuts_words)
-        found = [Annotations({}, {}) for _ in docs]
+        batch = TokenBatch.of(docs, with_hashtags=self.imputer.model.settings.split_words)
+        found = [Annotations({}, {}, {}) for _ in docs]
+        self._add_terms(docs, batch, found)
         is_unknown = lacks_vectors(self.nlp, docs[0].vocab, batch.keys)
         is_asked, known = is_unknown.copy(), np.flatnonzero(~is_unknown)
         if self.correct_typos:
-            is_asked[known] = self.doubts.about([batch.texts[n] for n in known.tolist()])
+            is_asked[known] = self.screen.may_be_typos([batch.texts[n] for n in known.tolist()])
         if not len(places := np.flatnonzero(is_asked[batch.types])):
             return found
         firsts, questions, contexts = self._questions(batch, places)
@@ -76,6 +78,20 @@ class Annotator:
                     token.orth, meant.removeprefix(sign), fed.get(meant)
                 )
         return found
+
+    def _add_terms(self, docs: Sequence[Doc], batch: TokenBatch, found: list[Annotations]) -> None:
+        """The remembered terms that the tokeniser has split."""
+        finder = self.imputer.predictor.term_finder
+        if not (spans := list(finder.spans(batch.written, batch.types, batch.docs))):
+            return
+        words = [word for *_, word in spans]
+        prediction = self.imputer.predict(words, correct_typos=self.correct_typos)
+        for number, (start, stop, _) in enumerate(spans):
+            doc, (first, last) = batch.docs[start], batch.positions[[start, stop - 1]].tolist()
+            orth = get_string_id(docs[doc][first : last + 1].text)
+            estimate = Estimate(orth, *self._answer(prediction, number), self.feed_models)
+            if estimate.vector is not None:
+                found[doc].terms[first, last + 1] = estimate
 
     def _questions(self, batch: TokenBatch, places: Ints) -> tuple[Ints, Ints, Contexts | None]:
         """Tokens that would get the same answer are asked about once."""

@@ -24,8 +24,8 @@ from oov_vectors.tables.spacy import install_table, table_from_vocab
 
 from . import feeding, persistence, tokens, vocab
 from .annotating import Annotations, Annotator
-from .doubts import Doubts
 from .host import Hosted, _pipe_in_processes, _remove_pipe  # noqa: F401  older pickles look here
+from .screening import TypoScreen
 from .space import SpaceGuard
 
 logger = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ class OovImputer(Hosted):
     correct_typos: bool = True  # these defaults also serve the pickles that lack the two
     feed_corrections: bool = False
     _guard: SpaceGuard | None = field(default=None, init=False)
-    _doubts: Doubts | None = field(default=None, init=False)
+    _screen: TypoScreen | None = field(default=None, init=False)
     _is_built: bool = field(default=False, init=False)  # on the vocab, which it then follows
     _fed_layers: Sequence[Any] = field(default=(), init=False)
 
@@ -77,7 +77,7 @@ class OovImputer(Hosted):
     def join(self, nlp: Language) -> None:
         super().join(nlp)
         self._fed: list[tuple[str, Any]] | None = None
-        self._fed_layers, self._doubts = (), None  # a pickle's may be of another release
+        self._fed_layers, self._screen = (), None  # a pickle's may be of another release
         tokens.register_extensions()
 
     @property
@@ -173,7 +173,7 @@ class OovImputer(Hosted):
         if not vocab.has_table(self._nlp.vocab):
             install_table(self._nlp.vocab, imputer.table, copy=True)
         guard.require(self._nlp.vocab, imputer.table)
-        self._guard, self._imputer, self._is_built = guard, imputer, is_built
+        self._guard, self._imputer, self._is_built, self._screen = guard, imputer, is_built, None
         return imputer
 
     def _set_up(self) -> Annotator:
@@ -185,11 +185,11 @@ class OovImputer(Hosted):
                         self._nlp, self.name, corrections=self.feed_corrections
                     )
                     self._fed = list(self._nlp.components)
-        if (doubts := self._doubts) is None or doubts.imputer is not imputer:
-            self._doubts = doubts = Doubts(imputer)
+        if (screen := self._screen) is None or screen.imputer is not imputer:
+            self._screen = screen = TypoScreen(imputer)
         reading = self.use_context, self.pool_occurrences, self.min_confidence, self.feed_models
         spelling = self.correct_typos, self.feed_corrections
-        return Annotator(self._nlp, imputer, doubts, *reading, *spelling)
+        return Annotator(self._nlp, imputer, screen, *reading, *spelling)
 
     def _must_feed(self) -> bool:
         if not self.feed_models:

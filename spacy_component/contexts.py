@@ -23,8 +23,9 @@ class TokenBatch(NamedTuple):
     """The tokens that are not whitespace. Each array has shape ``(n_tokens,)``.
 
     :param sentences: Numbered through all the docs. Until sentences are set, a doc is one.
-    :param types: Places in the three lists.
-    :param texts: As written. A hashtag has its ``#``, which spaCy makes a token of.
+    :param types: Places in the four lists.
+    :param written: The tokens' texts.
+    :param texts: The same, but a hashtag has its ``#``, which spaCy makes a token of.
     :param keys: What the table is asked for.
     :param words: What the imputer is asked for: the keys, and a hashtag's ``#``.
     """
@@ -33,6 +34,7 @@ class TokenBatch(NamedTuple):
     positions: Ints
     sentences: Ints
     types: Ints
+    written: list[str]
     texts: list[str]
     keys: list[str]
     words: list[str]
@@ -50,14 +52,15 @@ class TokenBatch(NamedTuple):
         numbers: dict[tuple[int, int, bool], int] = {}
         triples = zip(*columns[kept, :2].T.tolist(), is_attached.tolist(), strict=True)
         types = np.array([numbers.setdefault(triple, len(numbers)) for triple in triples], int)
-        texts = keys = [vocab.strings[orth] for orth, _, _ in numbers]
+        written = keys = [vocab.strings[orth] for orth, _, _ in numbers]
         if vocab.vectors.attr != ORTH:
             keys = [vocab.strings[key] for _, key, _ in numbers]
-        texts, words = texts.copy(), keys.copy()
+        texts, words = written.copy(), keys.copy()
         for number in set(types[is_attached].tolist()):
             if is_tag(texts[number]):
                 texts[number], words[number] = _HASH + texts[number], _HASH + words[number]
-        return cls(owners[kept], positions[kept], sentences[kept], types, texts, keys, words)
+        places = owners[kept], positions[kept], sentences[kept]
+        return cls(*places, types, written, texts, keys, words)
 
     def read(self, places: Ints, lexicon: Lexicon, pool: bool) -> tuple[Ints, Ints, Contexts]:
         """Each of these tokens' own context, or else all of its word's in its doc.

@@ -21,6 +21,7 @@ from .means import are_marked, marked
 
 # spaCy shifts keys of the form ("._.", name, start, end) when it joins or slices docs.
 _ESTIMATE, _CORRECTION = ("._.", "oov_estimate"), ("._.", "oov_correction")
+_TERM = ("._.", "oov_term")  # of several tokens
 _TOKENS = ("._.", "oov_tokens")  # as they were before any merge
 _ATTRIBUTES = {number: name.lower() for name, number in IDS.items()}
 _Found = TypeVar("_Found")
@@ -61,7 +62,7 @@ def attach(doc: Doc) -> Doc:
     Those keep the data but drop the hooks that read it.
     """
     register_extensions()
-    if any(_is_ours(key, _ESTIMATE) for key in doc.user_data):
+    if any(_is_ours(key, _ESTIMATE, _TERM) for key in doc.user_data):
         for hooks, ours in _hooks(doc):
             hooks.update(ours)
         doc.vector = doc.vector_norm = None  # type: ignore[assignment]  # spaCy caches these
@@ -89,17 +90,25 @@ def register_extensions() -> None:
             Token.set_extension(name, getter=getter, force=True)  # another thread may have won
 
 
-def store(doc: Doc, estimates: dict[int, Estimate], corrections: dict[int, Correction]) -> None:
-    """Replace a doc's estimates and corrections with these, which are keyed by token position."""
-    stale = [key for key in doc.user_data if _is_ours(key, _ESTIMATE, _CORRECTION, _TOKENS)]
+def store(
+    doc: Doc,
+    estimates: dict[int, Estimate],
+    corrections: dict[int, Correction],
+    terms: dict[tuple[int, int], Estimate],
+) -> None:
+    """Replace what a doc carries with these, which are keyed by token position."""
+    stale = [key for key in doc.user_data if _is_ours(key, _ESTIMATE, _CORRECTION, _TERM, _TOKENS)]
     for key in stale:
         del doc.user_data[key]
     for kind, found in ((_ESTIMATE, estimates), (_CORRECTION, corrections)):
         for position, fields in found.items():
             doc.user_data[_key(kind, doc[position].idx)] = tuple(fields)  # as msgpack needs
+    for (start, stop), estimate in terms.items():
+        span = doc[start:stop]
+        doc.user_data[_key(_TERM, span.start_char, span.end_char)] = tuple(estimate)
     if estimates:
         doc.user_data[_key(_TOKENS, 0)] = doc.to_array([IDX, LENGTH, doc.vocab.vectors.attr])
-    if estimates or stale:
+    if estimates or terms or stale:
         attach(doc)
 
 
@@ -107,6 +116,8 @@ def estimate_for(token: Token) -> Estimate | None:
     """The token's own estimate, or that of the tokens that it has been merged from since."""
     data: Any = token.doc.user_data
     start = token.idx
+    if (term := data.get((*_TERM, start, start + len(token)))) and term[0] == token.orth:
+        return Estimate(*term)
     for idx in range(start, start + len(token)):
         if stored := data.get((*_ESTIMATE, idx, None)):
             estimate = Estimate(*stored)
@@ -143,8 +154,8 @@ def unknown_tokens(doc: Doc, rows: list[int]) -> Iterator[Token]:
     return (token for token in missing if not token.is_space)
 
 
-def _key(kind: tuple[str, str], idx: int) -> Any:
-    return (*kind, idx, None)
+def _key(kind: tuple[str, str], start: int, end: int | None = None) -> Any:
+    return (*kind, start, end)
 
 
 def _is_ours(key: Any, *kinds: tuple[str, str]) -> bool:
@@ -205,12 +216,12 @@ def _has_own_row(token: Token, *, without_imputing: Floats) -> bool:
 
 
 def _hooks(doc: Doc) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each of the doc's hook tables, and our entries. Norms and a doc's mean follow."""
+    """Each of the doc's hook tables, and our entries. Norms follow."""
     shared = {"similarity": _similarity}
     return [
         (doc.user_token_hooks, {"vector": _vector, "has_vector": _has_vector, **shared}),
         (doc.user_span_hooks, {"vector": _span_vector, **shared}),
-        (doc.user_hooks, shared),
+        (doc.user_hooks, {"vector": _mean_vector, **shared}),
     ]
 
 
@@ -225,12 +236,29 @@ def _vector(token: Token) -> Any:
 def _span_vector(span: Any) -> Any:
     """spaCy's own, kept where spaCy keeps it, but marked in case the span is being merged."""
     if span._vector is None:
-        table = span.vocab.vectors
-        zeros = get_array_module(table.data).zeros(table.shape[1], "f")
-        mean = sum((token.vector for token in span), zeros) / max(len(span), 1)
-        is_marked = len(span) > 1 and mean.any() and any(map(estimate_for, span))
-        span._vector = marked(mean) if is_marked else mean
+        mean = _mean_vector(span)
+        is_imputed = any(map(estimate_for, span)) or any(_terms_in(span))
+        span._vector = marked(mean) if len(span) > 1 and mean.any() and is_imputed else mean
     return span._vector
+
+
+def _mean_vector(tokens: Doc | Span) -> Any:
+    """Of the tokens, with each whole term among them as one."""
+    table, span = tokens.vocab.vectors, tokens[:]
+    vectors: dict[int, Any] = {token.i: token.vector for token in span}
+    for term, estimate in _terms_in(span):
+        vectors |= dict.fromkeys(range(term.start, term.end)) | {term.start: estimate.vector}
+    xp = get_array_module(table.data)
+    counted = [xp.asarray(vector) for vector in vectors.values() if vector is not None]
+    return sum(counted, xp.zeros(table.shape[1], "f")) / max(len(counted), 1)
+
+
+def _terms_in(span: Span) -> Iterator[tuple[Span, Estimate]]:
+    data: Any = span.doc.user_data
+    for key, stored in data.items():
+        is_inside = _is_ours(key, _TERM) and span.start_char <= key[2] < key[3] <= span.end_char
+        if is_inside and (term := span.doc.char_span(*key[2:])):
+            yield term, Estimate(*stored)
 
 
 def _has_vector(token: Token) -> bool:

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import oov_vectors
 from oov_vectors import Source
 from oov_vectors.models import REGISTRY
+from oov_vectors.models.fusion.context import revise
 
 ODD_STRINGS = [
     "",
@@ -164,13 +165,14 @@ def test_keys_that_differ_by_case_stay_distinct(imputer, toy):
 
 
 @pytest.mark.parametrize("name", ["fusion", "subatt"])
-def test_sentences_past_the_counted_ones_move_a_vector_less(fitted, toy, name):
+def test_sentences_past_the_counted_ones_move_a_vector_less(fitted, toy, name, monkeypatch):
     imputer, sentence = fitted(name), toy.sentence(0, np.random.default_rng(0), around="zzyzx")
-    model = imputer.model
-    counting = replace(model, settings=replace(model.settings, counted_sentences=10_000))
-    (few, many), (few_counted, many_counted) = (
-        each.impute(["zzyzx"] * 2, [[sentence] * 8, [sentence] * 128])
-        for each in (imputer, replace(imputer, model=counting))
-    )
+    asked = ["zzyzx"] * 2, [[sentence] * 8, [sentence] * 128]
+    few, many = imputer.impute(*asked)
+    monkeypatch.setattr(revise, "__defaults__", (10_000,))
+    if name == "subatt":
+        settings = replace(imputer.model.settings, counted_sentences=10_000)
+        imputer = replace(imputer, model=replace(imputer.model, settings=settings))
+    few_counted, many_counted = imputer.impute(*asked)
     np.testing.assert_array_equal(few, few_counted)
     assert np.linalg.norm(many - few) < np.linalg.norm(many_counted - few)

@@ -11,9 +11,10 @@ import spacy
 from toy import QUICK_SETTINGS
 
 import oov_vectors
+from benchmarks.misspelling import Misspeller
 from oov_vectors._util.arrays import cosines
 from oov_vectors.fitting import fit_without_training
-from oov_vectors.models.fusion.examples import Examples, Misspeller
+from oov_vectors.models.fusion.examples import Examples
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
 
@@ -65,17 +66,17 @@ def test_a_transliterated_table_corrects_as_well(toy, typos, model, scripts, tol
 
 
 @pytest.mark.parametrize("script", ["Devanagari", "Tamil", "Bengali"])
-def test_training_makes_up_the_same_typos_in_an_abugida(toy, script):
+def test_training_makes_up_the_same_words_in_an_abugida(toy, script):
     def drawn(letters):
         lexicon = Lexicon.of(table_in(toy, letters))
-        examples = Examples(lexicon, np.arange(len(lexicon)), typo_share=0.2, joined_share=0.1)
+        examples = Examples(lexicon, np.arange(len(lexicon)), run_share=0.3)
         found = examples.draw(np.arange(len(examples)), np.random.default_rng(0))
-        return [word.lower() for word in found.queries.words], found.is_typo.sum()
+        return [word.lower() for word in found.queries.words], found.is_run_together.sum()
 
     letters = SCRIPTS[script]
     without_y = letters[: LATIN.index("y")] + "y" + letters[LATIN.index("y") + 1 :]  # a vowel
-    (latin, n_typos), (other, _) = drawn(LATIN), drawn(without_y)
-    assert n_typos > 200
+    (latin, n_made_up), (other, _) = drawn(LATIN), drawn(without_y)
+    assert n_made_up > 200
     assert other == transliterated(latin, without_y)
 
 

@@ -1,7 +1,5 @@
 """The one decision on typos: what it weighs, what it leaves alone, and what follows it."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import spacy
@@ -10,10 +8,6 @@ from spacy.ml.staticvectors import StaticVectors
 from oov_vectors import Source, fit
 from oov_vectors._util.arrays import cosines
 from oov_vectors.fitting import fit_without_training
-from oov_vectors.models.fusion.model import Fusion
-from oov_vectors.predicting import Predictor
-from oov_vectors.queries import SUSPECT
-from oov_vectors.spelling.usage import Usage
 from oov_vectors.tables.table import Table
 
 WIDTH = 64
@@ -58,20 +52,14 @@ def model(table):
     return fit_without_training(table, "en")
 
 
-def predictor(model, usage=None, listed=()):
-    known = Usage.of(model.lexicon, usage or {}, listed)
-    return Predictor(model.lexicon, model.model, model.calibration, model.lang, known)
+def having_learnt(model, usage=None, listed=None):
+    documents = [[word, "garden"] for word, count in (usage or {}).items() for _ in range(count)]
+    return model.learn(documents or None, glossary=listed) if usage or listed else model
 
 
-def saved_in_format_2(model):
-    settings = replace(model.model.settings, early_speller=True)
-    return replace(model, model=replace(model.model, settings=settings))
-
-
-@pytest.mark.parametrize("age", [lambda model: model, saved_in_format_2], ids=["new", "early"])
-def test_right_words_are_left_alone(model, age):
+def test_right_words_are_left_alone(model):
     right = ["we'd", "we’d", "child's", "company’s", "tumour", "mourning", "gardens"]
-    assert age(model).correct([*right, "recieve", "kicthen"]) == [*right, "receive", "kitchen"]
+    assert model.correct([*right, "recieve", "kicthen"]) == [*right, "receive", "kitchen"]
 
 
 def test_a_correction_keeps_the_writers_capitals_and_apostrophe(model):
@@ -79,31 +67,12 @@ def test_a_correction_keeps_the_writers_capitals_and_apostrophe(model):
     assert model.correct(["compnay's"]) == ["company's"]
 
 
-@pytest.mark.parametrize("age", [lambda model: model, saved_in_format_2], ids=["new", "early"])
-def test_known_parts_hide_no_typo(model, age):
-    assert age(model).correct(["do'nt", "YouTbue"]) == ["don't", "YouTube"]
+def test_known_parts_hide_no_typo(model):
+    assert model.correct(["do'nt", "YouTbue"]) == ["don't", "YouTube"]
 
 
 def test_an_abbreviations_plural_is_no_typo(model):
     assert model.correct(["KITCHNE", "KITCHNs"]) == ["KITCHEN", "KITCHNs"]
-
-
-@pytest.mark.parametrize("age", [lambda model: model, saved_in_format_2], ids=["new", "early"])
-def test_the_network_reads_a_word_once(fitted, toy, age, monkeypatch):
-    imputer, read = age(fitted("fusion")).learn(glossary={"zorbicin": toy.stems[1]}), []
-    analyse = Fusion.analyse
-    monkeypatch.setattr(Fusion, "analyse", lambda m, q: read.extend(q.words) or analyse(m, q))
-    words = [swapped(toy.stems[0]), "zorbicni"]
-    assert imputer.predict(words).corrections == [toy.stems[0], "zorbicin"]
-    assert [read.count(word) for word in words] == [1, 1]
-
-
-def test_the_networks_opinion_counts(model):
-    speller, ids = predictor(model)._speller, model.lexicon.ids
-    for favoured in ("trial", "trail"):
-        suspects = np.array([[(ids[favoured], 3)]], SUSPECT)
-        [odds] = speller.weigh_all(["triail"], [-1], suspects.__getitem__, None).values()
-        assert speller.conclude("triail", odds).word == favoured
 
 
 @pytest.mark.parametrize("name", ["fusion", "grm", "subatt", "ngram"])
@@ -135,7 +104,6 @@ def test_a_sentence_never_makes_a_name_likelier_to_be_a_typo(model):
     assert alone >= fitting > other
 
 
-@pytest.mark.parametrize("age", [lambda model: model, saved_in_format_2], ids=["new", "early"])
 @pytest.mark.parametrize(
     ("known", "word", "meant"),
     [
@@ -144,22 +112,13 @@ def test_a_sentence_never_makes_a_name_likelier_to_be_a_typo(model):
         ({"usage": {"Renttal": 3}}, "renttal", None),
         ({"usage": {"renttal": 2, "rental": 900}}, "renttal", "rental"),
         ({"usage": {"recieve": 40}}, "recieve", None),
-        ({"listed": {"renttal"}}, "Renttal", None),
+        ({"listed": ["renttal"]}, "Renttal", None),
         ({"usage": {"doxorubicin": 9}}, "doxorubicn", "doxorubicin"),
-        ({"listed": {"doxorubicin"}}, "Doxorubbicin", "Doxorubicin"),
+        ({"listed": ["doxorubicin"]}, "Doxorubbicin", "Doxorubicin"),
     ],
 )
-def test_the_users_documents_and_list_have_a_say(model, age, known, word, meant):
-    assert predictor(age(model), **known).find_typos([word]).corrections == [meant]
-
-
-def test_a_model_that_mixes_in_corrections_reads_a_word_in_use_literally(model):
-    literal = model.impute(["kitchenn"], correct_typos=False)
-    assert not np.allclose(model.impute(["kitchenn"]), literal, atol=0.05)
-    for known in ({"usage": {"kitchenn": 50}}, {"listed": {"kitchenn"}}):
-        np.testing.assert_array_equal(
-            predictor(model, **known).predict(["kitchenn"]).vectors, literal
-        )
+def test_the_users_documents_and_list_have_a_say(model, known, word, meant):
+    assert having_learnt(model, **known).predict([word]).corrections == [meant]
 
 
 def test_sentences_overrule_a_rare_key_in_another_case(model):

@@ -10,7 +10,6 @@ from torch.nn.functional import normalize, scaled_dot_product_attention
 
 from oov_vectors._util.arrays import Floats, Ints, expand
 from oov_vectors.layers.blocks import Dropout, sinusoids
-from oov_vectors.models.fusion.examples import Misspeller
 from oov_vectors.models.grm.network import nt_xent
 from oov_vectors.models.grm.positives import synonym_sets
 from oov_vectors.queries import Queries
@@ -18,6 +17,7 @@ from oov_vectors.text.forms import fold
 from oov_vectors.text.spellings import MAX_LENGTH
 from oov_vectors.text.wordpieces import Wordpieces, learn_wordpieces
 
+from ..misspelling import Misspeller
 from .characters import Alphabet
 from .trained import TrainedBaseline
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from oov_vectors._util.arrays import Ints
 from oov_vectors.layers.blocks import Rows
 from oov_vectors.layers.running import to_device
-from oov_vectors.models.protocol import Model, estimate_all
+from oov_vectors.models.protocol import Model
 from oov_vectors.queries import Estimates, HeldOut, Queries
 from oov_vectors.settings import Settings, setting
 from oov_vectors.tables.lexicon import Lexicon
@@ -88,7 +88,7 @@ class TrainedBaseline(Model[BaselineSettings]):
         )
         model._centre(words)
         # The estimates get the length that GRM's and SubAtt's get.
-        model.scale = fitting_scale(estimate_all(model, words.queries).vectors, words.targets)
+        model.scale = fitting_scale(model.estimate_all(words.queries).vectors, words.targets)
         return model
 
     def _validate(self, words: HeldOut) -> float:
@@ -97,7 +97,7 @@ class TrainedBaseline(Model[BaselineSettings]):
 
     def _centre(self, words: HeldOut) -> None:
         if self.is_contrastive:
-            self.offset += estimate_all(self, words.queries).vectors.mean(0)
+            self.offset += self.estimate_all(words.queries).vectors.mean(0)
 
     def refit(self, lexicon: Lexicon) -> Self:
         if self.reads_context:  # sentences now come as ids of the whole lexicon

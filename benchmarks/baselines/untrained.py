@@ -17,7 +17,7 @@ from oov_vectors.training.splits import TrainingData
 
 def plain_estimates(vectors: Floats) -> Estimates:
     """Estimates without signals. A centred vector of zeros means that there is no answer."""
-    return Estimates.literal(vectors, np.empty((len(vectors), 0)), vectors.any(1))
+    return Estimates(vectors, np.empty((len(vectors), 0)), vectors.any(1))
 
 
 @dataclass(eq=False)

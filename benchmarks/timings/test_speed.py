@@ -14,8 +14,8 @@ from spacy.util import minibatch
 
 import oov_vectors
 from benchmarks.experiments.speed import THREADS
+from benchmarks.misspelling import Misspeller
 from oov_vectors.models import REGISTRY
-from oov_vectors.models.fusion.examples import Misspeller
 from oov_vectors.tables.read import read_table
 from oov_vectors_spacy.labelled.rows import Layout
 from oov_vectors_spacy.labelled.tagged import read_tagged

@@ -1,9 +1,9 @@
 """Array types, and the few operations on ragged data that the package is built from."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Arrays: TypeAlias = dict[str, NDArray[Any]]
+_Columns = TypeVar("_Columns", bound=NamedTuple)
 
 
 @contextmanager
@@ -73,6 +74,26 @@ def unit(vectors: Floats) -> Floats:
 def cosines(left: Floats, right: Floats) -> Floats:
     """Cosines along the last axis; 0 where either vector is zero."""
     return np.asarray((unit(left) * unit(right)).sum(-1))
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)
+
+
+def joined(parts: Iterable[_Columns]) -> _Columns:
+    """Named tuples of arrays, end to end. A field may be None."""
+    first, *rest = parts
+    if not rest:
+        return first
+    columns = zip(first, *rest, strict=True)
+    return first._make(None if c[0] is None else np.concatenate(c) for c in columns)
+
+
+def taken(columns: _Columns, index: Ints | slice) -> _Columns:
+    """The same rows of each array in a named tuple. A field may be None."""
+    if isinstance(index, slice) and index == slice(None):
+        return columns
+    return columns._make(None if c is None else np.asarray(c)[index] for c in columns)
 
 
 def packed(values: dict[str, Any]) -> Arrays:

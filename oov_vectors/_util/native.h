@@ -116,6 +116,15 @@ KERNEL void dequantise(float *row, const int8_t *codes, float scale, int width) 
     for (int column = 0; column < width; column++) row[column] = codes[column] * scale;
 }
 
+/* From finite float16 values. The product moves the exponent to float32's bias. */
+KERNEL void widen(float *row, const uint16_t *halves, int width) {
+    for (int column = 0; column < width; column++) {
+        uint32_t half = halves[column];
+        union { uint32_t bits; float value; } moved = {(half & 0x8000) << 16 | (half & 0x7FFF) << 13};
+        row[column] = moved.value * 0x1p112f;
+    }
+}
+
 KERNEL void relu(float *values, int count) {
     for (int place = 0; place < count; place++)
         values[place] = values[place] > 0 ? values[place] : 0;

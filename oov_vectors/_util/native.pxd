@@ -1,5 +1,5 @@
 from libc.math cimport INFINITY, expf, sqrtf
-from libc.stdint cimport int8_t
+from libc.stdint cimport int8_t, uint16_t
 
 
 cdef extern from "native.h" nogil:
@@ -16,6 +16,7 @@ cdef extern from "native.h" nogil:
     void add_scaled(float* sums, const float* row, float weight, int width)
     void centre(float* centred, const float* row, const float* mean, float factor, int width)
     void dequantise(float* row, const int8_t* codes, float scale, int width)
+    void widen(float* row, const uint16_t* halves, int width)
     void relu(float* values, int count)
 
 

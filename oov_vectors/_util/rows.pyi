@@ -1,6 +1,11 @@
 from .arrays import Floats, Ints
 
-def centred_rows(table: Floats, rows: Ints, mean: Floats, scale: float) -> Floats: ...
+class CentredRows:
+    def __init__(
+        self, first: Floats, second: Floats, rows: Ints, mean: Floats, scale: float
+    ) -> None: ...
+    def __getitem__(self, ids: Ints) -> Floats: ...
+
 def group_sums(
     values: Floats,
     groups: Ints,

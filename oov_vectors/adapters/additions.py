@@ -4,24 +4,21 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .._util.wording import listed
-from ..corpus.contexts import Sentence, WordContexts
+from ..corpus.contexts import Sentence, Sentences, WordContexts
 from ..inputs import as_sentences, as_words, require_confidence
+from ..persistence.formats import Fitted
 from ..results import Source
 from ..tables.table import Table
-
-if TYPE_CHECKING:
-    from ..imputer import Imputer
 
 logger = logging.getLogger(__name__)
 
 
 def additions(
-    imputer: "Imputer",
+    imputer: Fitted,
     words: Iterable[str] = (),
     contexts: WordContexts = None,
     correct_typos: bool = True,
@@ -42,8 +39,11 @@ def additions(
     for word, sentences in zip(words, groups, strict=True):
         pooled.setdefault(word, []).extend(sentences)
     remembered = [] if min_count is None else _remembered(imputer, min_count)
-    keys = [word for word in dict.fromkeys([*pooled, *remembered]) if word not in imputer]
-    found = imputer.predict(keys, [pooled.get(k, []) for k in keys], correct_typos=correct_typos)
+    lexicon = imputer.lexicon
+    keys = [word for word in dict.fromkeys([*pooled, *remembered]) if word not in lexicon.table]
+    groups = as_sentences(keys, [pooled.get(key, []) for key in keys])
+    given = Sentences(keys, groups, lexicon, imputer.lang)
+    found = imputer.predictor.run(keys, given, correct_typos=correct_typos)
 
     is_blank = np.array([source is Source.NONE for source in found.sources], bool)
     is_unsure = ~is_blank & (found.confidences < min_confidence)
@@ -55,12 +55,12 @@ def additions(
     return replace(table, confidences=found.confidences[kept])
 
 
-def _remembered(imputer: "Imputer", min_count: int) -> list[str]:
+def _remembered(imputer: Fitted, min_count: int) -> list[str]:
     """The glossary's terms, and then the documents' spellings, commonest first."""
     memory, terms = imputer.memory, imputer.memory.terms
     as_key = str if imputer.lexicon.is_cased else str.lower
     counted = (
-        *zip(terms, terms.counts.tolist(), strict=True),
+        *zip(terms.words, terms.counts.tolist(), strict=True),
         *((as_key(w), n) for w, n in memory.usage.counts.items()),
     )
     ranked = sorted(counted, key=lambda pair: -pair[1])

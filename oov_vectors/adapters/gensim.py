@@ -1,23 +1,21 @@
 """An imputer as gensim's ``KeyedVectors``."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from gensim.models import KeyedVectors
 
 from .._util.arrays import Floats, unit
+from ..persistence.formats import Fitted
 from ..tables.gensim import fill_keyed_vectors
 from ..tables.table import Table
 from .additions import additions
 
-if TYPE_CHECKING:
-    from ..imputer import Imputer
-
 Key: TypeAlias = str | int | np.integer[Any]
 
 
-def augmented(imputer: "Imputer", *arguments: Any) -> KeyedVectors:
+def augmented(imputer: Fitted, *arguments: Any) -> KeyedVectors:
     """A plain copy of the table, and after its rows the :func:`additions` for these arguments."""
     whole = imputer.table.extended(additions(imputer, *arguments))
     return fill_keyed_vectors(KeyedVectors(whole.width), whole)
@@ -32,8 +30,8 @@ class ImputingKeyedVectors(KeyedVectors):  # type: ignore[misc]
     Saved files name this class and its module, so neither may be renamed.
     """
 
-    def __init__(self, imputer: "Imputer") -> None:
-        super().__init__(imputer.width)
+    def __init__(self, imputer: Fitted) -> None:
+        super().__init__(imputer.lexicon.width)
         fill_keyed_vectors(self, imputer.table)
         # The array may be the imputer's, and some of gensim's methods write in place.
         self.vectors: Floats = self.vectors.view()
@@ -97,7 +95,7 @@ class ImputingKeyedVectors(KeyedVectors):  # type: ignore[misc]
         return isinstance(key, str) and key not in self.key_to_index
 
     def _impute(self, words: list[Any]) -> Floats:
-        return self.imputer.predict(words).vectors.astype(self.vectors.dtype)
+        return self.imputer.predictor.run(words).vectors.astype(self.vectors.dtype)
 
 
 def _unit(vectors: Floats) -> Floats:

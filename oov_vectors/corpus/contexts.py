@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Self, TypeAlias
 
 import numpy as np
 
 from .._util.arrays import Bools, Ints, boundaries, expand
+from ..tables.lexicon import Lexicon
 from ..text.forms import fold, normal_form
 from ..text.hashtags import with_hashtags
 from ..text.tokens import tokeniser
@@ -45,10 +46,9 @@ class Contexts:
     def of(
         cls,
         words: Sequence[str],
-        sentences: Sequence[Sequence[Sentence]],
+        sentences: Sequence[Sequence[Sequence[str]]],
         *,
         ids: Mapping[str, int],
-        lang: str,
         respell: Callable[[str], str] = str,
     ) -> Self:
         """Find each word in its sentences, and look the other tokens up in ``ids``.
@@ -59,8 +59,7 @@ class Contexts:
         windows = np.full((counts.sum(), 2 * REACH), -1, np.int32)
         located = np.zeros(len(windows), bool)
         pairs = ((fold(w), s) for w, group in zip(words, sentences, strict=True) for s in group)
-        for number, (form, sentence) in enumerate(pairs):
-            tokens = tokeniser(lang).tokens(sentence) if isinstance(sentence, str) else sentence
+        for number, (form, tokens) in enumerate(pairs):
             forms = _join_occurrences([fold(t) for t in tokens if not t.isspace()], form)
             forms = [f if f.isascii() or f == form or f in ids else respell(f) for f in forms]
             if form in forms:
@@ -91,15 +90,49 @@ class Contexts:
 
     def select(self, words: Ints, at_most: Ints | int | None = None) -> Self:
         """These words' contexts, or the first few of each."""
+        if not len(self.windows):
+            return type(self)(self.counts[words], self.windows, self.located)
         counts = self.counts[words] if at_most is None else np.minimum(self.counts[words], at_most)
         members, places = expand(counts)
         chosen = boundaries(self.counts)[words][members] + places
         return type(self)(counts, self.windows[chosen], self.located[chosen])
 
     def without_empty(self) -> Self:
+        if not len(self.windows):
+            return self
         keep = self.informative
         counts = np.bincount(self.owners[keep], minlength=len(self.counts))
         return type(self)(counts, self.windows[keep], self.located[keep])
+
+
+class Sentences:
+    """Each word's sentences as they were given. One is tokenised when first needed, and once."""
+
+    def __init__(
+        self, words: list[str], sentences: list[list[Sentence]], lexicon: Lexicon, lang: str
+    ) -> None:
+        self._words, self._sentences, self._lexicon, self._lang = words, sentences, lexicon, lang
+        self._tokens: dict[str, list[str]] = {}
+
+    def select(self, words: Ints) -> Contexts:
+        """The contexts of the words at these positions."""
+        chosen, lexicon = words.tolist(), self._lexicon
+        sentences = [list(map(self._tokenised, self._sentences[n])) for n in chosen]
+        asked = [self._words[n] for n in chosen]
+        return Contexts.of(asked, sentences, ids=lexicon.ids, respell=lexicon.orthography.respell)
+
+    def informative_texts(self, word: int) -> list[str]:
+        """Those of one word's sentences that a model reads."""
+        read = compress(self._sentences[word], self.select(np.array([word])).informative)
+        return [sentence if isinstance(sentence, str) else " ".join(sentence) for sentence in read]
+
+    def _tokenised(self, sentence: Sentence) -> Sequence[str]:
+        if isinstance(sentence, str) and sentence not in self._tokens:
+            self._tokens[sentence] = tokeniser(self._lang).tokens(sentence)
+        return self._tokens[sentence] if isinstance(sentence, str) else sentence
+
+
+Given: TypeAlias = Contexts | Sentences
 
 
 def windows_at(ids: Ints, sentences: Ints, places: Ints) -> Ints:

@@ -14,7 +14,7 @@ from ..corpus.contexts import Contexts
 from ..corpus.sampling import ContextSample
 from ..models.ngram.model import NgramSettings
 from ..models.ngram.train import solve
-from ..models.protocol import Model, estimate_all
+from ..prediction.predictor import Predictor
 from ..queries import HeldOut, Queries
 from ..tables.lexicon import Lexicon
 from ..training.splits import TrainingData
@@ -72,14 +72,13 @@ def a_la_carte(lexicon: Lexicon, sample: ContextSample) -> Callable[[Queries], F
 
 
 def baseline_answers(model_name: str, lexicon: Lexicon, words: HeldOut) -> dict[str, Floats]:
-    answers = {"mean vector": np.zeros_like(words.targets)}
-    answers["nearest spelling"] = nearest_spelling(lexicon, words.queries)
+    answers = {"nearest spelling": nearest_spelling(lexicon, words.queries)}
     if model_name != "ngram":
-        answers["n-grams"] = estimate_all(solve(lexicon, NgramSettings()), words.queries).vectors
+        answers["n-grams"] = solve(lexicon, NgramSettings()).estimate_all(words.queries).vectors
     return answers
 
 
-def by_contexts(model: Model[Any], words: TrainingData) -> list[dict[str, Any]]:
+def by_contexts(predictor: Predictor, words: TrainingData) -> list[dict[str, Any]]:
     """The same words throughout: those with the most sentences that enough words have."""
     available = words.test.queries.contexts.counts
     counts = [n for n in _CONTEXT_COUNTS if (available >= n).sum() >= _MIN_WORDS_IN_CONTEXT]
@@ -89,11 +88,11 @@ def by_contexts(model: Model[Any], words: TrainingData) -> list[dict[str, Any]]:
     rows = []
     for count in counts:
         given = words.test.having_contexts(counts[-1], count)
-        scores = {
-            model.name: round(given.score(model.estimate), 4),
-            "à la carte": round(
-                float(cosines(from_context(given.queries), given.targets).mean()), 4
-            ),
+        found = predictor.run(list(given.queries.words), given.queries.contexts, ignore_known=True)
+        answers = {
+            predictor.model.name: words.lexicon.directions(found.vectors),
+            "à la carte": from_context(given.queries),
         }
+        scores = {k: round(float(cosines(v, given.targets).mean()), 4) for k, v in answers.items()}
         rows.append({"contexts": count, "words": len(given), "cosine": scores})
     return rows

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._util.arrays import Floats, cosines
-from ..models.calibration import Calibration
-from ..models.protocol import Model, estimate_all
+from ..prediction.predictor import Predictor
 from ..queries import HeldOut
 from ..retrieval.nearest import Candidates, nearest
 from ..tables.lexicon import Lexicon
@@ -17,15 +16,14 @@ _N_EXAMPLES = 8
 _COMMON_WORDS = 100_000  # beyond them, most of a table's keys are misspellings and debris
 
 
-def build_report(
-    model: Model[Any], calibration: Calibration, words: TrainingData, *, compare: bool
-) -> dict[str, Any]:
-    """Score the model. Without ``compare``, nothing slow is added to its own figures."""
-    lexicon, alone = words.lexicon, words.test.without_contexts()
-    estimates = estimate_all(model, alone.queries)
-    real = cosines(estimates.vectors, alone.targets)
-    claimed = calibration.confidences(alone.queries, estimates)
-    answers = {model.name: estimates.vectors}
+def build_report(predictor: Predictor, words: TrainingData, *, compare: bool) -> dict[str, Any]:
+    """Score the pass. Without ``compare``, nothing slow is added to its own figures."""
+    model, lexicon, alone = predictor.model, words.lexicon, words.test.without_contexts()
+    record = predictor.run(list(alone.queries.words), ignore_known=True)
+    vectors, claimed = lexicon.directions(record.vectors), record.confidences
+    real, answers = cosines(vectors, alone.targets), {model.name: vectors}
+    # A typo's confidence is about the word that was meant, and its true row is the typo's.
+    by_claim = np.array([n for n in np.argsort(claimed) if record.meant[n] < 0], int)
     report: dict[str, Any] = {
         "model": model.name,
         "table": {
@@ -36,7 +34,8 @@ def build_report(
         "test_words": len(alone),
         "calibration": [
             {"claimed": _mean(claimed[group]), "real": _mean(real[group])}
-            for group in np.array_split(np.argsort(claimed), min(10, len(real) // 5))
+            for group in np.array_split(by_claim, min(10, len(by_claim) // 5 or 1))
+            if len(group)
         ],
     }
     if graph := model.word_graph(_word_to_draw(alone.queries.words, real)):
@@ -44,9 +43,11 @@ def build_report(
     if compare:
         from . import baselines  # its baselines need torch
 
-        answers |= baselines.baseline_answers(model.name, lexicon, alone)
-        report["by_contexts"] = baselines.by_contexts(model, words)
-        report["examples"] = _examples(lexicon, alone, estimates.vectors, claimed)
+        answers["mean vector"] = np.zeros_like(vectors)
+        for name, literal in baselines.baseline_answers(model.name, lexicon, alone).items():
+            answers[name] = np.where(record.meant[:, None] < 0, literal, vectors)  # the same typos
+        report["by_contexts"] = baselines.by_contexts(predictor, words)
+        report["examples"] = _examples(lexicon, alone, vectors, claimed)
     scores = {name: _mean(cosines(v, alone.targets)) for name, v in answers.items()}
     not_beaten = [n for n in scores if n != model.name and scores[n] >= scores[model.name]]
     return report | {"cosine": scores, "not_beaten": not_beaten}

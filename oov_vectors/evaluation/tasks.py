@@ -56,7 +56,7 @@ def score_rare_words(
 
     :param partners: Vectors of the pairs' first words, in place of the imputer's.
     """
-    words, forgetful = list(data.sentences), imputer.forget()
+    words, without_memory = list(data.sentences), imputer.forget()
     positions = [words.index(pair.second) for pair in data.pairs]
     if partners is None:
         partners = imputer.impute(pair.first for pair in data.pairs)
@@ -68,7 +68,7 @@ def score_rare_words(
         ]
         for count, found in scores.items():
             contexts = [group[:count] for group in shuffled]
-            vectors = forgetful.predict(words, contexts, ignore_known=True).vectors
+            vectors = without_memory.predict(words, contexts, ignore_known=True).vectors
             found.append(_correlation(cosines(vectors[positions], partners), data.pairs))
     by_count = {str(count): round(float(np.mean(found)), 4) for count, found in scores.items()}
     return {

@@ -22,8 +22,8 @@ def forget(memory: Memory, words: Iterable[str], lexicon: Lexicon) -> Memory:
         return [None if text is None or mentions(text) else text for text in texts]
 
     usage, terms = memory.usage, memory.terms
-    terms = terms.only(np.flatnonzero([not mentions(word) for word in terms]))
-    terms = replace(terms, definitions=kept(terms.definitions), corrections=kept(terms.corrections))
+    terms = terms.only(np.flatnonzero([not mentions(word) for word in terms.words]))
+    terms = replace(terms, definitions=kept(terms.definitions))
     entries = memory.entries.only(np.array([not mentions(w) for w in memory.entries.words], bool))
     glossary = {
         term: list(filter(None, kept(texts)))

@@ -13,16 +13,16 @@ from .._util.limits import require_positive
 from .._util.wording import listed
 from ..corpus.documents import Corpus
 from ..corpus.sampling import require_same_language
-from ..predicting import Predictor
+from ..prediction.predictor import Predictor
 from ..results import Prediction
+from ..vocabulary import Vocabulary
 from .choosing import Chooser
 from .counting import Counts
 from .evidence import Evidence, EvidenceReader
 from .glossary import Glossary
 from .occurrences import Phrases, phrases_among
-from .recall import Recall
 from .state import Entries, Memory
-from .terms import defined, placed, spell_checked
+from .terms import defined, placed
 from .weighting import Rarity
 
 logger = logging.getLogger(__name__)
@@ -33,7 +33,8 @@ _SAMPLED_DOCUMENTS = 20_000
 
 @default_errstate()
 def learn(
-    recall: Recall,
+    memory: Memory,
+    predictor: Predictor,
     corpus: Corpus | None,
     glossary: Glossary,
     min_count: int,
@@ -42,8 +43,8 @@ def learn(
 ) -> Memory:
     """:param once: Pass over a corpus that the memory has read already."""
     require_positive(min_count=min_count)
-    memory, predictor = recall.memory, recall.forgetful
-    lexicon, lang = predictor.lexicon, predictor.lang
+    lexicon, lang = predictor.vocabulary.lexicon, predictor.lang
+    predictor = replace(predictor, vocabulary=Vocabulary.of(lexicon))
     glossary = _joined(memory.glossary, glossary, predictor)
     phrases, fresh = phrases_among(glossary, lang) if corpus else {}, Counts()
     if corpus:
@@ -70,9 +71,7 @@ def learn(
     definitions = filter(None, map(chooser.definitions.get, terms.forms))
     usage = chooser.usage.only(chooser.spellings(spellings, memory.usage), list(definitions))
     memory = replace(memory, terms=terms).counting(usage, lexicon)
-    for step in (defined, spell_checked):
-        memory = replace(memory, terms=step(Recall(memory, predictor)))
-    return memory
+    return replace(memory, terms=defined(replace(predictor, vocabulary=memory.vocabulary(lexicon))))
 
 
 def _joined(old: Glossary, new: Glossary, predictor: Predictor) -> Glossary:
@@ -84,9 +83,8 @@ def _joined(old: Glossary, new: Glossary, predictor: Predictor) -> Glossary:
         if len(name.split()) == 1 and predictor.variants.key_for(name) is None
     }
     named = {term for terms in names.values() for term in terms}
-    if keys := [
-        t for t, texts in new.items() if texts and t in predictor.lexicon.table and t not in named
-    ]:
+    table = predictor.vocabulary.lexicon.table
+    if keys := [t for t, texts in new.items() if texts and t in table and t not in named]:
         logger.warning("The table has rows for %s, which no definition changes.", listed(keys))
     added = {name: terms for name, terms in names.items() if not old.get(name)}
     return old | added | {t: texts or old.get(t) or names.get(t, []) for t, texts in new.items()}

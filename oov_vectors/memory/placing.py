@@ -91,8 +91,8 @@ class Placer:
         """:param targets: The known words' unit centred vectors."""
         # The model was trained on these words, and guesses them better than it expects to. Half of
         # that is put down to having seen them, and half to their being common enough to be used.
-        flattery = _background((known.guesses * targets).sum(1) - known.confidences).clip(0)
-        targets = targets - flattery / 2 * known.guesses
+        optimism = _background((known.guesses * targets).sum(1) - known.confidences).clip(0)
+        targets = targets - optimism / 2 * known.guesses
 
         background = _background(unit(known.contexts.astype(np.float32)))
         centred = known.apart_from(background)

@@ -1,21 +1,23 @@
-"""From entries to terms: placed by their sentences, moved to their definitions, spell-checked."""
+"""From entries to terms: placed by their sentences, and moved to their definitions."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from .._util.arrays import Floats, Ints, norms, unit
-from ..results import Prediction, Typos
+from ..phrases.finding import separate_words
+from ..prediction.calibration import MAX_CONFIDENCE
+from ..prediction.predictor import Predictor
+from ..results import Prediction
+from ..vocabulary import Terms
 from .choosing import Chooser
 from .placing import Clues, Placer, Places
-from .recall import Recall, words_of
-from .state import Entries, Terms
+from .state import Entries
 
 _BLOCK = 4096  # words
 _LEAST_USUAL = 0.2
 _ROW_WEIGHT = 2.0
 _DEFINITION_WEIGHT = 1.5  # beside an estimate whose length is its confidence
-_MAX_CONFIDENCE = 0.99
 
 
 def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
@@ -44,12 +46,11 @@ def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
         rows = unit(lexicon.centred(keys)) * (keys >= 0)[:, None]
         directions, expected = _with_rows(placer(clues(chosen[some])), rows, usual)
         vectors[some] = lexicon.of_typical_length(directions)
-        confidences[some] = expected.clip(0, _MAX_CONFIDENCE)
+        confidences[some] = expected.clip(0, MAX_CONFIDENCE)
 
     terms = [words[number] for number in chosen.tolist()]
     forms, definitions = list(map(chooser.form, terms)), list(map(chooser.definition, terms))
-    typos = Typos.none(len(terms))
-    return Terms(terms, forms, definitions, counts[chosen], vectors, confidences, *typos)
+    return Terms(terms, forms, definitions, counts[chosen], vectors, confidences)
 
 
 def _with_rows(places: Places, rows: Floats, usual: float) -> tuple[Floats, Floats]:
@@ -63,10 +64,11 @@ def _with_rows(places: Places, rows: Floats, usual: float) -> tuple[Floats, Floa
     return directions, trust * (directions * rows).sum(1) + (1 - trust) * places.confidences
 
 
-def defined(recall: Recall) -> Terms:
-    terms, lexicon = recall.memory.terms, recall.lexicon
+def defined(predictor: Predictor) -> Terms:
+    terms, lexicon = predictor.vocabulary.terms, predictor.vocabulary.lexicon
     chosen = np.flatnonzero([text is not None for text in terms.definitions])
-    meant = recall.predict([" ".join(words_of(text)) for text in filter(None, terms.definitions)])
+    texts = [" ".join(separate_words(text)) for text in filter(None, terms.definitions)]
+    meant = predictor.run(texts)
     vectors, confidences = terms.vectors.copy(), terms.confidences.copy()
     own = confidences[chosen]
     sums = lexicon.directions(vectors[chosen]) * own[:, None]
@@ -75,11 +77,5 @@ def defined(recall: Recall) -> Terms:
     expected = (own**2 + _DEFINITION_WEIGHT * meant.confidences) / norms(sums)[:, 0].clip(1e-6)
     is_read = meant.vectors.any(1)
     vectors[chosen[is_read]] = lexicon.of_typical_length(sums[is_read])
-    confidences[chosen[is_read]] = expected[is_read].clip(0, _MAX_CONFIDENCE)
+    confidences[chosen[is_read]] = expected[is_read].clip(0, MAX_CONFIDENCE)
     return replace(terms, vectors=vectors, confidences=confidences)
-
-
-def spell_checked(recall: Recall) -> Terms:
-    terms = recall.memory.terms
-    corrections, probabilities = recall.predictor.find_typos(terms.words)
-    return replace(terms, corrections=corrections, typo_probabilities=probabilities)

@@ -1,5 +1,6 @@
 """The models. Each has a folder, and a line in the registry."""
 
+from dataclasses import fields
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
@@ -7,6 +8,8 @@ from .._util.packages import require_package
 from ..errors import SettingsError
 
 if TYPE_CHECKING:
+    from .._util.arrays import Arrays
+    from ..tables.lexicon import Lexicon
     from .protocol import Model, Recipe
 
 DEFAULT_MODEL = "fusion"
@@ -28,6 +31,15 @@ def model_class(name: str) -> "type[Model[Any]]":
         require_package(package, f"The model {name}")
     module = import_module(f".{name}.model", __name__)
     return cast("type[Model[Any]]", getattr(module, REGISTRY[name]))
+
+
+def restored_model(
+    name: str, saved: dict[str, Any], arrays: "Arrays", lexicon: "Lexicon"
+) -> "Model[Any]":
+    """:param saved: Its settings. Each is looked up, since a default may have changed."""
+    kind = model_class(name)
+    settings = kind.settings_class(**{f.name: saved[f.name] for f in fields(kind.settings_class)})
+    return kind.from_arrays(arrays, settings, lexicon)
 
 
 def recipe_for(name: str) -> "Recipe":

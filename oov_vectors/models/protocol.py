@@ -2,14 +2,12 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeVar
 
-import numpy as np
-
-from .._util.arrays import Arrays
-from ..queries import Estimates, Evidence, Queries
+from .._util.arrays import Arrays, joined, taken
+from ..queries import Estimates, Queries
 from ..retrieval.relatives import RelativeIndex
 from ..settings import Settings
 from ..tables.lexicon import Lexicon
-from .rules.settings import Priors
+from ..vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from ..training.loop import Trainer
@@ -19,32 +17,26 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 class Model(Protocol[SettingsT]):
-    """Estimates centred vectors. A word's answer never depends on the others in its batch.
-
-    :param half_way_odds: The log-odds of a typo at which an estimate of confidence 1 is moved half
-        way to its correction's row.
-    """
+    """Estimates centred vectors. A word's answer never depends on the others in its batch."""
 
     name: ClassVar[str]
     settings_class: ClassVar[type[Settings]]
     reads_context: ClassVar[bool]
     needs_corpus: ClassVar[bool] = False
-    half_way_odds: ClassVar[float] = 3.0
 
     settings: SettingsT
 
     def estimate(self, queries: Queries) -> Estimates:
         """Answer one of :meth:`Queries.batches`."""
 
-    def explain(self, query: Queries) -> Evidence:
-        """What :meth:`estimate` weighs for a single word."""
+    def estimate_all(self, queries: Queries) -> Estimates:
+        """Answer one or more queries, in bounded memory."""
+        distinct, each = (queries, slice(None)) if self.reads_context else queries.distinct()
+        return taken(joined(map(self.estimate, distinct.batches())), each)
 
-    def mixes_typos(self) -> bool:
-        """Whether its estimates lean towards corrections by themselves."""
-        return False
-
-    def typo_priors(self) -> Priors:
-        return Priors()
+    def over(self, vocabulary: Vocabulary) -> Self:
+        """The model, with all of these words to consult, if it consults any."""
+        return self
 
     def relative_index(self) -> RelativeIndex | None:
         """The model's index, if it has one, so that spelling correction need not build its own."""
@@ -69,9 +61,3 @@ class Recipe(Protocol):
 
     def refit(self, model: Any, lexicon: Lexicon, /) -> Model[Any]:
         """Take in the whole lexicon, as far as that is possible without training again."""
-
-
-def estimate_all(model: Model[Any], queries: Queries) -> Estimates:
-    """Answer one or more queries, in bounded memory."""
-    parts = [model.estimate(batch) for batch in queries.batches()]
-    return Estimates(*(np.concatenate(column) for column in zip(*parts, strict=True)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import xxhash
@@ -18,10 +18,8 @@ from ..io.atomic import staged
 from ..io.folders import files_in, require_only
 from ..tables.table import Table
 from .arrays import Content, MappedTable, RowsFile, arrays_in, read_content, write_arrays
-from .formats import flatten, format_of, require_readable, restore
-
-if TYPE_CHECKING:
-    from ..imputer import Imputer
+from .formats import Fitted, flatten, require_readable, restore
+from .upgrading import format_of
 
 FOLDER = "imputer"
 _CONFIG, _KEYS, _ARRAYS, _ROWS = "config.json", "keys.json", "model.safetensors", "rows.npy"
@@ -64,7 +62,7 @@ def replacing_imputer(folder: Path) -> Iterator[Path]:
         yield draft
 
 
-def write_imputer(imputer: "Imputer", folder: Path, *, with_rows: bool = True) -> None:
+def write_imputer(imputer: Fitted, folder: Path, *, with_rows: bool = True) -> None:
     """Fill a new folder. Without the rows, :func:`read_imputer` must borrow them."""
     table, (config, arrays) = imputer.table, flatten(imputer)
     folder.mkdir(parents=True, exist_ok=True)

@@ -11,5 +11,10 @@ class Parts:
         return saved
 
 
-for module in ("oov_vectors.storage", "oov_vectors.persistence.parts"):
+class Doubts:
+    def __setstate__(self, state: Any) -> None:
+        """A component's cache, which it builds again."""
+
+
+for module in ("oov_vectors.storage", "oov_vectors.persistence.parts", "oov_vectors_spacy.doubts"):
     sys.modules[module] = sys.modules[__name__]

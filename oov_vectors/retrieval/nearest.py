@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Bools, Floats, Ints, unit
+from .._util.arrays import Bools, Floats, Ints, default_errstate, unit
 from ..results import Weighted
 from ..tables.lexicon import Lexicon
 from ..text.forms import caseless
@@ -33,6 +33,7 @@ class Candidates(NamedTuple):
         return cls([words[row] for row in rows.tolist()], rows, vectors)
 
 
+@default_errstate()
 def nearest(
     vectors: Floats,
     searched: Sequence[Candidates],

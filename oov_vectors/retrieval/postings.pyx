@@ -21,9 +21,11 @@ cdef class Postings:
     :param entries: An id in the low bits of each, and above it as much of the key as fits. They
         have 32 bits, or 64 for a very large table and in format 1.
     :param directory: Where the entries begin for each bucket, which is a key's leading bits.
+    :param more: Its lists, of later words, continue these.
     """
 
-    def __init__(self, entries, directory, n_words):
+    def __init__(self, entries, directory, n_words, more=None):
+        self.more = more
         self.entries, self.directory, self.starts = entries, directory, directory
         self.is_narrow, self.n_words = entries.itemsize == 4, n_words
         if self.is_narrow:
@@ -58,6 +60,9 @@ cdef class Postings:
             entries = (keys << n_words.bit_length() | ids).astype(np.uint32)
         return cls(entries, boundaries(buckets).astype(np.uint32), n_words)
 
+    def followed_by(self, more):
+        return Postings(self.entries, self.directory, self.n_words, more)
+
     def to_arrays(self):
         return {"entries": self.entries, "directory": self.directory}
 
@@ -75,12 +80,13 @@ cdef class Postings:
                 prefetch_all(&self.narrow[edges[0]], size * sizeof(uint32_t))
             else:
                 prefetch(&self.wide[edges[0]])
+        if self.more is not None:
+            self.more.expect(keys, count)
 
-    cdef int look_up(self, uint64_t hash, int32_t* ids) noexcept nogil:
+    cdef int look_up(self, uint64_t hash, int32_t* ids, int count=0) noexcept nogil:
         """Put up to ``MAX_LIST`` ids there, and say how many. A damaged file gives no bad id."""
         cdef uint64_t word, key = _key(hash), bucket = key >> KEY_BITS - self.bucket_bits
         cdef Py_ssize_t place, n_entries
-        cdef int count = 0
         n_entries = self.narrow.shape[0] if self.is_narrow else self.wide.shape[0]
         for place in range(self.starts[bucket], min(self.starts[bucket + 1], n_entries)):
             if self.is_narrow:
@@ -90,7 +96,7 @@ cdef class Postings:
             if word < self.n_words and count < MAX_LIST:
                 ids[count] = word
                 count += 1
-        return count
+        return count if self.more is None else self.more.look_up(hash, ids, count)
 
 
 cdef inline uint64_t _key(uint64_t hash) noexcept nogil:

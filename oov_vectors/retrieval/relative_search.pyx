@@ -64,16 +64,15 @@ cdef class RelativeSearch:
     cdef const float[::1] rarities  # from 0 for the commonest word to 1, on a log scale
     cdef double ngram_weights[MAX_LIST + 1]  # by how many words have one
     cdef int quotas[N_SOURCES]  # each source's share of the relatives, when all have plenty
-    cdef bint thorough
 
     def __init__(self, index):
-        self.ids, self.rows, self.thorough = index.lexicon.ids, index.lexicon.rows, index.thorough
+        self.ids, self.rows = index.vocabulary.ids, index.vocabulary.rows
         self.deletions, self.ngrams = index.deletions, index.ngrams
         self.prefixes, self.suffixes = index.prefixes, index.suffixes
         ranks = np.arange(len(self.ids), dtype=np.float32)
-        self.rarities = np.log(ranks / 100 + 1) / math.log(len(ranks) / 100.0 + 1)
+        self.rarities = np.log(ranks / 100 + 1) / math.log(len(index.lexicon) / 100.0 + 1)
         self.ngram_weights = np.log(500 / np.arange(1, MAX_LIST + 2))
-        self.quotas = [7, 6, MAX_QUOTA, 6, 6 if self.thorough else 3]
+        self.quotas = [7, 6, MAX_QUOTA, 6, 6]
 
     def find(self, forms, const int64_t[:] own_ids, int count):
         """The fields of ``Relatives``."""
@@ -142,9 +141,7 @@ cdef class RelativeSearch:
             size, bounds = part.stop - part.start, is_break[part.start] + is_break[part.stop]
             beside = before[part.start] * is_break[part.stop]
             beside += after[part.stop] * is_break[part.start]
-            if size > 2 or bounds == 2 or beside > 0 or (
-                self.thorough and is_syllable(query.codes[part.start])
-            ):
+            if size > 2 or bounds == 2 or beside > 0 or is_syllable(query.codes[part.start]):
                 support = size - self._rarity(part.word, 4) + 1.5 * bounds * bounds + 1.5 * beside
                 _offer(ranking, part.word, support)
 

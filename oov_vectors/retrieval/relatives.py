@@ -1,7 +1,7 @@
 """The index of the known words that a spelling brings to mind."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -10,11 +10,13 @@ import numpy as np
 from .._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
 from ..tables.lexicon import Lexicon
 from ..text.splitting import is_repetitive
+from ..vocabulary import Vocabulary
 from .keys import Kind, keys_of
 from .postings import MAX_LIST, Postings
 from .relative_search import RelativeSearch
 
 _TWO_EDIT_WORDS = 50_000  # only the commonest words are found from two edits away
+_N_NEAR = 4  # words kept under one key
 _POSTINGS = ("deletions", "ngrams", "prefixes", "suffixes")
 
 
@@ -37,36 +39,59 @@ def index_deletions(forms: Sequence[str]) -> Postings:
     ids = np.arange(len(forms))
     common = keys_of(forms, ids[:_TWO_EDIT_WORDS], Kind.TWO_DELETIONS)
     rare = keys_of(forms, ids[_TWO_EDIT_WORDS:], Kind.ONE_DELETION)
-    return Postings.of(np.r_[common[0], rare[0]], np.r_[common[1], rare[1]], len(ids), keep_first=4)
+    hashes, words = map(np.concatenate, zip(common, rare, strict=True))
+    return Postings.of(hashes, words, len(ids), keep_first=_N_NEAR)
+
+
+def index_terms(vocabulary: Vocabulary) -> Arrays:
+    """The terms, under the keys that find a typo's word and a stem's longer forms."""
+    forms, size = vocabulary.forms, len(vocabulary)
+    ids = np.arange(len(vocabulary.lexicon), size)
+    deletions = Postings.of(*keys_of(forms, ids, Kind.ONE_DELETION), size, keep_first=_N_NEAR)
+    prefixes = Postings.of(*keys_of(forms, ids, Kind.PREFIXES), size, keep_first=_N_NEAR)
+    return with_prefix("deletions", deletions.to_arrays()) | with_prefix(
+        "prefixes", prefixes.to_arrays()
+    )
+
+
+def with_terms(postings: Postings, name: str, vocabulary: Vocabulary) -> Postings:
+    """The table's postings of this name, and then the terms'."""
+    if not vocabulary.terms:
+        return postings
+    of_terms = Postings(**under_prefix(name, vocabulary.index), n_words=len(vocabulary))
+    return postings.followed_by(of_terms)
 
 
 @dataclass(frozen=True, eq=False)
 class RelativeIndex:
-    """:param thorough: Whether to find more words with the query's ending, and parts as short as
-    one character in scripts that have such words.
-    """
-
-    lexicon: Lexicon
-    thorough: bool
+    vocabulary: Vocabulary
     deletions: Postings
     ngrams: Postings
     prefixes: Postings
     suffixes: Postings
 
     @classmethod
-    def build(cls, lexicon: Lexicon, *, thorough: bool = True) -> Self:
+    def build(cls, lexicon: Lexicon) -> Self:
         forms, ids, size = lexicon.forms, np.arange(len(lexicon)), len(lexicon)
         # Repetitive words would fill the lists of every ending that they have.
-        plain = np.flatnonzero([not (thorough and is_repetitive(form)) for form in forms])
-        n_endings = 16 if thorough else 4
+        plain = np.flatnonzero([not is_repetitive(form) for form in forms])
         return cls(
-            lexicon,
-            thorough,
+            Vocabulary.of(lexicon),
             index_deletions(forms),
             Postings.of(*keys_of(forms, plain, Kind.NGRAMS), size, drop_over=MAX_LIST),
             Postings.of(*keys_of(forms, ids, Kind.PREFIXES), size, keep_first=7),
-            Postings.of(*keys_of(forms, plain, Kind.SUFFIXES), size, keep_first=n_endings),
+            Postings.of(*keys_of(forms, plain, Kind.SUFFIXES), size, keep_first=16),
         )
+
+    def over(self, vocabulary: Vocabulary) -> Self:
+        """An index that finds the vocabulary's terms too."""
+        deletions = with_terms(self.deletions, "deletions", vocabulary)
+        prefixes = with_terms(self.prefixes, "prefixes", vocabulary)
+        return replace(self, vocabulary=vocabulary, deletions=deletions, prefixes=prefixes)
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.vocabulary.lexicon
 
     @cached_property
     def _search(self) -> RelativeSearch:
@@ -81,6 +106,6 @@ class RelativeIndex:
         return {name: array for part in parts for name, array in part.items()}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, lexicon: Lexicon, *, thorough: bool) -> Self:
-        saved = (under_prefix(name, arrays) for name in _POSTINGS)
-        return cls(lexicon, thorough, *(Postings(**part, n_words=len(lexicon)) for part in saved))
+    def from_arrays(cls, arrays: Arrays, lexicon: Lexicon) -> Self:
+        saved = (Postings(**under_prefix(name, arrays), n_words=len(lexicon)) for name in _POSTINGS)
+        return cls(Vocabulary.of(lexicon), *saved)

@@ -1,6 +1,5 @@
 from typing import NamedTuple
 
-from ..tables.lexicon import Lexicon
 from ..text.word_index import WordIndex
 
 class Segmentation(NamedTuple):
@@ -12,5 +11,5 @@ class Segmentation(NamedTuple):
     ids: list[int]
     cost: float
 
-def segment(form: str, lexicon: Lexicon, hidden: int = -1) -> Segmentation: ...
+def segment(form: str, words: WordIndex, hidden: int = -1) -> Segmentation: ...
 def cut_at_function_word(form: str, ids: WordIndex) -> list[str]: ...

@@ -25,7 +25,7 @@ cdef double UNKNOWN_COST = 10, UNKNOWN_LETTER_COST = 2.6, UNKNOWN_IDEOGRAPH_COST
 Segmentation = namedtuple("Segmentation", "parts ids cost")
 
 
-def segment(form, lexicon, Py_ssize_t hidden=-1):
+def segment(form, WordTable words, Py_ssize_t hidden=-1):
     """Cut a folded form.
 
     :param hidden: The id of a word that may not be a part.
@@ -36,7 +36,7 @@ def segment(form, lexicon, Py_ssize_t hidden=-1):
     if not steps:
         raise MemoryError
     try:
-        cut(text_at(forms, 0), is_unspaced(form), lexicon.ids, hidden, steps)
+        cut(text_at(forms, 0), is_unspaced(form), words, hidden, steps)
         parts, ids, cost = [], [], steps[stop].cost
         while stop:
             parts.append(form[steps[stop].start : stop])

@@ -1,36 +1,30 @@
 """A noisy channel: each word that could have been meant, against the spelling as it stands."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import exp, inf, log
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from .._util.arrays import Floats, unit
-from ..models.rules.settings import Priors
-from ..queries import Suspects
-from ..retrieval.relatives import RelativeIndex, index_deletions
+from .._util.arrays import Floats, Ints, unit
+from ..corpus.contexts import Given
+from ..models.sentences import topics
+from ..retrieval.relatives import RelativeIndex, index_deletions, with_terms
 from ..retrieval.segmentation import cut_at_function_word
+from ..settings import Settings
 from ..tables.lexicon import Lexicon
 from ..text.cases import in_case_of
 from ..text.forms import fold
 from ..text.spellings import MAX_LENGTH
 from ..text.splitting import MAX_PHRASE_LENGTH, is_camel_case, is_capitalised, is_word, unstretched
+from ..vocabulary import Vocabulary
 from .endings import Endings
 from .rows import RowEvidence
 from .slips import Slips
-from .usage import Usage
 
 Odds: TypeAlias = dict[int, float]
-"""The log-odds of each word that a spelling may misspell, against the spelling itself.
-
-The ids are the lexicon's, and then those of ``Usage.words``.
-"""
-# From some of the words' positions. Few words need either, and both take time.
-SuspectsOf: TypeAlias = Callable[[list[int]], Suspects]
-TopicsOf: TypeAlias = Callable[[list[int]], Floats]
+"""By id, the log-odds of each word that a spelling may misspell, against the spelling itself."""
 
 # Ranks, as shares of the table's size.
 ALWAYS_RIGHT, MOSTLY_RIGHT = 0.01, 0.06
@@ -51,49 +45,40 @@ _SENTENCE_WEIGHT, _MAX_SENTENCE, _MAX_ROW = 10.0, 4.0, 4.0
 _MAX_COST, _HOPELESS, _WORTH_FOLLOWING = 10.0, -4.0, -2.5
 
 
-class Correction(NamedTuple):
-    """A spelling's likeliest correction.
-
-    :param word: In the writer's case; None unless it is more likely than not.
-    :param id: That word's lexicon id, or -1.
-    :param probability: That it is the word that was meant.
-    :param odds: The log-odds that the spelling is a typo for any word.
-    """
-
-    word: str | None
-    id: int
-    probability: float
-    odds: float
+_LISTED_COUNT = 10  # a listed word is as likely to be meant as one that is used so often
+_ZIPF = 3e-7  # a word's share of running text, times its rank as a share of a table
+_MIN_TOKENS = 1_000_000  # in fewer, a word's share says little of how common it is
+# How many times commoner than its typo a word is. Each further use makes a slip less likely.
+_COMMONER, _MAX_COMMONER = 15, 1000
+_SURE, _STEEPNESS = 3.0, 3.0
 
 
 @dataclass(frozen=True, eq=False)
 class Speller:
-    """Takes a word as the table would write it, and as ``key`` the id of its row, or -1.
+    """:param index: The model's, if it has one to spare the speller building its own."""
 
-    :param index: The model's, if it has one to spare the speller building its own.
-    """
-
-    lexicon: Lexicon
+    vocabulary: Vocabulary
     index: RelativeIndex | None
-    usage: Usage
-    priors: Priors
+    settings: Settings
     lang: str
     _followed_to: dict[int, int] = field(default_factory=dict, init=False)
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.vocabulary.lexicon
 
     @cached_property
     def slips(self) -> Slips:
         forms = self.lexicon.ids.words
         deletions = self.index.deletions if self.index else index_deletions(forms[:_INDEXED_WORDS])
-        return Slips(forms, deletions)
+        return Slips(self.vocabulary.ids.words, with_terms(deletions, "deletions", self.vocabulary))
 
     @cached_property
     def rows(self) -> RowEvidence:
         return RowEvidence(self.lexicon, self.slips)
 
     def is_meant(self, form: str) -> bool:
-        """Whether it is listed, or known words that an apostrophe joins, as *we'd* is."""
-        if form in self.usage.listed:
-            return True
+        """Whether it is known words that an apostrophe joins, as *we'd* is."""
         if "'" not in form and "’" not in form:
             return False
         (head, tail), ids = _cut_at_apostrophe(form), self.lexicon.ids
@@ -101,33 +86,47 @@ class Speller:
             return False  # it came a letter early, as in did'nt
         return all(part in ids for part in form.replace("’", "'").split("'") if part)
 
-    def weigh_all(
-        self, words: list[str], keys: list[int], suspects_of: SuspectsOf, topics_of: TopicsOf | None
-    ) -> dict[int, Odds]:
-        """By position, for the words that may be typos."""
-        least = ALWAYS_RIGHT * self._size
-        rare = (n for n, key in enumerate(keys) if not 0 <= key < least)
-        found = {n: odds for n in rare if (odds := self.weigh(words[n], keys[n]))}
-        if new := [n for n in found if keys[n] < 0]:
-            for n, suspects in zip(new, map(dict, suspects_of(new).tolist()), strict=True):
-                found[n] = {m: v + suspects.get(m, 0) for m, v in found[n].items()}
-        if topics_of and found:
-            for n, topic in zip(found, unit(topics_of(list(found))), strict=True):
-                if topic.any():
-                    found[n] = self._by_sentences(words[n], keys[n], found[n], topic)
-        return {n: self._followed(odds) for n, odds in found.items()}
+    def decide(
+        self, words: list[str], ids: Ints, contexts: Given, positions: Ints
+    ) -> tuple[Ints, Floats]:
+        """The word that each of those at these positions misspells, or -1, and the probability.
 
-    def weigh(self, word: str, key: int) -> Odds:
+        :param words: As the table would write them.
+        :param ids: Of those that are keys or terms, and otherwise -1.
+        """
+        asked = [(words[n], own) for n, own in zip(positions, ids[positions].tolist(), strict=True)]
+        rare = (n for n, (_, own) in enumerate(asked) if not 0 <= own < ALWAYS_RIGHT * self._size)
+        found = {n: odds for n in rare if (odds := self.weigh(*asked[n]))}
+        meant, probabilities = np.full(len(asked), -1), np.zeros(len(asked), np.float32)
+        about = unit(topics(contexts.select(positions[list(found)]), self.lexicon))
+        for (n, odds), topic in zip(found.items(), about, strict=True):
+            if topic.any():
+                odds = self._by_sentences(*asked[n], odds, topic)
+            meant[n], probabilities[n] = _likeliest(self._followed(odds))
+        return np.where(probabilities > 0.5, meant, -1), probabilities
+
+    def written(self, words: list[str], meant: Ints) -> list[str | None]:
+        """Each correction in the writer's case, or None."""
+        found: list[str | None] = [None] * len(words)
+        for n in (meant >= 0).nonzero()[0].tolist():
+            word, source, tail = words[n], self.vocabulary.words[meant[n]], ""
+            if not _cut_at_apostrophe(source)[1]:
+                word, tail = _cut_at_apostrophe(word)
+            found[n] = in_case_of(word, source, self.lang) + tail
+        return found
+
+    def weigh(self, word: str, own: int) -> Odds:
         """By all the evidence but the sentences. Hopeless words are left out."""
-        form, size, usage = fold(word), self._size, self.usage
-        if len(form) > MAX_PHRASE_LENGTH or not is_word(form) or self.is_meant(form):
+        form, size, key = fold(word), self._size, own if own < self._size else -1
+        is_meant = own in self.vocabulary.listed or self.is_meant(form)
+        if len(form) > MAX_PHRASE_LENGTH or not is_word(form) or is_meant:
             return {}
         if not (slips := self._slips(word, form, key)):
             return {} if form.isalnum() else self._weigh_stem(word)
         prior, offset, odds = self._prior(form, key), _EQUALLY_COMMON * size + 1, {}
         least = _HOPELESS - _MAX_ROW * (key >= 0)  # the rows of the others need no reading
         for meant, value in slips.items():
-            rank = min(meant, size, usage.rank(self._form(meant))) if usage.counts else meant
+            rank = min(meant, size, self._scale / (self._count(meant) + 1e-9))
             value += prior - _RANK_WEIGHT * log(rank + offset)  # by Zipf's law
             if value > least:
                 odds[meant] = value
@@ -145,29 +144,30 @@ class Speller:
         )
         for meant in odds:
             odds[meant] += inflected + _GRAMMAR * is_grammar(form, self._form(meant))
-        return self.by_usage(form, odds)
-
-    def by_usage(self, form: str, odds: Odds) -> Odds:
-        if form in self.usage.counts:
-            odds = {m: self.usage.overrule(odds[m], form, self._form(m)) for m in odds}
+        if own >= 0 and (used := self._count(own)) > 1:
+            least = min(_COMMONER * used**2, _MAX_COMMONER) * used
+            margins = {m: min(log((self._count(m) + 1) / least), 0) for m in odds}
+            odds = {m: min(odds[m], _SURE) + _STEEPNESS * margins[m] for m in odds}
         return _hopeful(odds)
 
-    def conclude(self, word: str, odds: Odds) -> Correction:
-        meant, probability = _likeliest(odds)
-        total = log(sum(map(exp, odds.values())) + 1e-30)
-        if probability <= 0.5:
-            return Correction(None, -1, probability, total)
-        source, tail = self._written(meant), ""
-        if not _cut_at_apostrophe(source)[1]:
-            word, tail = _cut_at_apostrophe(word)
-        written = in_case_of(word, source, self.lang) + tail
-        return Correction(written, meant if meant < self._size else -1, probability, total)
+    def _count(self, word: int) -> int:
+        least = _LISTED_COUNT * (word in self.vocabulary.listed)
+        return max(int(self.vocabulary.counts[word]), least)
+
+    @cached_property
+    def _scale(self) -> float:
+        """A word's count times its rank."""
+        return _ZIPF * self._size * max(int(self.vocabulary.counts.sum()), _MIN_TOKENS)
 
     def _prior(self, form: str, key: int) -> float:
         """By the spelling's own length and rarity. A short string lies near some word by chance."""
         length, size = log(min(len(form), MAX_LENGTH)), self._size
         if key < 0:
-            prior = _NEW + _LENGTH_WEIGHT * length + log(self.priors.typo_odds + 1e-30)
+            prior = (
+                _NEW
+                + _LENGTH_WEIGHT * length
+                + log(self.settings.typo_odds / Settings.typo_odds + 1e-30)
+            )
             return prior + _RANK_WEIGHT * log(_NEW_RANK * size)
         trust, rarity = self.rows.trust, key + _EQUALLY_COMMON * size + 1
         # A row that shows a typo outweighs its rank, which is high for *teh*.
@@ -179,8 +179,8 @@ class Speller:
 
         :param topic: Their direction. Shape ``(width,)``.
         """
-        known = [meant for meant in odds if meant < self._size]
-        own, *fits = (unit(self.lexicon.centred(np.array([key, *known]))) @ topic).tolist()
+        known = list(odds)
+        own, *fits = (unit(self.vocabulary.centred_rows[np.array([key, *known])]) @ topic).tolist()
         if key < 0:
             # A new word would suit them too, so a good fit only chooses among corrections.
             own = max([_NAME_FIT if is_capitalised(word) else _NEW_FIT, *fits])
@@ -201,21 +201,17 @@ class Speller:
 
     def _well_spelt(self, word: int) -> int:
         if word not in self._followed_to:
-            key = word if word < self._size else -1
-            better, probability = _likeliest(self.weigh(self._form(word), key))
+            better, probability = _likeliest(self.weigh(self._form(word), word))
             self._followed_to[word] = better if probability > _DOUBTFUL else word
         return self._followed_to[word]
 
     def _slips(self, word: str, form: str, key: int) -> Odds:
         """The words that it may be a slip for, with the odds of the slip alone."""
-        ids, size, usage = self.lexicon.ids, self._size, self.usage
+        ids, size = self.vocabulary.ids, len(self.vocabulary)
         limit = size if key < 0 else key // _RARER
         if key < 0 and cut_at_function_word(form, ids):
             return {}  # such a pair of words is likelier than any typo that it resembles
         odds = self.slips.find(form, limit, _MAX_COST)
-        if usage.forms:
-            learnt = usage.slips.find(form, len(usage.forms), _MAX_COST)
-            odds |= {size + meant: value for meant, value in learnt.items()}
         for plain in unstretched(word):
             if len(plain) > 1 and ids.get(plain, size) < limit:
                 odds[ids[plain]] = _STRETCHED
@@ -242,7 +238,7 @@ class Speller:
                 return 0  # as iPhoen has the capitals of iPhone
             if is_camel_case(word):
                 return -inf
-        return min(log(self.priors.name_odds) + _NAME_FOR_NAME * is_capitalised(source), 0)
+        return min(log(self.settings.name_odds) + _NAME_FOR_NAME * is_capitalised(source), 0)
 
     @cached_property
     def _size(self) -> int:
@@ -253,12 +249,10 @@ class Speller:
         return Endings(self.lexicon)
 
     def _written(self, word: int) -> str:
-        size = self._size
-        return self.lexicon.words[word] if word < size else self.usage.words[word - size]
+        return self.vocabulary.words[word]
 
     def _form(self, word: int) -> str:
-        size = self._size
-        return self.lexicon.forms[word] if word < size else self.usage.forms[word - size]
+        return self.vocabulary.forms[word]
 
 
 def _cut_at_apostrophe(word: str) -> tuple[str, str]:

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
 from typing import Self
 
 import numpy as np
 
 from .._util.arrays import Arrays, Bools, Floats, Ints, norms, unit
-from .._util.rows import centred_rows
+from .._util.rows import CentredRows
 from ..errors import TableError
 from ..text.forms import fold
 from ..text.orthography import Orthography
@@ -71,7 +70,7 @@ class Lexicon:
 
     @property
     def width(self) -> int:
-        return self.table.width
+        return len(self.mean)
 
     @cached_property
     def words(self) -> list[str]:
@@ -90,8 +89,7 @@ class Lexicon:
 
     def find(self, words: Iterable[str]) -> Ints:
         """The id of each word, in any case and on any keyboard, or -1."""
-        forms = fold_all(words)
-        ids = np.fromiter(map(self.ids.get, forms, repeat(-1)), int)
+        ids = self.ids.positions(forms := fold_all(words))
         for n in (ids < 0).nonzero()[0].tolist():
             if not forms[n].isascii():
                 ids[n] = self.ids.get(self.orthography.respell(forms[n]), -1)
@@ -100,9 +98,12 @@ class Lexicon:
     @cached_property
     def rows(self) -> Ints:
         """Each word's row of the table. Shape ``(n_words,)``."""
-        # Compiled loops read these rows unchecked, so a damaged model must fail here.
-        every_row = np.arange(len(self.table.vectors), dtype=np.int64)
-        return every_row[self.table.key_rows[self.key_ids]]
+        return self.table.key_rows[self.key_ids].astype(np.int64)
+
+    @cached_property
+    def centred_rows(self) -> CentredRows:
+        vectors = self.table.vectors
+        return CentredRows(vectors, vectors[:0], self.rows, self.mean, self.scale)
 
     @cached_property
     def is_cased(self) -> bool:
@@ -141,18 +142,8 @@ class Lexicon:
         return vectors - np.outer(vectors @ self.common_direction, self.common_direction)
 
     def centred(self, ids: Ints) -> Floats:
-        """These words' centred vectors. Shape ``(*ids.shape, width)``."""
-        table, rows = self.float32_rows(ids)
-        vectors = centred_rows(table, rows.ravel(), self.mean, self.scale)
-        return vectors.reshape(*rows.shape, self.width)
-
-    def float32_rows(self, ids: Ints) -> tuple[Floats, Ints]:
-        """For compiled loops: the table, or a copy of what is needed, and each word's row there."""
-        vectors, rows = self.table.vectors, self.rows[ids]
-        if vectors.dtype == np.float32 and vectors.flags.c_contiguous:
-            return vectors, rows
-        needed = np.ascontiguousarray(vectors[rows.ravel()], np.float32)
-        return needed, np.arange(rows.size).reshape(rows.shape)
+        """These words' centred vectors; zeros for -1. Shape ``(*ids.shape, width)``."""
+        return self.centred_rows[ids]
 
     def centred_columns(self) -> Iterator[tuple[slice, Floats]]:
         """All the centred vectors, a few columns at a time so as to bound memory."""

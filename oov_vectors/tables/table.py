@@ -1,6 +1,6 @@
 """The table that everything is fitted to, and whether another is in its space."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -53,12 +53,12 @@ class Table:
     def __repr__(self) -> str:
         return f"<Table: {len(self):,} keys, {len(self.vectors):,} rows of width {self.width}>"
 
-    @property
+    @cached_property
     def width(self) -> int:
         return int(self.vectors.shape[1])
 
     @cached_property
-    def index(self) -> Mapping[str, int]:
+    def index(self) -> WordIndex:
         """The position of each key."""
         return WordIndex(self.keys)
 

@@ -39,7 +39,7 @@ class Variants:
     """
 
     def __init__(self, table: Table, lang: str | None, lexicon: Lexicon | None = None) -> None:
-        self._table, self._lang, self._ranked = table, lang, lexicon
+        self._table, self._vectors, self._lang, self._ranked = table, table.vectors, lang, lexicon
         # A lexicon's forms pair I with i, so they part some words that are one in these languages.
         self._lexicon = None if lang in DOTLESS_I_LANGUAGES else lexicon
 
@@ -67,11 +67,8 @@ class Variants:
         return lexicon.ids.get(fold(key), 0) >= _WELL_KNOWN_WORDS
 
     def _has_row(self, key: str) -> bool:
-        table = self._table
-        position = table.index.get(key)
-        return position is not None and bool(
-            np.isfinite(table.vectors[table.key_rows[position]]).all()
-        )
+        position, rows = self._table.index.get(key), self._table.key_rows
+        return position is not None and bool(np.isfinite(self._vectors[rows[position]]).all())
 
     @cached_property
     def _respellings(self) -> Respellings:

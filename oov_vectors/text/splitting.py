@@ -32,10 +32,14 @@ def is_word(text: str) -> bool:
     )
 
 
-def split_at_changes(chunk: str) -> list[str]:
+def spans_of_words(chunk: str) -> list[tuple[int, int]]:
     """Cut at punctuation, around numbers and before capitals: ``HTTP``, ``Server``, ``2``."""
     kinds = "".join(map(_kind, chunk))
-    return [chunk[slice(*part.span())] for part in re.finditer(r"X+(?!x)|X?x+|d+|e+", kinds)]
+    return [part.span() for part in re.finditer(r"X+(?!x)|X?x+|d+|e+", kinds)]
+
+
+def split_at_changes(chunk: str) -> list[str]:
+    return [chunk[start:stop] for start, stop in spans_of_words(chunk)]
 
 
 def is_camel_case(word: str) -> bool:

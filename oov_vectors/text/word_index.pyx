@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from cpython.object cimport PyObject
+from libc.stdint cimport int64_t
 
 from oov_vectors._util.native cimport prefetch
 from oov_vectors.text.marked cimport code_at, hash_before, hash_of, held, scramble, text_at, text_of
@@ -25,18 +26,16 @@ cdef class WordTable:
     """
 
     def __init__(self, words):
-        cdef Py_ssize_t position, n_words
+        cdef Py_ssize_t position
         cdef Text word
         self.words = held(words)
-        n_words = len(self.words)
-        self.slots = np.zeros(2 * n_words + 1, np.uint64)
-        cdef uint64_t[::1] keys = np.zeros(n_words + AHEAD, np.uint64)
-        for position in range(n_words):
-            keys[position] = _key(text_at(self.words, position))
-        for position in range(n_words):
+        self.slots = np.zeros(2 * len(self.words) + 1, np.uint64)
+        cdef uint64_t[::1] keys = _keys_of(self.words)
+        for position in range(len(self.words)):
             prefetch(_home(self, keys[position + AHEAD]))
             word = text_at(self.words, position)
-            _slot_for(self, keys[position], &word)[0] = keys[position] << 32 | position + 1
+            slot = _slot_for(self, keys[position], &word)
+            slot[0] = slot[0] or keys[position] << 32 | position + 1
 
     cdef Py_ssize_t find(self, Text text) noexcept nogil:
         """The position, or -1. It trusts the hash, as reading the word would triple the time.
@@ -64,6 +63,20 @@ cdef class WordTable:
             positions[number] = _position_in(_slot_for(self, scramble(hash, 0), NULL))
         return count
 
+    def positions(self, words):
+        """Each word's position, or -1. Shape ``(n_words,)``."""
+        cdef tuple asked = held(words)
+        result = np.empty(len(asked), np.int64)
+        cdef int64_t[::1] found = result
+        cdef uint64_t[::1] keys = _keys_of(asked)
+        cdef Py_ssize_t n
+        cdef Text word
+        for n in range(len(asked)):
+            prefetch(_home(self, keys[n + AHEAD]))
+            word = text_at(asked, n)
+            found[n] = _position_in(_slot_for(self, keys[n], &word))
+        return result
+
     def get(self, word, default=None):
         cdef Py_ssize_t position = _position(self, word)
         return default if position < 0 else position
@@ -88,7 +101,16 @@ cdef class WordTable:
 
 
 class WordIndex(WordTable, Mapping):
-    """From each of some distinct words to its position."""
+    """From each of some words to its first position."""
+
+
+cdef uint64_t[::1] _keys_of(tuple words):
+    """With room to look ahead."""
+    cdef uint64_t[::1] keys = np.zeros(len(words) + AHEAD, np.uint64)
+    cdef Py_ssize_t n
+    for n in range(len(words)):
+        keys[n] = _key(text_at(words, n))
+    return keys
 
 
 cdef inline Py_ssize_t _position(WordTable table, word) noexcept:

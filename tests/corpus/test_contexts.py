@@ -10,7 +10,8 @@ IDS = {"the": 0, "drug": 1, "works": 2, "well": 3, "covid": 4}
 
 
 def window(word, sentence):
-    contexts = Contexts.of([word], [[sentence]], ids=IDS, lang="en")
+    tokens = tokeniser("en").tokens(sentence) if isinstance(sentence, str) else sentence
+    contexts = Contexts.of([word], [[tokens]], ids=IDS)
     slots = np.flatnonzero(contexts.windows[0] >= 0)
     found = dict(zip(OFFSETS[slots].tolist(), contexts.windows[0, slots].tolist(), strict=True))
     return found, bool(contexts.located[0])

@@ -10,7 +10,7 @@ from parts import documents_of
 from spacy.tokens import DocBin
 
 from oov_vectors.corpus import batches, sampling
-from oov_vectors.corpus.contexts import Contexts
+from oov_vectors.corpus.contexts import Sentences
 from oov_vectors.corpus.documents import Corpus
 from oov_vectors.errors import InputError
 from oov_vectors.tables.lexicon import Lexicon
@@ -100,7 +100,7 @@ def test_fitting_and_imputing_see_the_same_window(lexicon, toy):
     sentence = f"The {toy.stems[0]}, apple of {toy.stems[1]}'s apple (zap)."
     sample = Corpus([f"Of the. {sentence} And is."]).sample(lexicon, lang="en", per_word=4)
     sampled = sample.contexts(np.array([lexicon.ids["apple"]]))
-    given = Contexts.of(["apple"], [[sentence]], ids=lexicon.ids, lang="en")
+    given = Sentences(["apple"], [[sentence]], lexicon, "en").select(np.array([0]))
     assert given.windows[0].tolist() in sampled.windows.tolist()
 
 

@@ -49,7 +49,7 @@ def test_every_error_is_listed():
 def test_every_member_of_the_imputer_is_listed(imputer):
     listed = {name for row in table_rows(PYTHON["Imputer"]) for name in names_in(row[0])}
     members = {name for name in dir(imputer) if not name.startswith("_")}
-    assert listed == members - {"lexicon", "model", "calibration", "memory"}
+    assert listed == members - {"lexicon", "model", "calibration", "memory", "predictor"}
 
 
 def value_in(cell):

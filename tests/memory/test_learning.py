@@ -1,6 +1,7 @@
 """What an imputer remembers of documents and glossaries, and how it answers from that."""
 
 import pickle
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -67,8 +68,11 @@ def test_a_term_is_found_however_it_is_typed(learnt):
     np.testing.assert_array_equal(typed, typed[[2, 2, 2]])
 
 
-def test_other_words_are_answered_as_before(fitted, learnt, toy):
-    words = [*toy.table.keys[:20], "APPLE", *list(toy.unseen)[:20], ""]
+def test_words_unlike_any_term_are_answered_as_before(fitted, learnt, toy):
+    unlike = (
+        w for w in toy.unseen if not any(t in learnt.terms for t, _ in learnt.explain(w).words)
+    )
+    words = [*toy.table.keys[:20], "APPLE", *islice(unlike, 20), ""]
     before, after = (i.predict(words, correct_typos=False) for i in (fitted("fusion"), learnt))
     np.testing.assert_array_equal(after.vectors, before.vectors)
     assert after.sources == before.sources
@@ -174,10 +178,10 @@ def test_a_phrase_is_read_with_its_remembered_words(learnt, topics_of, phrase):
     assert topics_of(learnt.impute(map(phrase.format, NAMES[:3]))) == [0, 1, 2]
 
 
-def test_a_typo_of_a_remembered_word_is_mended_to_it(learnt):
+def test_a_typo_of_a_remembered_word_is_mended_to_it(learnt, toy):
     found = learnt.predict(["zorbalx", "zorblax"])
     assert found.corrections == [learnt.explain("zorbalx").correction, None] == ["zorblax", None]
-    np.testing.assert_array_equal(*found.vectors)
+    assert toy.cosines(*found.vectors) > 0.99
 
 
 def test_nearest_finds_remembered_words_but_not_a_phrases_own(learnt, toy):

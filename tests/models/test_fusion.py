@@ -5,10 +5,8 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from oov_vectors.corpus.contexts import Contexts
 from oov_vectors.layers.running import infer, restored
-from oov_vectors.models.fusion.context import ContextBatch, Ops, revise
+from oov_vectors.models.fusion.context import ContextBatch, Guess, Ops, revise
 from oov_vectors.models.fusion.network import ContextNetwork, SpellingNetwork
-from oov_vectors.models.fusion.rules import mix_in_corrections
-from oov_vectors.models.fusion.spelling import TypoProbabilities
 from oov_vectors.queries import Queries
 from oov_vectors.retrieval.relative_search import SOURCES
 from oov_vectors.retrieval.relatives import RelativeIndex
@@ -51,16 +49,13 @@ def test_the_array_functions_equal_the_networks(fitted, toy, known):
     features = model.index.features(Queries.of(words, own_ids))
     assert (features.own_ids is not None) == bool(known)
     sentences = [[[*s, word] for s in toy.corpus[: n % 5]] for n, word in enumerate(words)]
-    analysis = model.analyse(Queries.of(words, own_ids))
-    batch = ContextBatch.of(
-        analysis.spelt,
-        Contexts.of(words, sentences, ids=lexicon.ids, lang="en"),
-    )
+    reading = model.read(Queries.of(words, own_ids))
+    batch = ContextBatch.of(Guess.of(reading), Contexts.of(words, sentences, ids=lexicon.ids))
 
     spelling = restored(lambda: SpellingNetwork(settings, lexicon, means), model.spelling)
     context = restored(lambda: ContextNetwork(settings, lexicon), model.context)
     on_arrays = [
-        *analysis.reading[:4],
+        *reading[:4],
         *revise(Ops(np, model.context.linear, model.context.get, lexicon.centred), batch),
     ]
     for ours, torchs in zip(
@@ -68,19 +63,6 @@ def test_the_array_functions_equal_the_networks(fitted, toy, known):
     ):
         assert ours.dtype == np.float32
         np.testing.assert_allclose(ours, torchs, atol=1e-4, rtol=1e-5)
-
-
-def test_a_certain_typo_leaves_no_negative_weight(fitted):
-    """The context network takes their square roots."""
-    model = fitted("fusion").model
-    features, reading, *_ = model.analyse(Queries.of(["aplpe"]))
-    typos = np.zeros(features.relatives.shape, np.float32)
-    typos[0, :2] = 0.7253532, 0.2746469
-    assert typos.sum() > 1
-    shares = TypoProbabilities(typos, np.zeros(1, np.float32), np.zeros_like(typos))
-    spelt, weights = mix_in_corrections(reading, shares, features.relatives, model.lexicon)
-    assert spelt.corrected == [1]
-    assert weights.min() == 0
 
 
 def test_confidence_follows_the_real_cosine(fitted, toy):

@@ -45,7 +45,7 @@ def test_the_network_follows_its_equations(fitted, toy):
     network.eval().slot_weights.uniform_(0.5, 1.5)
     sentences = [["the", word, "odd", toy.stems[1]], [toy.stems[2], "of", "a", word]]
     bags = model.vocabulary.bags(Spellings([word]))
-    contexts = Contexts.of([word], [sentences], ids=lexicon.ids, lang="en")
+    contexts = Contexts.of([word], [sentences], ids=lexicon.ids)
 
     def encode(encoder, states):
         for layer in encoder.layers:
@@ -112,7 +112,7 @@ def test_the_paper_preset_has_the_published_size(fitted):
     vectors = np.zeros((len(lexicon.table.vectors), 400), np.float32)
     table = dataclasses.replace(lexicon.table, vectors=vectors)
     with torch.device("meta"):
-        wide = dataclasses.replace(lexicon, table=table)
+        wide = dataclasses.replace(lexicon, table=table, mean=vectors[0])
         network = SubAttNetwork(SubAttSettings.of("paper", {}), wide, 0, None)
     assert sum(p.numel() for p in network.parameters()) == pytest.approx(23e6, rel=0.01)
 

@@ -152,8 +152,8 @@ def test_nearest_lists_other_words_within_the_limit(model):
 
 def test_a_run_of_letters_is_cut_around_what_is_unknown(models):
     lexicon = models["fusion"].lexicon
-    assert segment("worldxyzzycup", lexicon).parts == ["world", "xyzzy", "cup"]
-    assert segment("networking", lexicon, lexicon.ids["networking"]).parts == ["net", "working"]
+    assert segment("worldxyzzycup", lexicon.ids).parts == ["world", "xyzzy", "cup"]
+    assert segment("networking", lexicon.ids, lexicon.ids["networking"]).parts == ["net", "working"]
 
 
 def test_spellings_are_split_without_a_table():

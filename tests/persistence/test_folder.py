@@ -12,14 +12,13 @@ import pytest
 
 import oov_vectors
 from oov_vectors.errors import ModelError, OutputError
-from oov_vectors.models import REGISTRY
 from oov_vectors.models.neighbours.model import NeighboursSettings
 from oov_vectors.persistence.folder import fingerprint
 from oov_vectors.persistence.formats import FORMAT
 from oov_vectors.tables.table import Table
 from oov_vectors_cli import main
 
-FORMAT_1 = Path(__file__).parent.parent / "formats" / "1"
+PINS = Path(__file__).parents[1] / "formats"
 FILES = ["config.json", "keys.json", "model.safetensors", "rows.npy"]
 
 
@@ -29,8 +28,14 @@ def folder(model_folder, tmp_path):
 
 
 @pytest.fixture(scope="module")
+def format_1(tmp_path_factory):
+    shutil.unpack_archive(PINS / "c42861c.tar.xz", to := tmp_path_factory.mktemp("1"))
+    return to
+
+
+@pytest.fixture(scope="module")
 def format_2(tmp_path_factory):
-    shutil.unpack_archive(FORMAT_1.parent / "1bad95f.tar.xz", to := tmp_path_factory.mktemp("2"))
+    shutil.unpack_archive(PINS / "1bad95f.tar.xz", to := tmp_path_factory.mktemp("2"))
     return to / "fusion"
 
 
@@ -42,14 +47,6 @@ def save_another(table, path):
 def cp(source, target):
     """As `cp -rp` does, it writes into the files that are there, and keeps the source's times."""
     shutil.copytree(source, target, dirs_exist_ok=True)
-
-
-@pytest.mark.parametrize("name", REGISTRY)
-def test_format_1_always_loads_and_gives_the_same_answers(name):
-    expected = json.loads((FORMAT_1 / "answers.json").read_text())
-    prediction = oov_vectors.load(FORMAT_1 / name).predict(expected["words"], expected["contexts"])
-    np.testing.assert_allclose(prediction.vectors, expected[name]["vectors"], atol=1e-4)
-    np.testing.assert_allclose(prediction.confidences, expected[name]["confidences"], atol=1e-3)
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -136,12 +133,14 @@ def test_copying_another_table_over_a_loaded_one_is_refused(folder, toy, tmp_pat
             use()
 
 
-def test_a_fingerprint_tells_models_apart_wherever_they_lie(folder, fitted, toy, tmp_path):
+def test_a_fingerprint_tells_models_apart_wherever_they_lie(
+    folder, fitted, toy, tmp_path, format_1
+):
     oov_vectors.load(folder).save(tmp_path / "again")
     assert fingerprint(folder) == fingerprint(tmp_path / "again" / "imputer")
     fitted("ngram").save(tmp_path / "ngram")
     other = save_another(dataclasses.replace(toy.table, vectors=-toy.table.vectors), tmp_path / "o")
-    models = [folder, tmp_path / "ngram", other, FORMAT_1 / "ngram", FORMAT_1 / "fusion"]
+    models = [folder, tmp_path / "ngram", other, format_1 / "ngram", format_1 / "fusion"]
     assert len(set(map(fingerprint, models))) == len(models)
 
 
@@ -158,9 +157,9 @@ def test_verify_finds_one_changed_byte(folder, capsys, name):
     assert f"{name} is damaged" in capsys.readouterr().err
 
 
-def test_verify_does_not_vouch_for_format_1(capsys):
+def test_verify_does_not_vouch_for_format_1(capsys, format_1):
     with pytest.raises(SystemExit, match="1"):
-        main(["verify", str(FORMAT_1 / "ngram")])
+        main(["verify", str(format_1 / "ngram")])
     assert "no checksums" in capsys.readouterr().err
 
 

@@ -12,7 +12,6 @@ from rapidfuzz.distance import OSA, LCSseq
 
 import oov_vectors
 from oov_vectors.models.fusion import network
-from oov_vectors.models.fusion.settings import FusionSettings
 from oov_vectors.persistence.formats import flatten, restore
 from oov_vectors.retrieval.keys import Kind, keys_of
 from oov_vectors.retrieval.likeness import compare
@@ -86,7 +85,7 @@ def test_damaged_postings_give_no_word_beyond_the_table(imputer, toy):
     noise = {
         k: rng.integers(2**32, size=len(a), dtype=a.dtype) for k, a in index.to_arrays().items()
     }
-    damaged = RelativeIndex.from_arrays(noise, index.lexicon, thorough=True)
+    damaged = RelativeIndex.from_arrays(noise, index.lexicon)
     found = damaged.find(list(toy.unseen), np.full(len(toy.unseen), -1), 20)
     assert 0 <= found.ids.max() < len(index.lexicon)
 
@@ -106,7 +105,5 @@ def test_fusion_takes_sizes_that_need_padding(toy, monkeypatch):
     """Models that earlier releases saved may have them."""
     monkeypatch.setattr(network, "N_HEADS", 5)
     monkeypatch.setattr(network, "STATE_WIDTH", 37)
-    sizes = FusionSettings(n_relatives=5, n_pieces=2, epochs=2)
-    monkeypatch.setattr(FusionSettings, "of", lambda *_: sizes)
-    imputer = oov_vectors.fit(toy.table, compare=False)
+    imputer = oov_vectors.fit(toy.table, epochs=2, compare=False)
     assert toy.cosines(imputer.impute(toy.unseen), list(toy.unseen.values())).mean() > 0.5

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from oov_vectors.models.fusion.examples import Misspeller
+from benchmarks.misspelling import Misspeller
 from oov_vectors.text.spellings import Spellings
 from oov_vectors.text.wordpieces import Wordpieces, learn_wordpieces
 

@@ -16,7 +16,7 @@ from torch.nn.functional import kl_div, normalize
 from ..._util.progress import Progress
 from .embeddings import mean_of_pieces
 from .snippets import Snippet, Snippets
-from .states import Reader, Reading, Target
+from .states import Reader, Target, TokenStates
 from .writing import Head
 
 _BETAS = (0.25, 0.99)
@@ -108,7 +108,7 @@ def _match_states(
     return rows().detach()
 
 
-def _losses(reading: Reading, target: Target, recipe: Recipe) -> Tensor:
+def _losses(reading: TokenStates, target: Target, recipe: Recipe) -> Tensor:
     """Relative squared errors. Shape ``(n_snippets,)``."""
     sizes = target.states.square().sum(2).clamp(min=1e-12)
     errors = (reading.states - target.states).square().sum(2) / sizes

@@ -24,7 +24,7 @@ class Target(NamedTuple):
     pooled: Tensor
 
 
-class Reading(NamedTuple):
+class TokenStates(NamedTuple):
     """What a model makes of some snippets, with each word as one token.
 
     :param states: Shape ``(n_snippets, length, width)``.
@@ -92,7 +92,9 @@ class Reader:
             pooled.append(states.mean(0))
         return Target(pad_sequence(merged, batch_first=True), torch.stack(pooled))
 
-    def with_rows(self, snippets: Sequence[Snippet], rows: Tensor, depth: int | None) -> Reading:
+    def with_rows(
+        self, snippets: Sequence[Snippet], rows: Tensor, depth: int | None
+    ) -> TokenStates:
         """Read each word as one token, with the model left as it is.
 
         :param rows: Each snippet's word's embedding. Shape ``(n_snippets, width)``.
@@ -109,7 +111,7 @@ class Reader:
         offsets = torch.arange(states.shape[1], device=rows.device) - places[:, None]
         sees_word = offsets > 0 if self.is_causal else offsets != 0
         is_token = padded_inputs(texts, rows.device)["attention_mask"].bool()
-        return Reading(states, offsets == 0, sees_word & is_token)
+        return TokenStates(states, offsets == 0, sees_word & is_token)
 
     def predict(self, states: Tensor) -> Tensor:
         """The next token's log-probabilities. Shape ``(n_states, n_tokens)``."""

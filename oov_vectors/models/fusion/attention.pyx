@@ -12,13 +12,13 @@ from libc.stdint cimport int8_t, int64_t
 from libc.string cimport memcpy, memset
 
 from oov_vectors._util.native cimport (
-    LANES, add_scaled, centre, dequantise, dot_rows, multiply, multiply_add, norm, prefetch,
-    prefetch_all, relu, softmax,
+    LANES, add_scaled, dequantise, dot_rows, multiply, multiply_add, norm, prefetch, prefetch_all,
+    relu, softmax,
 )
+from oov_vectors._util.rows cimport CentredRows
 from oov_vectors.models.fusion.columns cimport TAGS_PER_RELATIVE
 
 from oov_vectors.models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES, N_TAGS
-from oov_vectors.models.fusion.spelling import MASKED, NO_TYPO_LOGIT
 from oov_vectors.retrieval.piece_search import PIECE_FEATURES
 
 cdef enum:
@@ -94,19 +94,17 @@ cdef struct Word:  # the working memory for one word
 
 @cython.final
 cdef class Attention:
-    cdef object lexicon
-    cdef const float[::1] mean, scales
+    cdef CentredRows rows
+    cdef const float[::1] scales
     cdef const int8_t[:, ::1] codes
     cdef const float[:, ::1] tags, sketch
-    cdef float scale
     cdef int width, state, n_heads, n_evidence, n_summary
     cdef _Linear describe_relative, describe_piece, describe_split, summarise, reconsider
-    cdef _Linear weigh_agreement, gate_in, gate_out, typo_in, joined_in
-    cdef _Scorer first_scores, second_scores, typo_out, joined_out
+    cdef _Linear weigh_agreement, gate_in, gate_out, joined_in
+    cdef _Scorer first_scores, second_scores, joined_out
 
-    def __init__(self, weights, lexicon, means):
-        self.lexicon, self.width, self.scale = lexicon, lexicon.width, lexicon.scale
-        self.mean, self.scales = lexicon.mean.reshape(self.width), means.scales
+    def __init__(self, weights, rows, means):
+        self.rows, self.width, self.scales = rows, rows.width, means.scales
         self.codes = means.codes.reshape(len(means.scales), self.width)
         self.n_heads, self.state = n_heads, state = weights["first_scores.weight"].shape
         self.tags = weights["tags.weight"].reshape(N_TAGS, state)
@@ -123,23 +121,19 @@ cdef class Attention:
         self.weigh_agreement = _Linear(weights, "weigh_agreement", self.n_evidence, state)
         self.gate_in = _Linear(weights, "gate.0", self.n_summary, 2 * state)
         self.gate_out = _Linear(weights, "gate.2", 2 * state, N_MIXES * n_heads)
-        self.typo_in = _Linear(weights, "typo_scores.0", state, state)
-        self.typo_out = _Scorer(weights, "typo_scores.2", state, 1, 3)
         self.joined_in = _Linear(weights, "joined_score.0", 2 * state, state)
         self.joined_out = _Scorer(weights, "joined_score.2", state, 1, 3)
 
     def attend(self, features):
-        """The fields of ``Attended``."""
+        """The arguments of :func:`read`."""
         cdef const int64_t[:, ::1] relatives = features.relatives, pieces = features.pieces
         cdef const int64_t[:, :, ::1] tags = features.relative_tags
         cdef const float[:, :, ::1] relative_features = features.relative_features
         cdef const float[:, :, ::1] piece_features = features.piece_features
         cdef const float[:, ::1] split_features = features.split_features
-        cdef const float[:, ::1] own_shares = features.own_shares, table, own_rows
-        cdef const int64_t[:, ::1] rows
-        table, rows = self.lexicon.float32_rows(features.relatives)
+        cdef const float[:, ::1] own_shares = features.own_shares, own_rows
         if features.own_ids is not None:
-            own_rows = self.lexicon.centred(features.own_ids)
+            own_rows = self.rows[features.own_ids]
 
         cdef int n_words = relatives.shape[0], n_places = relatives.shape[1]
         cdef int max_items = n_places + pieces.shape[1]
@@ -147,11 +141,11 @@ cdef class Attention:
         grids = (
             np.zeros((n_words, n_mixed + self.n_summary), np.float32),
             np.zeros((n_words, max_items), np.float32),
-            np.empty((n_words, n_places + 2), np.float32),
+            np.empty(n_words, np.float32),
             np.zeros((n_words, self.width), np.float32),
         )
-        cdef float[:, ::1] findings = grids[0], shares = grids[1], typos = grids[2], bags = grids[3]
-        cdef float masked = MASKED, neither = NO_TYPO_LOGIT
+        cdef float[:, ::1] findings = grids[0], shares = grids[1], bags = grids[3]
+        cdef float[::1] joined = grids[2]
         cdef float* summary
         cdef Word word
         memory = self._allocate(&word, max_items)
@@ -163,7 +157,8 @@ cdef class Attention:
                 self._describe(
                     &word, &relative_features[n, 0, 0], &piece_features[n, 0, 0], &tags[n, 0, 0]
                 )
-                self._load_relatives(&word, table, &rows[n, 0])
+                for place in range(word.n_relatives):
+                    self.rows.load(relatives[n, place], self._vector(&word, place))
                 self._load_pieces(
                     &word, &pieces[n, 0], &own_shares[n, 0],
                     &own_rows[n, 0] if own_shares[n, 0] else NULL,
@@ -176,17 +171,14 @@ cdef class Attention:
                     self._weigh_up(&word, place, word.evidence + place * self.n_evidence)
                     # Meanwhile, the next word's vectors come from memory.
                     if place < n_places:
-                        self._expect_relative(&table[rows[after, place], 0], &tags[after, place, 0])
+                        self._expect_relative(relatives[after, place], &tags[after, place, 0])
                     elif pieces[after, place - n_places] >= 0:
                         self._expect_piece(pieces[after, place - n_places])
                 self._reconsider(&word, summary, &split_features[n, 0])
                 self._attend(&word, self.second_scores, summary)
                 self._mix(&word, summary, &findings[n, 0])
                 self._share_out(&word, &shares[n, 0], n_places)
-                self._score_typos(&word, &typos[n, 0])
-                for place in range(word.n_relatives, n_places):
-                    typos[n, place] = masked
-                typos[n, n_places], typos[n, n_places + 1] = self._score_joined(&word), neither
+                joined[n] = self._score_joined(&word)
         del memory
         return grids
 
@@ -210,9 +202,9 @@ cdef class Attention:
             start += <Py_ssize_t>sizes[number]
         return memory
 
-    cdef inline void _expect_relative(self, const float* row, const int64_t* tags) noexcept nogil:
+    cdef inline void _expect_relative(self, int64_t relative, const int64_t* tags) noexcept nogil:
         cdef int number
-        prefetch_all(row, self.width * sizeof(float))
+        self.rows.expect(relative)
         for number in range(TAGS_PER_RELATIVE):
             prefetch_all(&self.tags[tags[number], 0], self.state * sizeof(float))
 
@@ -236,16 +228,6 @@ cdef class Attention:
                 self.state,
             )
         relu(word.states, word.n_items * state)
-
-    cdef void _load_relatives(
-        self, Word* word, const float[:, ::1] table, const int64_t* rows
-    ) noexcept nogil:
-        cdef int item
-        for item in range(word.n_relatives):
-            centre(
-                self._vector(word, item), &table[rows[item], 0], &self.mean[0], 1 / self.scale,
-                self.width,
-            )
 
     cdef void _load_pieces(
         self, Word* word, const int64_t* pieces, const float* own_shares, const float* own_row
@@ -354,12 +336,6 @@ cdef class Attention:
                 shares + n_places, attention + word.n_relatives, weight,
                 word.n_items - word.n_relatives,
             )
-
-    cdef void _score_typos(self, Word* word, float* typos) noexcept nogil:
-        cdef int state = _padded(self.state)
-        self.typo_in.set(word.states, state, word.n_relatives, word.spare)
-        relu(word.spare, word.n_relatives * state)
-        self.typo_out.score(0, word.spare, word.n_relatives, typos)
 
     cdef float _score_joined(self, Word* word) noexcept nogil:
         cdef float score

@@ -58,8 +58,9 @@ cdef class Columns:
     cdef tuple written
     cdef bint is_cased
 
-    def __init__(self, lexicon):
-        self.ids, self.written, self.is_cased = lexicon.ids, held(lexicon.words), lexicon.is_cased
+    def __init__(self, vocabulary):
+        self.ids, self.written = vocabulary.ids, held(vocabulary.words)
+        self.is_cased = vocabulary.lexicon.is_cased
 
     def describe(self, queries, relatives):
         """The ``relative_features``, ``relative_tags`` and ``split_features`` of ``Features``."""

@@ -8,12 +8,38 @@ import numpy as np
 from ..._util.arrays import Ints, boundaries, expand, norms
 from ..._util.rows import group_sums
 from ...corpus.contexts import OFFSETS, Contexts
-from .spelling import N_CANDIDATES, SpellingEstimates, relu
+from .features import N_RELATIVES
+from .spelling import Reading, relu
 
 _BLOCK = 16
 _N_COMMON = 60
 _NEAR = 3
-_MOST_TRAINED = 32  # sentences
+_N_CANDIDATES = 4
+# The most sentences that the network is told of, though it reads them all. In training only common
+# words have more, so it would take a rare word for a common one.
+_COUNTED_SENTENCES = 8
+
+
+class Guess(NamedTuple):
+    """What the network is told of the spelling.
+
+    :param vectors: Centred. Shape ``(n_words, width)``.
+    :param expected: The cosine that each should have. Shape ``(n_words,)``.
+    :param candidates: The weightiest relatives, or -1. Shape ``(n_words, n_candidates)``.
+    :param shares: Their weights, in the same shape.
+    """
+
+    vectors: Any
+    expected: Any
+    candidates: Any
+    shares: Any
+
+    @classmethod
+    def of(cls, reading: Reading) -> Self:
+        best = np.argsort(-reading.weights[:, :N_RELATIVES], 1, kind="stable")[:, :_N_CANDIDATES]
+        cells = np.arange(len(best))[:, None], best
+        candidates = reading.relatives[cells], reading.weights[cells]
+        return cls(reading.vectors, reading.expected, *candidates)
 
 
 class Revision(NamedTuple):
@@ -37,7 +63,7 @@ class ContextBatch(NamedTuple):
     :param n_sentences: Shape ``(n_words,)``.
     """
 
-    spelt: SpellingEstimates
+    spelt: Guess
     tokens: Any
     slots: Any
     sentences: Any
@@ -45,7 +71,7 @@ class ContextBatch(NamedTuple):
     n_sentences: Any
 
     @classmethod
-    def of(cls, spelt: SpellingEstimates, contexts: Contexts) -> Self:
+    def of(cls, spelt: Guess, contexts: Contexts) -> Self:
         # The commonest words say something only when they stand close.
         least_id = np.where(np.abs(OFFSETS) <= _NEAR, 0, _N_COMMON)
         sentences, slots = np.nonzero(contexts.windows >= least_id)
@@ -97,7 +123,7 @@ class Ops(NamedTuple):
         return vectors / self.norms(vectors).clip(min=1e-12)
 
 
-def revise(ops: Ops, batch: ContextBatch, max_count: int = _MOST_TRAINED) -> Revision:
+def revise(ops: Ops, batch: ContextBatch, max_count: int = _COUNTED_SENTENCES) -> Revision:
     """Attend over the context words twice, and gate the result against the spelling's estimate.
 
     :param max_count: The most sentences that the network is told of.
@@ -123,8 +149,8 @@ def revise(ops: Ops, batch: ContextBatch, max_count: int = _MOST_TRAINED) -> Rev
 
     n_sentences = ops.floats(batch.n_sentences[:, None])
     count = n_sentences.clip(max=max_count)
-    sureness = 3 * spelt.expected[:, None], 3 * ops.norms(guess), 2 * spelt.corrected[:, None]
-    counts = xp.log1p(count.clip(max=_MOST_TRAINED)), 1 / (count + 1)
+    sureness = 3 * spelt.expected[:, None], 3 * ops.norms(guess)
+    counts = xp.log1p(count), 1 / (count + 1)
     word = linear("describe_guess", cat(*sureness, *counts, direction @ sketch))
     fit, rank = (
         along(direction[:, None]),
@@ -152,9 +178,7 @@ def revise(ops: Ops, batch: ContextBatch, max_count: int = _MOST_TRAINED) -> Rev
     keep, trust, amend = 2 * gates.T[:, :, None]
     revised = keep * guess + trust * linear("translate", direct) / 8
     revised = revised + amend * linear("correction", ops.dropout(hidden)) / (2 * scale)
-    # A misspelling's vector is right already: context may only choose among its sources.
-    estimate = revised + spelt.corrected[:, None] * (guess - revised)
-    estimate = estimate + _recall(ops, spelt, heads, cat(head_fit[:, :, 0], gates))
+    estimate = revised + _reweigh(ops, spelt, heads, cat(head_fit[:, :, 0], gates))
 
     sizes = cat(ops.norms(estimate), (estimate * direction).sum(1)[:, None])
     expected = ops.mlp("expect", ops.detach(cat(summary, 3 * sizes)))[:, 0]
@@ -163,13 +187,13 @@ def revise(ops: Ops, batch: ContextBatch, max_count: int = _MOST_TRAINED) -> Rev
     return Revision(*map(ops.floats, (estimate, expected, weights)))
 
 
-def _recall(ops: Ops, spelt: SpellingEstimates, heads: Any, about: Any) -> Any:
+def _reweigh(ops: Ops, spelt: Guess, heads: Any, about: Any) -> Any:
     """More of the relatives that suit the context, and less of those that do not."""
     candidates = ops.rows(spelt.candidates)
     directions, shares = ops.unit(candidates), spelt.shares[:, :, None]
     features = ops.cat(
         10 * directions @ heads.swapaxes(1, 2),
-        ops.xp.tile(about[:, None], (1, N_CANDIDATES, 1)),
+        ops.xp.tile(about[:, None], (1, _N_CANDIDATES, 1)),
         3 * shares,
         3 * directions @ spelt.vectors[:, :, None],
     )

@@ -8,19 +8,22 @@ import numpy as np
 
 from ..._util.arrays import Arrays, under_prefix, with_prefix
 from ...queries import Queries
+from ...retrieval.piece_search import PIECE_FEATURES
 from ...retrieval.pieces import PieceIndex, Pieces
 from ...retrieval.relatives import RelativeIndex
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from ...text.splitting import is_repetitive
 from .columns import Columns
-from .settings import FusionSettings
+
+N_RELATIVES, N_PIECES = 22, 14  # consulted for each word
+_SIZE = PIECE_FEATURES.index("size")
 
 
 class Features(NamedTuple):
     """Arrays, or tensors, whose first axis is the word. Empty places have the id -1.
 
-    :param relatives: Lexicon ids. Shape ``(n_words, n_relatives)``.
+    :param relatives: Vocabulary ids. Shape ``(n_words, n_relatives)``.
     :param relative_features: Shape ``(n_words, n_relatives, N_RELATIVE_FEATURES)``.
     :param relative_tags: Hashes of the letters in which the two words differ, such as an ending.
         Shape ``(n_words, n_relatives, 3)``.
@@ -40,37 +43,35 @@ class Features(NamedTuple):
     own_ids: Any
     split_features: Any
 
+    def has_ngrams(self) -> Any:
+        """Whether each word has any piece but its shape."""
+        return self.piece_features[:, :, _SIZE].any(1)
+
 
 @dataclass(frozen=True, eq=False)
 class FeatureIndex:
-    settings: FusionSettings
     relatives: RelativeIndex
     pieces: PieceIndex
 
     @classmethod
-    def build(cls, lexicon: Lexicon, settings: FusionSettings) -> Self:
-        members = np.array([_is_in_means(form, settings) for form in lexicon.forms])
-        return cls(
-            settings,
-            RelativeIndex.build(lexicon, thorough=settings.thorough),
-            PieceIndex.build(lexicon, settings.max_pieces, members),
-        )
+    def build(cls, lexicon: Lexicon, max_pieces: int) -> Self:
+        members = ~np.fromiter(map(is_repetitive, lexicon.forms), bool)
+        return cls(RelativeIndex.build(lexicon), PieceIndex.build(lexicon, max_pieces, members))
 
     @cached_property
     def _columns(self) -> Columns:
-        return Columns(self.relatives.lexicon)
+        return Columns(self.relatives.vocabulary)
 
     def find_pieces(self, queries: Queries) -> Pieces:
         words, is_member = list(queries.words), np.zeros(len(queries), bool)
         for position in (queries.own_ids >= 0).nonzero()[0].tolist():
-            is_member[position] = _is_in_means(fold(words[position]), self.settings)
+            is_member[position] = not is_repetitive(fold(words[position]))
             # A known word is in the means under its own shape, whatever the query's case.
             words[position] = self.relatives.lexicon.words[queries.own_ids[position]]
-        return self.pieces.find(queries.spellings.words, words, is_member, self.settings.n_pieces)
+        return self.pieces.find(queries.spellings.words, words, is_member, N_PIECES)
 
     def features(self, queries: Queries) -> Features:
-        forms, count = queries.spellings.words, self.settings.n_relatives
-        relatives = self.relatives.find(forms, queries.own_ids, count)
+        relatives = self.relatives.find(queries.spellings.words, queries.own_ids, N_RELATIVES)
         described, tags, splits = self._columns.describe(queries, relatives)
         pieces = self.find_pieces(queries)
         return Features(
@@ -89,15 +90,6 @@ class FeatureIndex:
         return relatives | with_prefix("pieces", self.pieces.to_arrays())
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, settings: FusionSettings, lexicon: Lexicon) -> Self:
-        return cls(
-            settings,
-            RelativeIndex.from_arrays(
-                under_prefix("relatives", arrays), lexicon, thorough=settings.thorough
-            ),
-            PieceIndex.from_arrays(under_prefix("pieces", arrays), lexicon),
-        )
-
-
-def _is_in_means(form: str, settings: FusionSettings) -> bool:
-    return not (settings.thorough and is_repetitive(form))
+    def from_arrays(cls, arrays: Arrays, lexicon: Lexicon) -> Self:
+        relatives = RelativeIndex.from_arrays(under_prefix("relatives", arrays), lexicon)
+        return cls(relatives, PieceIndex.from_arrays(under_prefix("pieces", arrays), lexicon))

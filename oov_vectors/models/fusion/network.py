@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, pad, relu
+from torch.nn.functional import embedding, relu
 
 from ...corpus.contexts import OFFSETS
 from ...layers.blocks import Dropout, QuantisedEmbedding, Rows
@@ -13,11 +13,13 @@ from .columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES, N_TAGS
 from .context import ContextBatch, Ops, Revision, revise
 from .features import Features
 from .settings import FusionSettings
-from .spelling import MASKED, NO_TYPO_LOGIT, Reading
+from .spelling import Reading
 
 STATE_WIDTH, N_HEADS = 32, 3  # of the state that describes an item, and of attention over them
 _SKETCH_WIDTH, _CONTEXT_SKETCH_WIDTH = 3, 8
 _CONFIDENCE_WIDTH = 8
+_MASKED = -1e4
+_MOST_SENTENCES = 32  # in a training example
 
 
 class SpellingNetwork(nn.Module):
@@ -42,7 +44,6 @@ class SpellingNetwork(nn.Module):
         self.reconsider = nn.Linear(state, state)
         self.weigh_agreement = nn.Linear(2 * heads + _SKETCH_WIDTH + 1, state)
         self.second_scores = nn.Linear(state, heads)
-        self.typo_scores = mlp(state, state, 1)
         self.describe_split = nn.Linear(N_SPLIT_FEATURES, state)
         self.joined_score = mlp(2 * state, state, 1)
         self.gate = mlp(summary, 2 * state, 3 * heads)
@@ -58,7 +59,7 @@ class SpellingNetwork(nn.Module):
         vectors = self._vectors(features)
         lengths = _norms(vectors) + 1e-3
         present = (torch.cat([features.relatives, features.pieces], 1) >= 0)[:, None]
-        absent = MASKED * (~present).float()
+        absent = _MASKED * (~present).float()
 
         def attend(scores: Tensor, states: Tensor) -> tuple[Tensor, Tensor, Tensor]:
             """Attention, each head's mean vector, and a summary of what the heads looked at."""
@@ -94,11 +95,9 @@ class SpellingNetwork(nn.Module):
         signs = torch.cat([summary, 3 * _norms(estimate), 3 * _norms(mix)], 1).detach()
         expected = self.expect(torch.cat([signs, self.expect_from_hidden(hidden.detach())], 1))
         shares = (gates[:, :1] @ attention)[:, 0] / gates[:, 0].sum(1)[:, None]
-        typos = 3 * self.typo_scores(states[:, :n_relatives])[:, :, 0]
-        joined = 3 * self.joined_score(torch.cat([word, split], 1))
-        typos = torch.cat([typos.masked_fill(features.relatives < 0, MASKED), joined], 1)
-        typos = pad(typos, (0, 1), value=NO_TYPO_LOGIT)
-        return Reading(*(part.float() for part in (estimate, expected[:, 0], shares, typos)))
+        joined = self.joined_score(torch.cat([word, split], 1))[:, 0] * 3
+        estimate, expected, shares = (part.float() for part in (estimate, expected[:, 0], shares))
+        return Reading(estimate, expected, shares, joined.float(), features.relatives)
 
     def _vectors(self, features: Features) -> Tensor:
         """Relatives' rows, then pieces' means without the word itself; anything for empty places.
@@ -141,7 +140,7 @@ class ContextNetwork(nn.Module):
         nn.init.normal_(self.slots.weight, std=0.2)
         self.sketch = nn.Parameter(torch.randn(_CONTEXT_SKETCH_WIDTH, width))
         self.describe = nn.Linear(_CONTEXT_SKETCH_WIDTH + 5, state)
-        self.describe_guess = nn.Linear(_CONTEXT_SKETCH_WIDTH + 5, state)
+        self.describe_guess = nn.Linear(_CONTEXT_SKETCH_WIDTH + 4, state)
         self.first_scores = nn.Linear(state, heads)
         self.reconsider = nn.Linear(state + 2 * heads, state)
         self.second_scores = nn.Linear(state, heads)
@@ -171,4 +170,4 @@ class ContextNetwork(nn.Module):
             dropout=self.dropout,
             detach=Tensor.detach,
         )
-        return revise(ops, batch)
+        return revise(ops, batch, _MOST_SENTENCES)

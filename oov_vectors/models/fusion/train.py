@@ -1,4 +1,4 @@
-"""How fusion learns: from known words with their own rows hidden, and from made-up typos."""
+"""How fusion learns: from known words with their own rows hidden, and from run-on words."""
 
 import logging
 from dataclasses import replace
@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ..._util.arrays import Floats, Ints, unit
+from ..._util.arrays import Floats, Ints, joined, taken, unit
 from ...corpus.sampling import ContextSample
 from ...layers.running import weights_of
 from ...queries import HeldOut, Queries
@@ -18,13 +18,13 @@ from ...text.characters import is_alphabetic
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage, epochs_for
-from .context import ContextBatch, Revision
+from .context import ContextBatch, Guess, Revision
 from .examples import Examples
 from .features import FeatureIndex, Features
 from .model import Fusion
 from .network import ContextNetwork, SpellingNetwork
 from .settings import FusionSettings
-from .spelling import Reading, SpellingEstimates, Weights
+from .spelling import Reading, Weights
 
 logger = logging.getLogger(__name__)
 
@@ -34,40 +34,37 @@ _FALLBACK_WORDS = 4000
 _SPELLING_BUDGET = 400_000
 _CONTEXT_BUDGET = 300_000
 _MAX_CONTEXT_WORDS = 200_000
-_TOPIC_SHARE = 0.4  # of the fixed weight, once a network reads the topic too
-_TYPO_SHARE, _JOINED_SHARE = 0.2, 0.03
+_RUN_SHARE = 0.03
 _SENTENCE_COUNTS = (1, 1, 1, 1, 2, 2, 3, 4, 6, 8, 12, 32)
 
 
 class _Truth(NamedTuple):
-    """Each word's vector, the right column of ``Reading.typos``, and the vector's weight."""
+    """A made-up word teaches only that it is run together, so its vector does not count."""
 
     vectors: Any
-    columns: Any
-    weights: Any
+    is_run_together: Any
 
 
 def fit(data: TrainingData, settings: FusionSettings, trainer: Trainer) -> Fusion:
     with trainer.progress.stage("Indexing spellings"):
-        index = FeatureIndex.build(data.lexicon, settings)
-    model = _learn_spelling(index, data, trainer)
+        index = FeatureIndex.build(data.lexicon, settings.max_pieces)
+    model = _learn_spelling(index, settings, data, trainer)
     if settings.adapt and data.validation.without_contexts().score(model.estimate) > _SUBWORD_TABLE:
-        # Such a table would give a typo a good row by itself, and hardly encodes frequency.
-        odds = min(settings.typo_odds, 1.0)
-        model.settings = replace(settings, typo_odds=odds, frequency_damping=0.0, bag_weight=0.0)
+        # Such a table hardly encodes frequency, and its rows are sums of n-grams already.
+        model.settings = replace(settings, frequency_damping=0.0, bag_weight=0.0)
     model.fallbacks = _fallbacks(model)
     return model if data.sample is None else _with_context(model, data.sample, data, trainer)
 
 
 def refit(model: Fusion, lexicon: Lexicon) -> Fusion:
-    return replace(model, index=FeatureIndex.build(lexicon, model.settings))
+    return replace(model, index=FeatureIndex.build(lexicon, model.settings.max_pieces))
 
 
-def _learn_spelling(index: FeatureIndex, data: TrainingData, trainer: Trainer) -> Fusion:
-    lexicon, settings, alone = data.lexicon, index.settings, data.validation.without_contexts()
-    examples = Examples(
-        lexicon, np.arange(len(lexicon)), typo_share=_TYPO_SHARE, joined_share=_JOINED_SHARE
-    )
+def _learn_spelling(
+    index: FeatureIndex, settings: FusionSettings, data: TrainingData, trainer: Trainer
+) -> Fusion:
+    lexicon, alone = data.lexicon, data.validation.without_contexts()
+    examples = Examples(lexicon, np.arange(len(lexicon)), _RUN_SHARE)
     with trainer.initialising("spelling"):
         network = SpellingNetwork(settings, lexicon, index.pieces.means)
 
@@ -76,12 +73,8 @@ def _learn_spelling(index: FeatureIndex, data: TrainingData, trainer: Trainer) -
         return Fusion(settings, index, Weights(weights_of(network)), no_fallbacks)
 
     def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Features, _Truth]:
-        queries, ids, is_typo, is_joined = examples.draw(numbers, rng)
-        features = index.features(queries)
-        is_source = (features.relatives == ids[:, None]) & is_typo[:, None]
-        columns = np.column_stack([is_source, is_joined, np.ones_like(is_joined)]).argmax(1)
-        weights = (queries.own_ids >= 0).astype(float)  # made-up words teach only what they are
-        return features, _Truth(lexicon.centred(ids), columns, weights)
+        queries, ids, is_run_together = examples.draw(numbers, rng)
+        return index.features(queries), _Truth(lexicon.centred(ids), is_run_together * 1.0)
 
     epochs = settings.epochs or epochs_for(len(examples), budget=_SPELLING_BUDGET, at_most=6)
     trainer.run(
@@ -105,7 +98,7 @@ def _fallbacks(model: Fusion) -> Floats:
     ids = np.array([word for word in sample if is_alphabetic(forms[word])] or sample)
     for recase in (str.lower, str.capitalize):
         queries = Queries.of([recase(forms[word]) for word in ids], ids)
-        spelt = _from_spelling(model, replace(queries, correct_typos=False))
+        spelt = _from_spelling(model, queries)
         directions.append(spelt.vectors[spelt.expected.argsort()[: len(ids) // 5 + 1]].mean(0))
     return unit(np.array(directions))
 
@@ -125,29 +118,23 @@ def _with_context(
 def _learn_context(
     plain: Fusion, sample: ContextSample, validation: HeldOut, trainer: Trainer
 ) -> Fusion:
-    lexicon = plain.lexicon
-    settings = replace(plain.settings, topic_weight=_TOPIC_SHARE * plain.settings.topic_weight)
+    lexicon, settings = plain.lexicon, plain.settings
     attested = np.sort(np.argsort(-sample.sizes, kind="stable")[:_MAX_CONTEXT_WORDS])
-    examples = Examples(lexicon, attested[sample.sizes[attested] > 1], typo_share=_TYPO_SHARE)
+    examples = Examples(lexicon, attested[sample.sizes[attested] > 1])
     with trainer.progress.stage("Reading the corpus's words"):
         # The spelling network is fixed by now, so each example's guess is made only once.
         rng = np.random.default_rng(trainer.seed)
-        queries, ids, is_typo, _ = examples.draw(np.arange(len(examples)), rng)
-        # With capitals these would be taken for names, and teach that a name is its look-alike.
-        words = [w.lower() if typo else w for w, typo in zip(queries.words, is_typo, strict=True)]
-        mixing = replace(plain, settings=replace(plain.settings, early_speller=True))
-        spelt = _from_spelling(mixing, replace(queries, words=words))
+        queries, ids, _ = examples.draw(np.arange(len(examples)), rng)
+        spelt = _from_spelling(plain, queries)
     with trainer.initialising("context"):
         network = ContextNetwork(settings, lexicon)
 
     def model() -> Fusion:
-        return replace(plain, settings=settings, context=Weights(weights_of(network)))
+        return replace(plain, context=Weights(weights_of(network)))
 
     def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[ContextBatch, Floats]:
         contexts = sample.draw(ids[numbers], rng.choice(_SENTENCE_COUNTS, len(numbers)), rng)
-        return ContextBatch.of(
-            SpellingEstimates(*(column[numbers] for column in spelt)), contexts
-        ), lexicon.centred(ids[numbers])
+        return ContextBatch.of(taken(spelt, numbers), contexts), lexicon.centred(ids[numbers])
 
     epochs = settings.context_epochs or epochs_for(len(ids), budget=_CONTEXT_BUDGET, at_most=10)
     trainer.run(
@@ -164,9 +151,8 @@ def _learn_context(
     return model()
 
 
-def _from_spelling(model: Fusion, queries: Queries) -> SpellingEstimates:
-    parts = (model.analyse(batch).spelt for batch in queries.batches())
-    return SpellingEstimates(*map(np.concatenate, zip(*parts, strict=True)))
+def _from_spelling(model: Fusion, queries: Queries) -> Guess:
+    return joined(Guess.of(model.read(batch)) for batch in queries.batches())
 
 
 def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
@@ -179,8 +165,9 @@ def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
 
 
 def _spelling_loss(reading: Reading, truth: _Truth) -> Tensor:
-    loss: Tensor = (_errors(reading, truth.vectors) * truth.weights).mean()
-    return loss + 0.1 * cross_entropy(reading.typos, truth.columns)
+    loss: Tensor = (_errors(reading, truth.vectors) * (1 - truth.is_run_together)).mean()
+    of_runs = binary_cross_entropy_with_logits(reading.run_together, truth.is_run_together)
+    return loss + 0.1 * of_runs
 
 
 def _errors(reading: Reading | Revision, targets: Tensor) -> Tensor:

@@ -204,7 +204,7 @@ class PieceGraph:
         wordpieces = Wordpieces(pieces, split_whole_words=bool(arrays["split_whole_words"][0]))
         saved = {name: arrays[name] for name in _SAVED}
         indexed = under_prefix("relatives", arrays)
-        relatives = RelativeIndex.from_arrays(indexed, lexicon, thorough=True) if indexed else None
+        relatives = RelativeIndex.from_arrays(indexed, lexicon) if indexed else None
         return cls(lexicon, wordpieces, **saved, relatives=relatives, trained=arrays.get("trained"))
 
 

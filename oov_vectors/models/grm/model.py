@@ -15,8 +15,8 @@ from ...settings import Settings
 from ...tables.lexicon import Lexicon
 from ...text.forms import fold
 from ..protocol import Model
-from .graph import PieceGraph
-from .network import GrmNetwork
+from .graph import Graphs, PieceGraph
+from .network import GrmNetwork, Output
 from .settings import GrmSettings
 
 
@@ -39,14 +39,16 @@ class Grm(Model[GrmSettings]):
 
     def estimate(self, queries: Queries) -> Estimates:
         graphs = self.graph.draw(queries, self.settings.n_related, None)
-        vectors = (infer(self.network, graphs).vectors - self.offset) * self.scale
+        output = infer(self.network, graphs)
         n_pieces = np.bincount(graphs.piece_targets, minlength=len(queries))
         signals = np.stack([1 / (n_pieces + 1), queries.spellings.lengths / (n_pieces + 1)], 1)
-        return Estimates.literal(vectors, signals, n_pieces > 0)
+        evidence = [self._evidence(graphs, output)] if queries.explain else None
+        vectors = (output.vectors - self.offset) * self.scale
+        return Estimates(vectors, signals, n_pieces > 0, None, evidence)
 
-    def explain(self, query: Queries) -> Evidence:
+    def _evidence(self, graphs: Graphs, output: Output) -> Evidence:
         """A piece has its weight in the readout; a word, its pieces' attention to it."""
-        pieces, words = self._weigh(query), defaultdict[str, float](float)
+        pieces, words = self._weigh(graphs, output), defaultdict[str, float](float)
         for piece, linked in pieces:
             for word, attention in linked:
                 words[word] += attention * piece.weight
@@ -57,17 +59,17 @@ class Grm(Model[GrmSettings]):
 
     def word_graph(self, word: str) -> dict[str, Any]:
         own_id = self.graph.lexicon.ids.get(fold(word), -1)
+        query = Queries.of([word], np.array([own_id]))
+        graphs = self.graph.draw(query, self.settings.n_related, None)
         pieces = [
             piece._asdict() | {"words": [linked._asdict() for linked in words]}
-            for piece, words in self._weigh(Queries.of([word], np.array([own_id])))
+            for piece, words in self._weigh(graphs, infer(self.network, graphs))
         ]
         return {"word": word, "pieces": pieces}
 
-    def _weigh(self, query: Queries) -> list[tuple[Weighted, list[Weighted]]]:
+    def _weigh(self, graphs: Graphs, output: Output) -> list[tuple[Weighted, list[Weighted]]]:
         """Each piece's share in the answer, and each of its words' share in that."""
-        graphs = self.graph.draw(query, self.settings.n_related, None)
-        output, n_inner = infer(self.network, graphs), 1 + len(graphs.pieces)
-        sources, destinations = graphs.edges
+        n_inner, (sources, destinations) = 1 + len(graphs.pieces), graphs.edges
         if len(output.shares):  # a piece stands for itself, and for its part of each of its words
             own = np.r_[0, output.shares]
             is_link = (sources >= n_inner) & (destinations < n_inner)

@@ -14,7 +14,6 @@ from ...tables.lexicon import Lexicon
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage, epochs_for, fitting_scale
-from ..protocol import estimate_all
 from .graph import Graphs, PieceGraph
 from .model import Grm
 from .network import GrmNetwork, Output, nt_xent
@@ -99,7 +98,7 @@ def _aligned(model: Grm, rng: np.random.Generator) -> Grm:
     """With the scale and the offset that suit a sample of the training words."""
     lexicon = model.graph.lexicon
     ids = rng.permutation(len(lexicon))[:_ALIGNMENT_WORDS]
-    outputs = estimate_all(model, _known(lexicon, ids)).vectors
+    outputs = model.estimate_all(_known(lexicon, ids)).vectors
     offset = outputs.mean(0)
     return replace(
         model, offset=offset, scale=fitting_scale(outputs - offset, lexicon.centred(ids))

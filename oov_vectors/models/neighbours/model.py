@@ -1,30 +1,28 @@
 """The training-free model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Bools, Floats, Ints
+from ..._util.arrays import Arrays, Floats, Ints
 from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
 from ...retrieval.likeness import compare
 from ...retrieval.relative_search import SOURCES
 from ...retrieval.relatives import RelativeIndex, Relatives
-from ...settings import Settings, fixed
+from ...settings import Settings, setting
 from ...tables.lexicon import Lexicon
+from ...vocabulary import Vocabulary
 from ..protocol import Model
-from ..rules.composition import compose, described
-from ..rules.phrases import Phrase, find_phrases
-from ..rules.sentences import lean_on_sentences
-from ..rules.settings import Priors, SpellingSettings, name_priors
+from ..sentences import lean_on_sentences
+
+_N_RELATIVES = 32
 
 
 @dataclass(frozen=True, kw_only=True)
-class NeighboursSettings(SpellingSettings):
-    """:param n_relatives: How many known words are mixed."""
-
-    n_relatives: int = fixed(32)
+class NeighboursSettings(Settings):
+    min_length: float = setting(1.25)
 
 
 @dataclass(eq=False)
@@ -40,85 +38,54 @@ class Neighbours(Model[NeighboursSettings]):
 
     @classmethod
     def build(cls, lexicon: Lexicon, settings: NeighboursSettings) -> Self:
-        return cls(settings, RelativeIndex.build(lexicon, thorough=settings.thorough))
+        return cls(settings, RelativeIndex.build(lexicon))
 
     def estimate(self, queries: Queries) -> Estimates:
-        whole, lexicon = self._estimate_whole(queries), self.index.lexicon
-        return compose(whole, self._phrases(queries), queries, lexicon, self._estimate_whole)
+        (ids, weights), lexicon = self._weigh(queries), self.index.lexicon
+        vectors: Floats = (weights[:, None] @ self.index.vocabulary.centred_rows[ids])[:, 0]
+        vectors, sentences = lean_on_sentences(vectors, queries.contexts, lexicon)
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        least = self.settings.min_length * lexicon.typical_length
+        vectors *= np.maximum(least / (lengths + 1e-6), 1)
+        signals = np.stack([weights.max(1), weights.sum(1), np.sqrt((weights**2).sum(1))], 1)
+        if self.settings.min_length:  # the vector's own length no longer tells how sure it is
+            signals = np.hstack([signals, lengths, np.sqrt(lengths)])
+        informed, evidence = weights.any(1) | (queries.contexts.counts > 0), None
+        if queries.explain:
+            pairs = zip(ids[0], weights[0], strict=True)
+            words = [Weighted(self.index.vocabulary.words[n], share) for n, share in pairs if share]
+            evidence = [Evidence(words, (), sentences.tolist())]
+        return Estimates(vectors, signals, informed, None, evidence)
 
-    def explain(self, query: Queries) -> Evidence:
-        ids, weights, is_typo = self._weigh(query)
-        lexicon = self.index.lexicon
-        _, sentences = lean_on_sentences(self._mix(ids, weights), query.contexts, lexicon)
-        pairs = zip(ids[0], weights[0], strict=True)
-        words = [Weighted(lexicon.words[word], weight) for word, weight in pairs if weight]
-        meant = [lexicon.words[word] for word in ids[is_typo & (weights > 0.5)]]
-        evidence = Evidence(words, (), sentences.tolist(), meant[0] if meant else None)
-        return described(evidence, self._phrases(query).get(0), lexicon)
-
-    def mixes_typos(self) -> bool:
-        return True
-
-    def typo_priors(self) -> Priors:
-        return Priors(name_odds=self.settings.name_odds)
+    def over(self, vocabulary: Vocabulary) -> Self:
+        return replace(self, index=self.index.over(vocabulary))
 
     def relative_index(self) -> RelativeIndex:
         return self.index
 
-    def _phrases(self, queries: Queries) -> dict[int, Phrase]:
-        return find_phrases(queries, self.index.lexicon) if self.settings.split_words else {}
-
-    def _estimate_whole(self, queries: Queries) -> Estimates:
-        ids, weights, is_typo = self._weigh(queries)
-        vectors = self._mix(ids, weights)
-        vectors, _ = lean_on_sentences(vectors, queries.contexts, self.index.lexicon)
-        least = self.settings.min_length * self.index.lexicon.typical_length
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        vectors *= np.maximum(
-            least * (1 - (weights * is_typo).sum(1, keepdims=True)) / (lengths + 1e-6), 1
-        )
-        signals = np.stack([weights.max(1), weights.sum(1), np.sqrt((weights**2).sum(1))], 1)
-        if self.settings.min_length:  # the vector's own length no longer tells how sure it is
-            signals = np.hstack([signals, lengths, np.sqrt(lengths)])
-        informed = weights.any(1) | (queries.contexts.counts > 0)
-        corrections = weights * is_typo * self.settings.trust_corrections
-        literal = Estimates.literal(vectors, signals, informed)
-        return literal._replace(reread=corrections.sum(1), certainty=corrections.max(1))
-
-    def _weigh(self, queries: Queries) -> tuple[Ints, Floats, Bools]:
-        """Relatives' ids and weights, and which are corrections: ``(n_words, n_relatives)``."""
-        forms, lexicon = queries.spellings.words, self.index.lexicon
-        relatives = self.index.find(forms, queries.own_ids, self.settings.n_relatives)
+    def _weigh(self, queries: Queries) -> tuple[Ints, Floats]:
+        """Relatives' ids and weights. Shape ``(n_words, n_relatives)``."""
+        forms, known = queries.spellings.words, self.index.vocabulary.forms
+        relatives = self.index.find(forms, queries.own_ids, _N_RELATIVES)
         owners, _ = cells = np.nonzero(relatives.ids >= 0)
         found = Relatives._make(np.asarray(grid)[cells] for grid in relatives)
         like = compare(
             map(forms.__getitem__, owners.tolist()),
-            map(lexicon.forms.__getitem__, found.ids.tolist()),
+            map(known.__getitem__, found.ids.tolist()),
         )
         dice = 2 * like.common / (like.query_length + like.relative_length)
         part = found.standings[:, SOURCES.index("part")] * like.relative_length
         shared = (2.2 * like.prefix + 1.7 * like.suffix + part) / like.query_length
         # An unseen word is rare, and most like other rare words.
         scores = 6 * dice + shared + 0.5 * found.overlaps + 0.22 * np.log(found.ids + 100) - 9.6
-        # But a longish word one edit from a common one is more often a typo than a new word.
-        commonness = np.log(min(60_000, len(lexicon) / 2) / (found.ids + 100))
-        typo = (like.edits == 1) * (commonness > 0) * np.clip(like.query_length - 4, 0, 3) / 3
-        odds = name_priors(queries.words, self.settings.name_odds)[owners] * queries.correct_typos
-        bonus = np.maximum(typo * (2 + commonness) + np.log(odds + 1e-30), 0)
-        scores += bonus
-
-        ids = np.maximum(relatives.ids, 0)
-        weights, is_typo = np.zeros(ids.shape, np.float32), np.zeros(ids.shape, bool)
-        weights[cells], is_typo[cells] = np.exp(scores), bonus > 0
+        weights = np.zeros(relatives.ids.shape, np.float32)
+        weights[cells] = np.exp(scores)
         # The 1 keeps the vector short when no relative is a good one.
-        return ids, weights / (weights.sum(1, keepdims=True) + 1), is_typo
-
-    def _mix(self, ids: Ints, weights: Floats) -> Floats:
-        return np.asarray((weights[:, None] @ self.index.lexicon.centred(ids))[:, 0])
+        return relatives.ids, weights / (weights.sum(1, keepdims=True) + 1)
 
     def to_arrays(self) -> Arrays:
         return self.index.to_arrays()
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, settings: NeighboursSettings, lexicon: Lexicon) -> Self:
-        return cls(settings, RelativeIndex.from_arrays(arrays, lexicon, thorough=settings.thorough))
+        return cls(settings, RelativeIndex.from_arrays(arrays, lexicon))

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, boundaries
+from ..._util.arrays import Arrays, Ints, boundaries
 from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
 from ...retrieval.ngrams import NgramVocabulary
@@ -40,10 +40,10 @@ class Ngram(Model[NgramSettings]):
         vectors = np.empty((len(queries), codes.shape[1]), np.float32)
         for word, (start, stop) in enumerate(pairwise(boundaries(bags.sizes).tolist())):
             vectors[word] = scales[start:stop] @ codes[bags.ngrams[start:stop]].astype(np.float32)
-        return Estimates.literal(vectors, bags.coverage(queries.spellings), bags.sizes > 0)
+        evidence = [self._evidence(queries, bags.ngrams)] if queries.explain else None
+        return Estimates(vectors, bags.coverage(queries.spellings), bags.sizes > 0, None, evidence)
 
-    def explain(self, query: Queries) -> Evidence:
-        ngrams = self.vocabulary.bags(query.spellings).ngrams
+    def _evidence(self, query: Queries, ngrams: Ints) -> Evidence:
         texts = self.vocabulary.texts(query.spellings)
         lengths = np.linalg.norm(self.vectors[ngrams], axis=1)
         shares = (lengths / max(lengths.sum(), 1e-12)).tolist()

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, under_prefix, unit, with_prefix
+from ..._util.arrays import Arrays, Floats, under_prefix, unit, with_prefix
 from ...layers.running import infer, restored, weights_of
 from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
@@ -35,7 +35,7 @@ class SubAtt(Model[SubAttSettings]):
 
     def estimate(self, queries: Queries) -> Estimates:
         bags = self.vocabulary.bags(queries.spellings)
-        output = infer(self.network, self._inputs(bags, queries))
+        output = infer(self.network, inputs := self._inputs(bags, queries))
         signals = np.column_stack([bags.coverage(queries.spellings), output.gates])
         vectors = output.vectors
         if damping := self.settings.frequency_damping:
@@ -45,19 +45,16 @@ class SubAtt(Model[SubAttSettings]):
             lengths = np.linalg.norm(vectors, axis=1) / self.lexicon.width**0.5
             signals = np.column_stack([signals, lengths, np.sqrt(lengths)])
             vectors = unit(vectors)
-        return Estimates.literal(
-            vectors * self.scale, signals, bags.sizes + queries.contexts.counts > 0
-        )
+        gates = output.gates
+        evidence = [self._evidence(queries, bags, inputs, gates)] if queries.explain else None
+        informed = bags.sizes + queries.contexts.counts > 0
+        return Estimates(vectors * self.scale, signals, informed, None, evidence)
 
-    def explain(self, query: Queries) -> Evidence:
-        bags = self.vocabulary.bags(query.spellings)
-        inputs = self._inputs(bags, query)
+    def _evidence(self, query: Queries, bags: Bags, inputs: Inputs, gate: Floats) -> Evidence:
         shares = infer(self.network, inputs, self.network.shares)
         texts = map(self.vocabulary.texts(query.spellings).__getitem__, bags.ngrams.tolist())
-        return Evidence(
-            pieces=list(map(Weighted, texts, shares.ngrams.tolist())),
-            sentences=shares.sentences.tolist(),
-        )
+        pieces = list(map(Weighted, texts, (gate * shares.ngrams).tolist()))
+        return Evidence(pieces=pieces, sentences=((1 - gate) * shares.sentences).tolist())
 
     def _inputs(self, bags: Bags, queries: Queries) -> Inputs:
         settings = self.settings

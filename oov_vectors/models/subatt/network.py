@@ -173,15 +173,14 @@ class SubAttNetwork(nn.Module):
         return Output(vectors.float(), gates.float())
 
     def shares(self, inputs: Inputs) -> Shares:
-        """For a single word."""
-        gate = self(inputs).gates
+        """For a single word, within each branch."""
         of_ngrams = self.subword_encoder.attention_received(
             self.ngram_vectors(inputs.ngrams), inputs.ngrams_in_words
         )
         of_sentences = self.context_encoder.attention_received(
             self.encode_sentences(inputs), inputs.sentences_in_words
         )
-        return Shares(gate * of_ngrams, (1 - gate) * of_sentences)
+        return Shares(of_ngrams, of_sentences)
 
     def encode_sentences(self, inputs: Inputs) -> Tensor:
         """Shape ``(n_sentences, width)``."""

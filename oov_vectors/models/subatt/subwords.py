@@ -117,7 +117,7 @@ def by_cosine(
         bags = vocabulary.bags(queries.spellings)
         with torch.inference_mode():
             vectors = network(to_device(bagged(bags), network.vectors.weight.device)).cpu().numpy()
-        return Estimates.literal(vectors, np.empty((len(queries), 0)), bags.sizes > 0)
+        return Estimates(vectors, np.empty((len(queries), 0)), bags.sizes > 0)
 
     trainer.run(
         Stage(

@@ -13,7 +13,6 @@ from ...tables.lexicon import Lexicon
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage, epochs_for, fitting_scale
-from ..protocol import estimate_all
 from . import subwords
 from .model import SubAtt
 from .network import Inputs, SubAttNetwork
@@ -45,7 +44,7 @@ def fit(data: TrainingData, settings: SubAttSettings, trainer: Trainer) -> SubAt
     model = SubAtt(settings, data.lexicon, folds.vocabularies[0], network)
     trainer.run(_stage(model, data, targets, folds))
     words = _validation(data)
-    outputs = estimate_all(model, words.queries).vectors
+    outputs = model.estimate_all(words.queries).vectors
     return replace(model, scale=fitting_scale(outputs, words.targets))
 
 

@@ -1,1 +1,0 @@
-"""Fixed rules for how a spelling and its sentences are read."""

@@ -1,0 +1,106 @@
+"""The way from each earlier format to today's. What was stored stays; what is lacking is built."""
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from .._util.arrays import Arrays, packed, under_prefix, unpacked, with_prefix
+from .._util.limits import MAX_CONTEXTS_PER_WORD
+from ..memory.state import Memory
+from ..models import restored_model
+from ..models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES
+from ..prediction.calibrating import with_phrases_measured
+from ..prediction.calibration import UNMEASURED_PHRASES, Calibration
+from ..prediction.predictor import Predictor
+from ..settings import Settings
+from ..tables.lexicon import Lexicon
+from ..vocabulary import Vocabulary
+
+FORMAT = 4
+
+_BEFORE_THE_SETTING: dict[str, dict[str, Any]] = {
+    "fusion": {"min_length": 0.0, "bag_weight": 0.0},
+    "neighbours": {"min_length": 0.0},
+    "grm": {"piece_vectors": "means", "piece_width": 0, "by_likeness": False, "state_width": 0},
+    "subatt": {
+        "weigh_tokens": False,
+        "joint_width": 0,
+        "even_length": False,
+        "frequency_damping": 0.0,
+        "favour_few_contexts": False,
+        "counted_sentences": MAX_CONTEXTS_PER_WORD,
+    },
+}
+"""By model, what a network and its calibration were fitted with before there was a choice."""
+_TYPO_LAYERS = re.compile(r"\.(typo|slip)_scores\.")
+_NEVER = -100.0  # as a logit
+_TYPO_INPUT = 2  # of the context network: how far the guess was a correction's row
+_N_CALIBRATED = 5  # fusion's features, without the two on corrections
+
+
+def format_of(config: dict[str, Any]) -> int:
+    return int(config.get("format", 1))  # the first pickles did not say
+
+
+def upgrade(
+    config: dict[str, Any], arrays: Arrays, lexicon: Lexicon
+) -> tuple[dict[str, Any], Arrays]:
+    if format_of(config) == FORMAT:
+        return config, arrays
+    name, arrays = config["model"], arrays | {"calibration.phrases": UNMEASURED_PHRASES}
+    defaults = asdict(Settings(split_words=name in ("fusion", "neighbours")))
+    settings = defaults | _BEFORE_THE_SETTING.get(name, {}) | config["settings"]
+    # Formats 1 and 2 named words of the corpus there, however rare.
+    report = {k: v for k, v in config.get("report", {}).items() if k != "unknown_words"}
+    if name == "fusion":
+        arrays = _without_typo_layers(_with_joins(arrays) if format_of(config) == 1 else arrays)
+    if saved := under_prefix("memory", arrays):
+        arrays = {name: array for name, array in arrays.items() if not name.startswith("memory.")}
+        arrays |= with_prefix("memory", _indexed(saved, lexicon).to_arrays())
+    model = restored_model(name, settings, under_prefix("model", arrays), lexicon)
+    calibration = Calibration.from_arrays(under_prefix("calibration", arrays))
+    predictor = Predictor(Vocabulary.of(lexicon), model, calibration, config["lang"])
+    arrays["calibration.phrases"] = with_phrases_measured(predictor).calibration.phrases
+    return config | {"settings": settings, "report": report}, arrays
+
+
+def _with_joins(arrays: Arrays) -> Arrays:
+    """Format 1's network gets weights of zero for what it never learnt to read."""
+    describe = arrays["model.spelling.describe_relative.weight"]
+    state, n_features = describe.shape
+    n_lacking, width = N_RELATIVE_FEATURES - n_features, len(arrays["lexicon.mean"])
+    added = {
+        "describe_relative.weight": np.pad(describe, ((0, 0), (0, n_lacking))),
+        "describe_split.weight": np.zeros((state, N_SPLIT_FEATURES)),
+        "describe_split.bias": np.zeros(state),
+        "joined_score.0.weight": np.zeros((state, 2 * state)),
+        "joined_score.0.bias": np.zeros(state),
+        "joined_score.2.weight": np.zeros((1, state)),
+        "joined_score.2.bias": np.array([_NEVER]),
+    }
+    added = with_prefix("spelling", added) | {"fallbacks": np.zeros((2, width))}
+    return arrays | with_prefix("model", {k: a.astype(np.float32) for k, a in added.items()})
+
+
+def _without_typo_layers(arrays: Arrays) -> Arrays:
+    """``fusion`` once weighed typos itself."""
+    arrays = {k: a for k, a in arrays.items() if not _TYPO_LAYERS.search(k)}
+    # Its logit for words run together stood against a constant one for no typo.
+    bias = "model.spelling.joined_score.2.bias"
+    arrays[bias] = arrays[bias] - 1
+    if (layer := "model.context.describe_guess.weight") in arrays:
+        arrays[layer] = np.delete(arrays[layer], _TYPO_INPUT, 1)
+    for curve in ("calibration.alone.weights", "calibration.in_context.weights"):
+        arrays[curve] = arrays[curve][:_N_CALIBRATED]
+    return arrays
+
+
+def _indexed(saved: Arrays, lexicon: Lexicon) -> Memory:
+    """Format 3 stored each term's correction, and had no index of terms."""
+    terms = unpacked(under_prefix("terms", saved))
+    del terms["corrections"], terms["typo_probabilities"]
+    saved = {name: array for name, array in saved.items() if not name.startswith("terms.")}
+    memory = Memory.from_arrays(saved | with_prefix("terms", packed(terms)), lexicon.width)
+    return memory.counting(memory.usage, lexicon)

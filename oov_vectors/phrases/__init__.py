@@ -1,0 +1,1 @@
+"""Spellings that stand for several words, and terms that stand in several tokens."""

@@ -1,0 +1,1 @@
+"""The one pass from words to vectors, and what reads its record."""

@@ -1,0 +1,57 @@
+"""Measuring a model's confidence on words whose true vectors are known."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._util.arrays import Floats, cosines
+from ..models.protocol import Model
+from ..queries import HeldOut
+from ..tables.lexicon import Lexicon
+from ..text.characters import is_alphabetic
+from ..vocabulary import Vocabulary
+from .calibration import UNMEASURED_PHRASES, Calibration, Curve
+from .predictor import Predictor
+
+_MIN_WORDS = 30
+_JOINT = re.compile("[-_]")
+_SAMPLED_KEYS, _MAX_COMPOUNDS = 20_000, 400
+_AS_WORDS = np.array([1, 0])
+
+
+def calibrated(model: Model[Any], lexicon: Lexicon, words: HeldOut, lang: str) -> Predictor:
+    """:param lexicon: The model's."""
+
+    def curve(some: HeldOut) -> Curve:
+        estimates = model.estimate_all(some.queries)
+        return Curve.fit(some.queries, estimates, cosines(estimates.vectors, some.targets))
+
+    alone = in_context = curve(words.without_contexts())
+    if model.reads_context and len(with_sentences := words.with_mixed_contexts()) >= _MIN_WORDS:
+        in_context = curve(with_sentences)
+    calibration = Calibration(alone, in_context, UNMEASURED_PHRASES)
+    return with_phrases_measured(Predictor(Vocabulary.of(lexicon), model, calibration, lang))
+
+
+def with_phrases_measured(predictor: Predictor) -> Predictor:
+    """A table holds the truth about some phrases, as keys such as *high-pressure*."""
+    lexicon = predictor.vocabulary.lexicon
+    compounds = [
+        key
+        for key in range(0, len(lexicon), len(lexicon) // _SAMPLED_KEYS + 1)
+        if len(parts := _JOINT.split(lexicon.forms[key])) > 1
+        and all(is_alphabetic(part) and part in lexicon.ids for part in parts)
+    ]
+    if len(compounds) < _MIN_WORDS:
+        return predictor
+    keys = np.array(compounds[:: len(compounds) // _MAX_COMPOUNDS + 1])
+    phrases = [_JOINT.sub(" ", lexicon.forms[key]) for key in keys.tolist()]
+    found = _with_line(predictor, _AS_WORDS).run(phrases, hidden=keys, correct_typos=False)
+    real = cosines(found.vectors - lexicon.mean, lexicon.centred(keys))
+    return _with_line(predictor, np.linalg.lstsq(np.vander(found.confidences, 2), real, None)[0])
+
+
+def _with_line(predictor: Predictor, line: Floats) -> Predictor:
+    return replace(predictor, calibration=replace(predictor.calibration, phrases=line))

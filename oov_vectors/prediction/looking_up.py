@@ -1,0 +1,77 @@
+"""The first step of the pass: the words that have a vector already."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .._util.arrays import Floats, Ints
+from ..corpus.contexts import Given
+from ..models.sentences import topics
+from ..phrases.finding import Phrase
+from ..queries import Evidence
+from ..results import Source
+from ..spelling.guesses import same_word_probabilities
+from ..tables.variants import Match, Variants
+from ..vocabulary import Vocabulary
+
+
+@dataclass(eq=False)
+class Record:
+    """What the pass has found for some words. The mappings are by position.
+
+    :param vectors: In the table's space. Shape ``(n_words, width)``.
+    :param confidences: Shape ``(n_words,)``, like the next three.
+    :param term_ids: In the vocabulary, or -1.
+    :param meant: The id of the word that each new word or term misspells, or -1.
+    :param probabilities: Of its likeliest correction.
+    :param unsettled: The positions of the words that take no row of the table.
+    """
+
+    words: list[str]
+    contexts: Given
+    vectors: Floats
+    confidences: Floats
+    sources: list[Source]
+    term_ids: Ints
+    meant: Ints
+    probabilities: Floats
+    unsettled: Ints
+    variants: dict[int, Match]
+    phrases: dict[int, Phrase] = field(default_factory=dict)
+    evidence: dict[int, Evidence] = field(default_factory=dict)
+
+
+def look_up(
+    words: list[str], contexts: Given, vocabulary: Vocabulary, variants: Variants | None
+) -> Record:
+    """A key, then a term, then a variant of a key.
+
+    :param variants: None hides the table, so that only terms are found.
+    """
+    table, size = vocabulary.lexicon.table, len(words)
+    rows = table.vectors  # the one check that their file is still as it was
+    keys = table.index.positions(words) if variants else np.full(size, -1)
+    vectors = np.asarray(rows[table.key_rows[keys]], np.float32)
+    others = ((keys < 0) | ~np.isfinite(np.einsum("ij->i", vectors))).nonzero()[0].tolist()
+    confidences, sources = np.ones(size, np.float32), [Source.KNOWN] * size
+    term_ids, matches = np.full(size, -1), {}
+    for n in others:
+        sources[n] = Source.IMPUTED
+        if (term := vocabulary.term_id(words[n])) >= 0:
+            term_ids[n] = term
+        elif variants and (match := variants.match(words[n])):
+            matches[n] = match
+    if guessed := [n for n, match in matches.items() if match.is_guess]:
+        pairs = [(words[n], matches[n].key) for n in guessed]
+        about = topics(contexts.select(np.array(guessed)), vocabulary.lexicon)
+        confidences[guessed] = same_word_probabilities(pairs, about, vocabulary.lexicon)
+        matches = {n: match for n, match in matches.items() if confidences[n] >= 0.5}
+    if matches:
+        found = table.index.positions([match.key for match in matches.values()])
+        vectors[list(matches)] = rows[table.key_rows[found]]
+    for n in matches:
+        sources[n] = Source.VARIANT
+    unsettled = np.array([n for n in others if n not in matches], int)
+    meant, probabilities = np.full(size, -1), np.zeros(size, np.float32)
+    answers = vectors, confidences, sources, term_ids, meant, probabilities
+    return Record(words, contexts, *answers, unsettled, matches)
