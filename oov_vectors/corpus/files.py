@@ -14,11 +14,11 @@ from .._util.wording import listed
 from ..errors import InputError
 from ..io.compression import Meter, head_of, open_bytes
 from ..io.conll import Conll, is_conll
-from ..io.delimited import Row, read_sheet
+from ..io.delimited import SEPARATORS, Row, read_sheet
 from ..io.files import Line, numbered, read_lines
 from ..io.records import Record, is_json, is_parquet, json_records, parquet_records
 from .markup import PAGE_START, page_text
-from .passages import Page, Passage, Prose, Sentences, Text, Tokens
+from .passages import Passage, Prose, Reading, Text, Tokens
 from .records import passages_of
 
 if TYPE_CHECKING:
@@ -53,24 +53,28 @@ def passages_in(
     if is_conll(path, list(numbered(head))):
         return _treebank(Conll(path, numbered(lines)))
     if suffixes & {".csv", ".tsv"} and any(map(str.strip, head)):
-        return passages_of(path, _csv_records(path, numbered(lines), fields), fields)
+        return passages_of(path, _csv_records(path, head[0], numbered(lines), fields), fields)
     return [Prose(lines)]
 
 
-def _pages(lines: Iterable[str]) -> Iterator[Page]:
+def _pages(lines: Iterable[str]) -> Iterator[Text]:
     """A crawl may have many in one file."""
     held = []
     for line in lines:
         held.append(line)
         if line.rstrip()[-7:].lower() == "</html>":
-            yield Page("\n".join(held))
+            yield Text(["\n".join(held)], Reading.of_page)
             held = []
-    yield Page("\n".join(held))
+    yield Text(["\n".join(held)], Reading.of_page)
 
 
-def _csv_records(path: Path, lines: Iterable[Line], fields: Sequence[str]) -> Iterator[Record]:
+def _csv_records(
+    path: Path, first_line: str, lines: Iterable[Line], fields: Sequence[str]
+) -> Iterator[Record]:
     as_given = {name.lower(): name for name in fields}
-    sheet = read_sheet(path, lines, lambda name: name.lower() in as_given, n_columns=1)
+    is_one_column = first_line.strip('" ').lower() in as_given
+    separators = SEPARATORS if not is_one_column else "," if ".csv" in path.suffixes else "\t"
+    sheet = read_sheet(path, lines, lambda name: name.lower() in as_given, 1, separators)
     names = [as_given.get(name.lower(), name) for name in sheet.headings]
     if set(fields).isdisjoint(names):
         first = names or [field for row in sheet.sample[:1] for field in row.fields]
@@ -109,10 +113,10 @@ def _treebank(file: Conll) -> Iterator[Passage]:
             continue
         n_before, n_begun = n_begun, bisect(file.documents, rows[0].number)
         if held and (not n_begun or n_begun > n_before or len(held) >= _MAX_SENTENCES):
-            yield Sentences("\n".join(held))
+            yield Text(held, Reading.of_treebank)
             held = []
         held.append(_as_written(rows))
-    yield Sentences("\n".join(held))
+    yield Text(held, Reading.of_treebank)
 
 
 def _as_written(rows: list[Row]) -> str:

@@ -53,7 +53,7 @@ def without_markup(text: str) -> str:
 
 def page_text(page: str) -> str:
     """Here all tags are markup, and the source's line ends mean nothing."""
-    reader = _Reader()
+    reader = _Reader(is_page=True)
     reader.feed(" ".join(page.split()).replace("<![", "<!"))  # it refuses some "<!["
     # It stops at a tag or a comment that never ends, and to close it would take quadratic time.
     rest = "" if reader.hidden_by else html.unescape(_without_tags(reader.rawdata))
@@ -72,7 +72,7 @@ def _without_tags(text: str) -> str:
             end = tag.end()
     if not pieces:
         return text
-    reader = _Reader()
+    reader = _Reader(is_page=False)
     reader.feed("".join(pieces) + html.escape(text[end:]))
     reader.close()
     return "".join(reader.pieces)
@@ -91,7 +91,9 @@ def _is_markup(tag: re.Match[str], closed: set[str]) -> bool:
 
 
 def _without_marks(text: str) -> str:
-    return _MARK.sub(" [", _LINK.sub(r"\1", text)) if "[" in text else text
+    if "[" not in text:
+        return text
+    return _MARK.sub(" [", _LINK.sub(r"\1", text) if "](" in text else text)
 
 
 def _character(reference: re.Match[str]) -> str:
@@ -103,8 +105,9 @@ def _character(reference: re.Match[str]) -> str:
 class _Reader(HTMLParser):
     RCDATA_CONTENT_ELEMENTS = ()  # type: ignore[misc, assignment, unused-ignore]  # JATS has tags in titles
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_page: bool) -> None:
         super().__init__()
+        self._is_page = is_page
         self.pieces: list[str] = []
         self.hidden_by: str | None = None
         self._after_link = ""
@@ -131,4 +134,5 @@ class _Reader(HTMLParser):
         if tag == "a":
             self.pieces.append(self._after_link)
         elif tag not in _WITHIN_WORD and not self.hidden_by:
-            self.pieces.append(" " if tag in _WITHIN_SENTENCE else "\n")
+            is_inline = tag in _WITHIN_SENTENCE or (self._is_page and "-" in tag)  # a page's own
+            self.pieces.append(" " if is_inline else "\n")

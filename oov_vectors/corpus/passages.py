@@ -1,7 +1,7 @@
 """Text on its way from a source to a worker, which does the slow work of making documents of it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -30,6 +30,16 @@ class Reading:
     def unmarked(self, text: str) -> str:
         return text if self.tokenised else without_markup(text)
 
+    def of_text(self, text: str) -> str:
+        return "\n".join(self.paragraphs(self.unmarked(text).split("\n")))
+
+    def of_page(self, markup: str) -> str:
+        return "\n".join(self.paragraphs(page_text(markup).split("\n")))
+
+    def of_treebank(self, text: str) -> str:
+        """It has NUL between the tokens that were written with no space between them."""
+        return text.replace("\0", " " if self.tokenised else "")
+
     def document(self, text: str) -> Chunked:
         """No sentence goes beyond a line."""
         return Chunked(text, map(self._run, text.split("\n")))
@@ -43,14 +53,14 @@ class Text(NamedTuple):
     """One document, as the fields of its record."""
 
     fields: list[str]
+    clean: Callable[[Reading, str], str] = Reading.of_text
 
     @property
     def size(self) -> int:
         return sum(map(len, self.fields))
 
     def documents(self, reading: Reading) -> Iterator[Chunked]:
-        fields = (reading.paragraphs(reading.unmarked(text).split("\n")) for text in self.fields)
-        yield reading.document("\n".join(map("\n".join, fields)))
+        yield reading.document("\n".join(self.clean(reading, text) for text in self.fields))
 
 
 class Prose(NamedTuple):
@@ -67,33 +77,6 @@ class Lines(NamedTuple):
     def documents(self, reading: Reading) -> Iterator[Chunked]:
         lines = ("" if _DOCUMENT_TAG.match(line) else reading.unmarked(line) for line in self.lines)
         return map(reading.document, reading.paragraphs(lines))
-
-
-class Page(NamedTuple):
-    """One document, in HTML."""
-
-    markup: str
-
-    @property
-    def size(self) -> int:
-        return len(self.markup)
-
-    def documents(self, reading: Reading) -> Iterator[Chunked]:
-        lines = page_text(self.markup).split("\n")
-        yield reading.document("\n".join(reading.paragraphs(lines)))
-
-
-class Sentences(NamedTuple):
-    """One document of a treebank, with NUL between tokens that have no space between them."""
-
-    text: str
-
-    @property
-    def size(self) -> int:
-        return len(self.text)
-
-    def documents(self, reading: Reading) -> Iterator[Chunked]:
-        yield reading.document(self.text.replace("\0", " " * reading.tokenised))
 
 
 class Tokens(NamedTuple):
@@ -127,4 +110,4 @@ class Tokens(NamedTuple):
         yield Chunked(self.text, self.sentences)
 
 
-Passage: TypeAlias = Text | Page | Sentences | Tokens
+Passage: TypeAlias = Text | Tokens

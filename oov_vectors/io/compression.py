@@ -8,19 +8,18 @@ import gzip
 import io
 import lzma
 import re
-import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from .._util.packages import require_package
 from ..errors import InputError
-from .folders import is_document, main_file, report_skipped
+from .folders import DocumentError, main_file, report_skipped
 
 COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
@@ -56,14 +55,10 @@ def open_bytes(
 
 def head_of(path: Path) -> bytes:
     """The first 64 kB, unpacked. What cannot be text, such as a folder or a ``.docx``, is zeros."""
-    if not path.is_file():
-        return bytes(8)
-    with _reading(path) as stack:
-        stream = _open(path, stack)
-        if _true_suffix(stream) == ".zip" and is_document([m for m, _ in _members(path, stream)]):
-            return bytes(8)
-    with open_bytes(path) as stream:
-        return stream.peek()
+    if path.is_file():
+        with suppress(DocumentError), open_bytes(path) as stream:
+            return stream.peek()
+    return bytes(8)
 
 
 def archived_files(path: Path) -> list[Path]:
@@ -139,11 +134,8 @@ def _open(path: Path, stack: ExitStack, meter: Meter | None = None) -> io.Buffer
 
 @contextmanager
 def _zstandard(path: Path, stream: io.BufferedReader) -> Iterator[Any]:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        require_package("backports.zstd", f"Reading {path}")
-        from backports import zstd
+    require_package("backports.zstd", f"Reading {path}")
+    from backports import zstd
 
     # Large dumps are packed with --long=31, which is beyond the default limit.
     options: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}

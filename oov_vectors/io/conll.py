@@ -12,7 +12,6 @@ from .delimited import (
     SPREADSHEET_ERROR,
     Row,
     Sheet,
-    as_number,
     cut,
     find_separator,
     split_rows,
@@ -28,7 +27,7 @@ LABEL_HEADING = re.compile(r"(?i)(label|tag|class|category|sentiment|target)s?")
 _CONLLU_WIDTH, _CONLLU_FORM, _CONLLU_UPOS = 10, 1, 3
 _CONLLU_LINE = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}\s*")
 _TAGGED_LINE = re.compile(r"(\S+[ \t]+){1,5}(O|[BIESLU]-\S+)\s*|(O|[BIESLU]-\S+)\t\S+\s*")
-_NUMBER = re.compile(r"\D*\d{1,18}([-.]\d{1,18})*")  # as in "3", "3-12" and "Sentence: 3"
+_NUMBER = re.compile(r"\D*\d{1,18}(([-.]|E\+)\d{1,18})*")  # as in "3", "3-12" and "Sentence: 3"
 _METADATA = re.compile(r"# (\S+ = |newdoc)")
 _REMARK = re.compile(r"#+\s+([A-Z]?[a-z]{2}|\d)|#\S*=")
 _HASHTAG = re.compile(r"#\w+")
@@ -39,7 +38,8 @@ def is_conll(path: Path, head: list[Line]) -> bool:
     if {".conll", ".conllu"}.intersection(map(str.lower, path.suffixes)):
         return True
     texts = [text for _, text in head if text.strip() and not text.startswith("#")]
-    is_tagged = len(texts) > 2 and all(map(_TAGGED_LINE.fullmatch, texts[1:]))
+    widths = {len(cut(text, " ")) for text in texts if "-DOCSTART-" not in text}
+    is_tagged = len(texts) > 2 and len(widths) == 1 and all(map(_TAGGED_LINE.fullmatch, texts[1:]))
     return is_tagged or (bool(texts) and bool(_CONLLU_LINE.fullmatch(texts[0])))
 
 
@@ -60,7 +60,7 @@ class Conll:
             del columns[0]
         while len(columns) > 2 and _only_rises(sheet.values(columns[-1])):
             del columns[-1]
-        self._numbering = [n for n in range(sheet.width) if n not in columns]
+        self._numbering = set(range(sheet.width)).difference(columns)
         self.text, self.label = (columns[0], columns[-1]) if columns else (0, 0)
         left, right = set(sheet.values(self.text)), set(sheet.values(self.label))
         if (are_entity_tags(left) and not are_entity_tags(right)) or len(right) > 2 * len(left):
@@ -71,16 +71,18 @@ class Conll:
         self.label = sheet.column(LABEL_HEADING, self.label)
 
     def sentences(self) -> Iterator[list[Row]]:
-        """A blank line ends one. In a file that begins with none, a new number does."""
+        """A blank line or a sentence's new number ends one, or else a token's lower number."""
         rows = self.sheet.regular()
         head = list(islice(rows, SAMPLE_SIZE))
         has_gaps = any(b.fields and not a.fields for a, b in pairwise(head))
-        numbering = [] if has_gaps or self.is_conllu else self._numbering
-        counters = [_Counter(self.sheet, n) for n in numbering if n not in (self.text, self.label)]
+        numbering = set() if self.is_conllu else self._numbering - {self.text, self.label}
+        counters = [_Counter(self.sheet, column) for column in numbering]
+        counters = [counter for counter in counters if not (has_gaps and counter.is_per_token)]
         held: list[Row] = []
         for row in chain(head, rows, [Row(0, [])]):
-            # All are shown each row, so that they keep up.
-            n_moved = max([c.break_before(row) for c in counters], default=-1) if row.fields else 0
+            n_moved = -1 if row.fields else 0
+            for counter in counters:
+                n_moved = max(n_moved, counter.break_before(row))
             if n_moved >= 0 and (end := len(held) - n_moved) > 0:
                 yield held[:end]
                 del held[:end]
@@ -108,12 +110,10 @@ class Conll:
 
         def kept() -> Iterator[Line]:
             for line in chain(head, lines):
-                if line.text.startswith("# newdoc"):
+                if line.text[:1] != "#" or not is_comment(line.text):
+                    yield Line(line.number, "") if "-DOCSTART-" in line.text else line
+                elif line.text.startswith("# newdoc"):
                     self.documents.append(line.number)
-                if "-DOCSTART-" in line.text:
-                    yield Line(line.number, "")
-                elif not (line.text.startswith("#") and is_comment(line.text)):
-                    yield line
 
         return split_rows(path, kept(), separator, multiline=False)
 
@@ -123,28 +123,29 @@ class _Counter:
 
     def __init__(self, sheet: Sheet, column: int) -> None:
         self._path, self._column = sheet.path, column
-        values = sheet.values(column)
-        self._is_per_token = not _has_runs(values)
-        self._first = self._last = values[0]
+        self.is_per_token = not _has_runs(sheet.values(column))
+        self._lowest = min(filter(None, map(_place, sheet.values(column))), default=[])
+        self._last: list[int] = []
         self._n_unreadable = 0
 
     def break_before(self, row: Row) -> int:
         """How many rows before this one a sentence began, or -1."""
-        value = row.fields[self._column]
-        if not value or SPREADSHEET_ERROR.fullmatch(value):
-            self._n_unreadable += bool(value)
+        if not row.fields:
+            self._last = []
+            return 0
+        if not (place := _place(row.fields[self._column])):
+            self._n_unreadable += bool(row.fields[self._column])
             return -1
-        last, n_unreadable = _place(self._last), self._n_unreadable
-        is_new = _place(value) <= last if self._is_per_token else _key(value) != _key(self._last)
-        self._last, self._n_unreadable = value, 0
-        if is_new and n_unreadable and not self._is_per_token:
+        last, n_unreadable = self._last, self._n_unreadable
+        self._last, self._n_unreadable = place, 0
+        if not last or (place > last if self.is_per_token else place == last):
+            return -1
+        if n_unreadable and not self.is_per_token:
             raise InputError(
                 f"{self._path}, line {row.number - 1}: without its number, this token could belong "
                 "to either sentence. Fill the number in."
             )
-        if not is_new:
-            return -1
-        return n_unreadable if _place(value) > _place(self._first) else 0
+        return n_unreadable if place > self._lowest else 0
 
 
 def is_heading(field: str) -> bool:
@@ -157,9 +158,11 @@ def are_entity_tags(values: Iterable[str]) -> bool:
 
 def _is_numbering(values: list[str]) -> bool:
     """No text is nearly all numbers, or says each word over and over."""
-    filled = [value for value in values if value and not SPREADSHEET_ERROR.fullmatch(value)]
-    n_numbers = sum(bool(_NUMBER.fullmatch(v)) or as_number(v) is not None for v in filled)
-    return n_numbers >= 0.9 * len(filled) or (_has_runs(values) and not are_entity_tags(filled))
+    filled = list(filter(None, values))
+    n_others = sum(not (_NUMBER.fullmatch(v) or SPREADSHEET_ERROR.match(v)) for v in filled)
+    return n_others <= (len(filled) + 5) // 10 or (
+        _has_runs(values) and not are_entity_tags(filled)
+    )
 
 
 def _has_runs(values: list[str]) -> bool:
@@ -174,8 +177,5 @@ def _only_rises(values: list[str]) -> bool:
 
 def _place(number: str) -> list[int]:
     """What orders numbers, also those in several parts."""
-    return [int(part) for part in re.findall(r"\d{1,18}", number)]
-
-
-def _key(value: str) -> object:
-    return _place(value) if value.isdecimal() else value
+    parts = [] if SPREADSHEET_ERROR.match(number) else re.findall(r"\d{1,18}", number)
+    return list(map(int, parts))

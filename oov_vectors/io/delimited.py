@@ -28,7 +28,7 @@ SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!)")
 WORD_HEADING = re.compile(r"(?i)(word|term|token|form|key|synonym|vocab)s?[ _]?[\dabcd]?")
 
 _UNSPACED = re.compile(f"[^{BLANKS}]+")
-_IN_QUOTES = re.compile(r'(?<![^\s;,|])"(?:[^"]|"")*"')
+_IN_QUOTES = re.compile(r'"(?<![^\s;,|]")[^"]*(?:""[^"]*)*"')
 _ID_HEADING = re.compile(r"(?i)(.*[ _])?(id|no|nr|number|index|row|#)")
 _MAX_TITLE_ROWS = 5
 _MIN_UNNAMED_WIDTH = 10  # from here on, a row of 1, 2, 3... is a header whatever else it has
@@ -69,13 +69,20 @@ class Sheet:
             head = head[head.index(header) + 1 :]
             self.headings = _aligned(header.fields, head)
         # Files that were joined repeat their header.
-        self._rows = (r for r in chain(head, rest) if not header or r.fields != header.fields)
+        rows = chain(head, rest)
+        self._rows = (row for row in rows if row.fields != header.fields) if header else rows
         self.sample = [row for row in head if row.fields]
         self._n_fields = usual_width(row.fields for row in self.sample)
         filled = [row.fields for row in self.sample if len(row.fields) == self._n_fields]
         self.width = max(map(len, map(trimmed, [self.headings] if header else filled)), default=0)
         self.columns = [n for n in range(self.width) if any(self.values(n)) or self.heading(n)]
         while len(self.columns) > n_columns and _are_row_numbers(self.values(self.columns[0])):
+            if (
+                not header
+                and len(self.columns) == 2
+                and self.values(self.columns[0])[0] not in "01"
+            ):
+                break  # they may be codes, each with its meaning
             del self.columns[0]
 
     def heading(self, column: int) -> str:
@@ -98,10 +105,10 @@ class Sheet:
         """Blank rows too. A ragged one is refused, as its fields may be in the wrong columns."""
         # Where the last column may be empty, one more empty field can mean that it has shifted.
         most = math.inf if all(self.values(self.width - 1)) else max(self._n_fields, self.width)
+        usual = 0, self.width
         for row in self._rows:
-            n_fields = len(row.fields) or self.width
-            if n_fields != self.width and (
-                not self.width < n_fields <= most or any(row.fields[self.width :])
+            if len(row.fields) not in usual and (
+                not self.width < len(row.fields) <= most or any(row.fields[self.width :])
             ):
                 raise self.ragged(row)
             yield row
@@ -131,7 +138,7 @@ def read_sheet(
 
 def find_separator(lines: Iterable[Line], n_columns: int, candidates: str) -> str:
     """The one that gives the most lines this many columns, or else a tab."""
-    sample = "\n".join(line.text for line in islice(lines, SAMPLE_SIZE))
+    sample = "\n".join(line.text for line in islice(lines, SAMPLE_SIZE // 5))
     texts = _IN_QUOTES.sub("_", sample).split("\n")
 
     def merit(separator: str) -> tuple[int, ...]:
@@ -146,7 +153,10 @@ def find_separator(lines: Iterable[Line], n_columns: int, candidates: str) -> st
 
 def cut(text: str, separator: str) -> list[str]:
     """A line's fields, with no regard to quotes. A space stands for any run of blanks."""
-    return _UNSPACED.findall(text) if separator == " " else text.split(separator)
+    fields = text.split(separator)
+    return (
+        _UNSPACED.findall(text) if separator == " " and ("" in fields or "\t" in text) else fields
+    )
 
 
 def split_rows(path: Path, lines: Iterable[Line], separator: str, multiline: bool) -> Iterator[Row]:
@@ -156,11 +166,9 @@ def split_rows(path: Path, lines: Iterable[Line], separator: str, multiline: boo
         lines, ahead = tee(lines)
         is_quoted = _is_quoted(path, ahead, separator, multiline)
         del ahead  # or else it would keep every line
-    if separator == " ":
-        lines = (Line(number, text.replace("\t", " ")) for number, text in lines)
-    plain = ((number, cut(text, separator)) for number, text in lines)
-    for number, fields in _records(path, lines, separator, multiline) if is_quoted else plain:
-        bare = [field.strip(BLANKS) for field in fields]
+    for number, record in _records(path, lines, separator, multiline) if is_quoted else lines:
+        fields = cut(record, separator) if isinstance(record, str) else record
+        bare = fields if separator == " " else [field.strip(BLANKS) for field in fields]
         yield Row(number, bare if any(bare) else [])
 
 
@@ -172,7 +180,7 @@ def _records(path: Path, lines: Iterable[Line], separator: str, multiline: bool)
             if numbers and not multiline:
                 raise _csv.Error("a quotation mark is not closed")
             numbers.append(number)
-            yield f"{text.rstrip(' ')}\n"
+            yield (text.replace("\t", " ") if separator == " " else text).rstrip(" ") + "\n"
 
     try:
         for fields in _csv.reader(texts(), delimiter=separator, skipinitialspace=True, strict=True):
@@ -208,7 +216,7 @@ def find_header(rows: Sequence[Row], is_heading: Callable[[str], object]) -> Row
     rows = [row for row in rows if row.fields]
     title_width = 0
     for place, row in enumerate(rows[: _MAX_TITLE_ROWS + 1]):
-        if (width := len(trimmed(row.fields))) > title_width:
+        if (width := sum(map(bool, row.fields))) > title_width:
             if _is_header(row.fields, rows[place + 1 :], is_heading):
                 return row
             title_width = width
@@ -228,7 +236,8 @@ def _is_header(fields: list[str], below: list[Row], is_heading: Callable[[str], 
     odd = {n: name for n, name in names.items() if not is_heading(name)}
     if any(SPREADSHEET_ERROR.match(name) or name in _column(below, n) for n, name in odd.items()):
         return False
-    return is_named or any(are_numbers(_column(below, n)) for n in (0, *names))
+    is_wide = len(trimmed(fields)) + 1 >= usual_width(trimmed(row.fields) for row in below[:20])
+    return is_named or (is_wide and any(are_numbers(_column(below, n)) for n in (0, *names)))
 
 
 def _aligned(headings: list[str], rows: list[Row]) -> list[str]:

@@ -8,6 +8,8 @@ import os
 import re
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -21,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
-_SEPARATOR_HINT = re.compile(r'"?sep=."?')  # Excel's
+_PREAMBLE = re.compile(r'"?sep=."?|```\w*')
 _DECLARING = re.compile(rb"(?i)\s*<(!|\?xml|html|head|meta)")
 
 
@@ -40,12 +42,12 @@ class Repairs:
     count: int = 0
 
     def decode(self, raw: bytes) -> str:
-        return self.mend(raw.decode(self.encoding, "surrogateescape"))
+        text = raw.decode(self.encoding, "surrogateescape")
+        return text if text.isascii() else self.mend(text)
 
     def mend(self, text: str) -> str:
-        if not text.isascii():
-            text, count = _ESCAPED_BYTE.subn("\ufffd", text)
-            self.count += count
+        text, n_bytes = _ESCAPED_BYTE.subn("\ufffd", text)
+        self.count += n_bytes
         return text
 
     def report(self) -> None:
@@ -76,7 +78,7 @@ def read_lines(
         text = io.TextIOWrapper(stream, _encoding_of(stream.peek(), encoding), "surrogateescape")
         repairs = Repairs(path, text.encoding, option)
         try:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""), 1):
                 line = line.removesuffix("\n")
                 if len(line) > MAX_LINE_LENGTH:
                     raise InputError(
@@ -84,8 +86,8 @@ def read_lines(
                         f"{MAX_LINE_LENGTH:,} characters. Break it into shorter lines."
                     )
                 if errors == "strict":
-                    require_decoded(line, f"{path}, line {number}", encoding, option)
-                yield repairs.mend(line) if errors == "replace" else line
+                    require_decoded(line, path, number, encoding, option)
+                yield line if line.isascii() or errors != "replace" else repairs.mend(line)
         except UnicodeError as error:  # faults in UTF-16 cannot be escaped
             raise InputError(
                 f"{path} is cut off, or is not {text.encoding}. {_remedy(option)}"
@@ -94,9 +96,12 @@ def read_lines(
 
 
 def numbered(texts: Iterable[str]) -> Iterator[Line]:
-    for number, text in enumerate(texts, 1):
-        if number > 1 or not _SEPARATOR_HINT.fullmatch(text):
-            yield Line(number, text)
+    """Without Excel's hint at the separator, or a code fence around the whole."""
+    lines = map(Line, count(1), texts)
+    first = list(islice(lines, 1))
+    if first and _PREAMBLE.fullmatch(first[0].text):
+        return (line for line in lines if line.text != "```")
+    return chain(first, lines)
 
 
 def numbered_lines(
@@ -113,12 +118,15 @@ def is_text(head: bytes, encoding: str | None = None) -> bool:
     return len(_CONTROL.findall(text)) <= max(1 if "\0" in text else 8, len(text) / 50)
 
 
-def require_decoded(line: str, where: str, encoding: str | None, option: str | None) -> None:
+def require_decoded(
+    line: str, path: object, number: int, encoding: str | None, option: str | None
+) -> None:
     """Refuse a line in which ``surrogateescape`` has kept bytes that could not be decoded."""
     if not line.isascii() and (found := _ESCAPED_BYTE.search(line)):
         byte = found[0].encode(errors="surrogateescape")
         raise InputError(
-            f"{where}: the byte {byte!r} is not {encoding or 'utf-8'}. {_remedy(option)}"
+            f"{path}, line {number}: the byte {byte!r} is not {encoding or 'utf-8'}. "
+            f"{_remedy(option)}"
         )
 
 

@@ -15,6 +15,10 @@ _NOTES = {"readme", "license", "licence"}
 _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
+class DocumentError(InputError):
+    """An archive is an office program's file."""
+
+
 def is_clutter(path: Path) -> bool:
     """Whether a system or an editor left it there."""
     name = path.name.lower()
@@ -25,11 +29,6 @@ def is_note(path: Path) -> bool:
     return path.stem.lower() in _NOTES
 
 
-def is_document(archived: Sequence[Path]) -> bool:
-    """Whether an archive of these files is an office program's."""
-    return any(file.name in _DOCUMENT_PARTS for file in archived)
-
-
 def report_skipped(folder: Path, skipped: Sequence[Path], what: str) -> None:
     if skipped:
         names = [path.relative_to(folder).as_posix() for path in skipped]
@@ -38,8 +37,8 @@ def report_skipped(folder: Path, skipped: Sequence[Path], what: str) -> None:
 
 def main_file(archive: Path, files: Sequence[Path]) -> Path:
     """The one of these files of an archive that is neither clutter nor a note."""
-    if is_document(files):
-        raise InputError(f"{archive} is a spreadsheet or a document. Save it as CSV or plain text.")
+    if any(file.name in _DOCUMENT_PARTS for file in files):
+        raise DocumentError(f"{archive} is a spreadsheet or a document. Save it as CSV or text.")
     found = [file for file in files if not is_clutter(file) and not is_note(file)] or files
     if len(found) > 1:
         names = [file.relative_to(archive).as_posix() for file in found]

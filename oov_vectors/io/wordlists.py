@@ -89,6 +89,7 @@ def read_word_sets(path: Path) -> list[list[str]]:
     rows = [
         row
         for line in numbered_lines(path, None, None)
+        if not line.text.startswith("# ")
         for row in split_rows(path, [line], find_separator([line], 2, f"{SEPARATORS} "), False)
     ]
     sheet = Sheet(path, rows, NUMBERED_HEADING.fullmatch, n_columns=2)

@@ -33,8 +33,11 @@ _DEFINITION = re.compile(
     r"|(alt\w*|other|full|long|expanded) (form|label|name|term)|name|stands for|aka|also known as"
 )
 _WRAPPER = re.compile(r"(?i)terms|glossary|entries|abbreviations|acronyms")
-_DELIMITED = re.compile(f"[{SEPARATORS}]")
-_PROSE_TERM = re.compile(r"^(?:[-*•] )?\**(.{1,200}?)\**(?::\**| [-–—=])(?: +|$)")
+_DELIMITED = re.compile(r"[\t;|]|,(?!\d)")  # not the comma of 1,2-dichloroethane
+_REMARK = re.compile(r"# |\|[ :]*---")
+_PROSE_TERM = re.compile(
+    r"^(?:[-*•] )?\**(.{1,200}?)\**(?:(?::\**|\s[-–—=])(?:\s+|$)|:(?=\w+ )|：\s*)"
+)
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,10 @@ class Headings:
     definitions: Sequence[str] = ()
 
     def knows(self, heading: str) -> bool:
+        # "marketing term" is likelier to be a definition than a heading.
+        is_prose = re.fullmatch(r"(?![Ss]hort |[Ll]ong |[Tt]erm )\w+ [a-z]+", heading)
         is_usual = any(_matches(kind, heading) for kind in (_TERM, _MAYBE_TERM, _DEFINITION))
-        return is_usual or heading in (self.term, *self.definitions)
+        return (is_usual and not is_prose) or heading in (self.term, *self.definitions)
 
     def choose(self, names: list[str], where: object) -> list[str]:
         """The terms' heading, and then those of what names or defines them."""
@@ -130,7 +135,7 @@ def _texts(values: Iterable[Any], where: object) -> Iterator[str]:
 
 def _matches(kind: re.Pattern[str], heading: str) -> bool:
     """Whether it is of that kind without its namespace, language, remark, number and plural."""
-    bare = re.sub(r"^\w+:(?=\w)|@.*|\(.*|[_ ](en|de|fr|es)$", "", str(heading)[:100])
+    bare = re.sub(r"^[a-z]+:(?=\w)|@.*|\(.*|[_ ](en|de|fr|es)$", "", str(heading)[:100])
     words = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare))).lower()
     return any(kind.fullmatch(words.removesuffix(ending)) for ending in ("", "s", "es"))
 
@@ -139,10 +144,13 @@ def _read(path: Path, encoding: str | None, headings: Headings) -> Any:
     lines = numbered_lines(path, encoding, "--text-encoding")
     if is_json(path, lines):
         values = [value for _, value in json_records(path, lines)]
-        return _unwrapped(values[0], headings) if _is_keyed(values, headings) else values
-    lines = _with_tabs(path, [line for line in lines if not line.text.startswith("# ")])
-    is_list = 2 * sum(bool(_DELIMITED.search(line.text)) for line in lines) <= len(lines)
-    separators = "\t" if is_list and ".tsv" in path.suffixes else SEPARATORS
+        is_object = "".join(text for _, text in lines).lstrip().startswith("{")
+        is_whole = is_object and len(values) == 1 and ".jsonl" not in path.suffixes
+        return _unwrapped(values[0], headings) if is_whole else values
+    lines = _with_tabs(path, [line for line in lines if not _REMARK.match(line.text)])
+    n_delimited = sum(bool(_DELIMITED.search(text)) for _, text in lines)
+    is_tsv = ".tsv" in path.suffixes and 2 * n_delimited <= len(lines)
+    separators = "\t" if is_tsv or not (n_delimited or ".csv" in path.suffixes) else SEPARATORS
     sheet = read_sheet(path, lines, headings.knows, 1, separators)
     rows = [row for row in sheet.cells() if row.fields]
     if not sheet.headings and headings == Headings():
@@ -161,30 +169,27 @@ def _with_tabs(path: Path, lines: list[Line]) -> list[Line]:
             "Write the term first, and then its other names, with commas between them."
         )
     tabbed = [Line(number, _PROSE_TERM.sub("\\1\t", text, count=1)) for number, text in lines]
-    firsts = [found[0] for _, text in tabbed if (found := re.search(r"\t|[;|]|,(?!\d)", text))]
-    is_prose = 2 * firsts.count("\t") > len(firsts) and not any("\t" in text for _, text in lines)
-    return tabbed if is_prose else lines
-
-
-def _is_keyed(values: list[Any], headings: Headings) -> bool:
-    """Whether a file is one object, other than a single record."""
-    if len(values) != 1 or not isinstance(whole := values[0], dict):
-        return False
-    n_fields = sum(headings.knows(key) and isinstance(whole[key], str) for key in whole)
-    return 2 * n_fields <= len(whole) and bool(whole)
+    firsts = [found[0] for _, text in tabbed if (found := _DELIMITED.search(text))]
+    n_defined = firsts.count("\t")
+    is_prose = 2 * n_defined > len(firsts) and 4 * n_defined > sum(bool(t) for _, t in lines)
+    return tabbed if is_prose and not any("\t" in text for _, text in lines) else lines
 
 
 def _unwrapped(value: Any, headings: Headings) -> Any:
     """The entries of a JSON object, which may be a wrapper or any of pandas' layouts."""
     if not isinstance(value, dict):
         return value
+    if isinstance(value.get("term"), str) and "definition" in value:
+        return [value]
     parts = {key: part for key, part in value.items() if isinstance(part, dict | list)}
     if {"columns", "data"} <= parts.keys() and all(isinstance(r, list) for r in parts["data"]):
         return [dict(zip(map(str, parts["columns"]), row, strict=False)) for row in parts["data"]]
-    if ("0" in value and all(map(str.isdecimal, value))) or all(map(_is_record, value.values())):
+    is_by_id = all(isinstance(part, dict) and "term" in part for part in value.values())
+    if is_by_id or ("0" in value and all(map(str.isdecimal, value))):
         return list(value.values())
+    has_lists = any(isinstance(part, list) for part in parts.values())  # as synonyms are
     is_frame = len(parts) == len(value) > 1 and len(set(map(len, parts.values()))) == 1
-    if is_frame and any(map(headings.knows, parts)):
+    if is_frame and sum(map(headings.knows, parts)) >= (2 if has_lists else 1):
         records: dict[object, dict[str, Any]] = {}
         for name, part in parts.items():
             for row, cell in part.items() if isinstance(part, dict) else enumerate(part):

@@ -2,18 +2,13 @@
 
 import logging
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import numpy as np
-
-from .._util.arrays import Floats
-from .._util.limits import MAX_KEY_LENGTH
+from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
 from .._util.wording import quoted
-from ..errors import TableError
 from ..io import delimited
-from ..io.delimited import BLANKS, SEPARATORS, WORD_HEADING, Row, Sheet
+from ..io.delimited import BLANKS, SEPARATORS, WORD_HEADING, Sheet
 from ..io.files import Line
 from .rows import require_shape
 
@@ -46,15 +41,14 @@ def separator_of(path: Path, sample: list[Line]) -> str | None:
 
 
 class Columns:
-    """Turns one file's records into keys and vectors.
+    """One file's records, as lines of a key, a tab and the values.
 
     :ivar key: The column of words, or None if they are in another file.
     """
 
     def __init__(self, path: Path, lines: Iterable[Line], separator: str) -> None:
         records = delimited.split_rows(path, lines, separator, multiline=separator != " ")
-        self._sheet = sheet = Sheet(path, records, _is_heading, n_columns=MAX_KEY_LENGTH)
-        self.rows = (row for row in sheet.regular() if row.fields)
+        self._sheet = sheet = Sheet(path, records, _is_heading, n_columns=MAX_WIDTH)
         # Words are mostly no numbers. Without any, the first column holds ids or else values.
         sides = (n for n in (0, 1, sheet.width - 1) if _are_words(sheet.values(n)))
         self.key = next(sides, None if _are_values(sheet.values(0)) else 0)
@@ -65,21 +59,12 @@ class Columns:
         self.width = len(self._values)
         require_shape(path, 0, self.width)
 
-    def parse(self, rows: list[Row]) -> tuple[list[str], Floats]:
-        keys = [str(row.number) if self.key is None else row.fields[self.key] for row in rows]
-        if len(longest := max(keys, key=len)) > MAX_KEY_LENGTH:
-            fault = f"the key is over the limit of {MAX_KEY_LENGTH:,} characters. Remove it."
-            raise self._fault(rows[keys.index(longest)], fault)
-        # An empty field is how pandas writes NaN.
-        texts = ["|".join([row.fields[n] or "nan" for n in self._values]) for row in rows]
-        with suppress(ValueError):
-            with_points = (text.replace(",", ".") for text in texts)
-            vectors = np.loadtxt(with_points, np.float32, comments=None, delimiter="|", ndmin=2)
-            if vectors.shape[1] == self.width:
-                return keys, vectors
-        fields = ((row, row.fields[n]) for row in rows for n in self._values)
-        row, value = next(pair for pair in fields if pair[1] and not NUMBER.fullmatch(pair[1]))
-        raise self._fault(row, f"the value {quoted(value)} is not a number. Mend the line.")
+    def __iter__(self) -> Iterator[Line]:
+        for number, fields in self._sheet.regular():
+            if fields:
+                key = str(number) if self.key is None else fields[self.key]
+                values = " ".join([fields[n] or "nan" for n in self._values])  # as pandas means it
+                yield Line(number, f"{key or ' '}\t{values.replace(',', '.')}")
 
     def _holds_values(self, column: int) -> bool:
         heading, values = self._sheet.heading(column), self._sheet.values(column)
@@ -89,9 +74,6 @@ class Columns:
             logger.warning("%s: the column %s is not taken for a value.", path, quoted(heading))
             return False
         return bool(heading) or not self._sheet.headings  # pandas' index has none
-
-    def _fault(self, row: Row, message: str) -> TableError:
-        return TableError(f"{self._sheet.path}, line {row.number}: {message}")
 
 
 def _is_heading(field: str) -> bool:

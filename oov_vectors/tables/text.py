@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -54,15 +54,16 @@ def read_text(
             require_shape(path, min(header.n_rows, limit or header.n_rows), header.width)
         # A named format, or a header that fits the rows, says that they are plain.
         is_plain = has_header is not None or (header and _has_width(sample, header.width))
-        records: Iterator[Any] = chain(sample, lines)
+        records: Iterator[Line] = chain(sample, lines)
         separator = None if is_plain or not sample else separator_of(path, sample)
         if columns := separator and Columns(path, records, separator):
-            records = columns.rows
-        parser = columns or _RowParser.suited_to(path, sample, header.width if header else None)
+            records, parser = iter(columns), _RowParser(path, columns.width, "\t", False)
+        else:
+            parser = _RowParser.suited_to(path, sample, header.width if header else None)
         if columns and columns.key is None:  # only a count of all rows shows that the words fit
-            matrix = _collect(path, parser, records, header, None).vectors
+            matrix = _collect(parser, records, header, None).vectors
             return with_vocabulary(path, matrix, encoding=encoding)
-        table = _collect(path, parser, islice(records, limit), header, limit)
+        table = _collect(parser, islice(records, limit), header, limit)
     _report_odd_keys(path, table.keys)
     return table
 
@@ -72,19 +73,15 @@ def _filled_lines(path: Path, texts: Iterator[str], encoding: str | None) -> Ite
         if not is_encodable(line.text):
             key = _fields(line.text)[0][0].encode(errors="surrogateescape")
             if not is_cut_short(key):
-                require_decoded(line.text, f"{path}, line {line.number}", encoding, "--encoding")
+                require_decoded(line.text, path, line.number, encoding, "--encoding")
         if line.text.strip(BLANKS):
             yield line
 
 
 def _collect(
-    path: Path,
-    parser: "Columns | _RowParser",
-    records: Iterator[Any],
-    header: "_Header | None",
-    limit: int | None,
+    parser: "_RowParser", records: Iterator[Line], header: "_Header | None", limit: int | None
 ) -> Table:
-    rows = RowCollector(path, parser.width)
+    path, rows = parser.path, RowCollector(parser.path, parser.width)
     n_promised = header.n_rows if header else 0
     last_line = 1
     while block := list(islice(records, max(1, _BLOCK_VALUES // parser.width))):

@@ -1,5 +1,6 @@
 """What a user can say about a labelled file, where detection fails."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from oov_vectors.errors import InputError, SettingsError
@@ -32,4 +33,4 @@ class Layout:
 def text_and_label(sheet: Sheet, row: Row, text: int, label: int) -> tuple[str, str]:
     if not (row.fields[text] and row.fields[label]):
         raise InputError(f"{sheet.path}, line {row.number}: the text or label is empty. Fill it.")
-    return row.fields[text], row.fields[label]
+    return row.fields[text], unicodedata.normalize("NFC", row.fields[label])

@@ -103,7 +103,7 @@ def test_plain_text_is_not_taken_for_markup(plain):
         "<p>We gave <named-content>zora</named-content>fenib at<img src=a>noon, for days.</p>",
         "<html><svg><text>x</text></svg>We gave zorafenib at <time>noon</time>, for days.",
         "<html><svg viewBox='0 0 1 1'><path d=M0><p>We gave zorafenib at noon, for days.",
-        "<html><p>We gave zorafenib at noon, for days.<script>never(closed)",
+        "<html><p>We gave <my-tip>zorafenib</my-tip> at noon, for days.<script>never(closed)",
     ],
 )
 def test_a_sentence_stays_whole_among_markup(marked):
@@ -176,6 +176,16 @@ def test_a_field_may_be_long_and_have_paragraphs(saved, name, separator):
     path = saved(name, pd.DataFrame({"text": [text]}).to_csv(sep=separator))
     assert documents(path) == documents([text])
     assert csv.field_size_limit() == limit < len(text)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+def test_a_lone_column_may_hold_other_separators(saved, name):
+    assert documents(saved(name, "text\none; two\na; b\n")) == documents(["one; two", "a; b"])
+
+
+def test_prose_whose_lines_end_like_tags_stays_prose(saved):
+    lines = ["Vitamin B-12", "We use a B-cell", "Type O"]
+    assert documents(saved("a.txt", "\n".join(lines))) == documents(lines)
 
 
 def test_a_tsv_need_not_be_quoted(saved):

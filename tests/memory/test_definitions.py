@@ -47,6 +47,7 @@ def test_abbreviations(text, expected):
         ("a.csv", "Term|Definition|Owner name|Platform\nTNF|a protein, of sorts|a@b.c|x\nmTOR"),
         ("a.csv", "Term ID;Gene;Meaning\n1;TNF;a protein, of sorts\n2;mTOR\n"),
         ("a.txt", "TNF: a protein, of sorts\nmTOR\n"),
+        ("a.txt", "TNF:a protein, of sorts\nmTOR\n"),
         ("a.txt", "TNF - a protein, of sorts\nmTOR\n"),
         ("a.md", "# Terms\n- **TNF** – a protein, of sorts\n- mTOR:\n"),
         ("a.json", '{"v": 1, "terms": [{"term": "TNF", "gloss": "a protein, of sorts"}, "mTOR"]}'),
@@ -81,6 +82,24 @@ def test_the_columns_that_are_read_are_reported_and_can_be_named(tmp_path, caplo
     assert as_glossary(path, headings=Headings("Kurz", ("Sinn",))) == {"d": ["e"]}
     with pytest.raises(InputError, match="no column 'Lang'"):
         as_glossary(path, headings=Headings("Lang"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", "CTA,marketing term\nSEO,rank\n", {"CTA": ["marketing term"], "SEO": ["rank"]}),
+        ("a.csv", "401,denied\n404,missing\n", {"401": ["denied"], "404": ["missing"]}),
+        ("a.txt", "1,2-dichloroethane\nTKI\n", {"1,2-dichloroethane": [], "TKI": []}),
+        ("a.md", "| Term | Meaning |\n|---|---|\n| TKI | a drug |\n", {"TKI": ["a drug"]}),
+        ("a.json", '{"word": "a unit", "name": "x"}', {"word": ["a unit"], "name": ["x"]}),
+        ("a.json", '{"TKI": ["x"], "name": ["y"]}', {"TKI": ["x"], "name": ["y"]}),
+        ("a.json", '{"TKI": {"meaning": "x", "acronym": "T"}}', {"TKI": ["x"]}),
+        ("a.jsonl", '{"id": 1, "owner": "z", "term": "TKI", "meaning": "x"}', {"TKI": ["x"]}),
+    ],
+)
+def test_entries_are_not_taken_for_layout(tmp_path, name, content, expected):
+    (tmp_path / name).write_text(content)
+    assert as_glossary(tmp_path / name) == expected
 
 
 def test_other_names_may_have_columns_or_rows_of_their_own(tmp_path):

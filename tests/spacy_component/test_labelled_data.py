@@ -90,6 +90,7 @@ FORMS = {
     "unspaced comments": "#sent_id=1\n" + CLEAN.replace("\n\n", "\n\n#\n#source:news\n"),
     "comments with tabs": "#\tnews\t2009\n# text\tAda\n#id=1\ta\n#\tthe first\n" + CLEAN,
     "comments as wide as a row": "#\tnews\tO\n" + each_token("{t}\t{word}\t{tag}"),
+    "code fence": f"```tsv\n{CLEAN}```\n",
     "IOB1": CLEAN.replace("B-", "I-"),
     "IOBES": CLEAN.replace("I-", "E-").replace("B-geo", "S-geo"),
     "BILUO": CLEAN.replace("I-", "L-").replace("B-geo", "U-geo"),
@@ -133,6 +134,8 @@ def test_a_column_of_token_numbers_is_not_taken_for_the_tokens(read, header, num
     [
         *(("{t}\t{word}\t{tag}", line, "#N/A") for line in (0, 1, 3, 4, 5)),
         ("{t}\t{word}\t{tag}", 1, "２"),
+        ("{t}\t{word}\t{tag}", 1, "n/a"),
+        ("{s}\t{word}\t{tag}", 0, "#DIV/0!"),
         ("{s}\t{word}\t{tag}", 1, "#REF!"),
         ("{s}\t{word}\t{tag}", 1, "１"),
     ],
@@ -247,6 +250,7 @@ def test_doc_bins_are_read_and_checked(nlp, tmp_path):
     ("content", "task", "message"),
     [
         ("", Task.TAGS, "holds no tags"),
+        ("sentence,word,tag\n", Task.TAGS, "holds no tags"),
         ("\n", Task.CLASSES, "holds no classes"),
         ("a\nb\n", Task.TAGS, "no tag column"),
         ("a\tO\nb\nc\tO\n", Task.TAGS, "line 2: 1 column, where most lines have 2"),

@@ -63,6 +63,10 @@ def test_unusual_keys_are_kept(table_of, header, replaced, key):
     np.testing.assert_array_equal(table.vectors, VECTORS)
 
 
+def test_a_csv_may_have_a_space_for_a_key(table_of):
+    assert table_of(ROWS.replace(" ", ",").replace("dog", " ")).keys == ["the", "café", " "]
+
+
 def test_a_key_that_ends_in_a_decimal_needs_a_tab(table_of):
     with pytest.raises(TableError, match=r"line 3: found 4 values instead of 3.*with a tab"):
         table_of(ROWS.replace("dog", "web 2.0"))
