@@ -55,6 +55,11 @@ class Conll:
         self.documents: list[int] = []
         self.sheet = sheet = Sheet(path, self._rows(path, iter(lines)), is_heading, n_columns=2)
         self.is_conllu = sheet.width == _CONLLU_WIDTH and _is_numbering(sheet.values(0))
+        if ".conllu" in path.suffixes and sheet.width and not self.is_conllu:
+            number = sheet.sample[0].number if sheet.sample else 1
+            raise InputError(
+                f"{path}, line {number}: this is not CoNLL-U. Mend it, or rename the file."
+            )
         columns = list(range(sheet.width))
         while len(columns) > 2 and _is_numbering(sheet.values(columns[0])):
             del columns[0]

@@ -271,6 +271,11 @@ def test_conllu_gives_its_text(saved, name):
         words(saved(name, f"{first}A line of prose"))
 
 
+def test_prose_that_is_named_as_conllu_is_refused(saved):
+    with pytest.raises(InputError, match="line 1: this is not CoNLL-U"):
+        words(saved("a.conllu", "Not a token\n"))
+
+
 def test_tagged_columns_give_their_tokens(saved):
     path = saved(
         "train.txt", "-DOCSTART- -X- O O\n\nEU NNP B-NP B-ORG\nacts VBZ B-VP O\n\n#1 CD O O\n"

@@ -103,10 +103,12 @@ def test_a_process_that_dies_is_an_error(file):
         mapped(lambda _: os._exit(1), file, workers=2)
 
 
-def test_a_workers_complaint_reaches_the_caller(tmp_path, client):
-    (path := tmp_path / "a.conllu").write_text("Not a token\n")
-    with pytest.raises(InputError, match="line 1: this is not CoNLL-U"):
-        mapped(len, path, client=client)
+def test_a_workers_complaint_reaches_the_caller(client):
+    def complain(part):
+        raise InputError(f"{part.texts[0]} is unusable")
+
+    with pytest.raises(InputError, match="a text is unusable"):
+        mapped(complain, ["a text"], client=client)
 
 
 def test_a_cluster_repeats_the_work_of_a_worker_that_dies(lines, file, client, tmp_path):
