@@ -45,7 +45,7 @@ def add_tokens(
     from oov_vectors.tables.transformers import require_extra
 
     listed = options.read_words(words, encoding) or None
-    reading = options.Reading(tokenised=True, text_fields=text_field, workers=1)
+    reading = options.CorpusOptions(tokenised=True, text_fields=text_field, workers=1)
     text = reading.open(corpus, encoding, progress=False)
     require_extra("add-tokens")
 

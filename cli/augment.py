@@ -39,7 +39,7 @@ def augment(
     min_count: options.MinCount = DEFAULT_MIN_COUNT,
     min_confidence: options.MinConfidence = 0.0,
     correct_typos: options.CorrectTypos = True,
-    reading: options.Reading,
+    reading: options.CorpusOptions,
     encoding: options.ListEncoding = None,
     trust_pickle: options.TrustPickle = False,
     overwrite: options.Overwrite = False,

@@ -21,7 +21,7 @@ def coverage(
     *,
     top: Annotated[int, Option(metavar="N", min=0, help="How many unknown words to list.")] = 20,
     lang: options.Lang = None,
-    reading: options.Reading,
+    reading: options.CorpusOptions,
     table_file: options.TableFile,
     text_encoding: options.TextEncoding = None,
     as_json: options.Json = False,

@@ -30,7 +30,7 @@ def fit(
     min_confidence: options.MinConfidence = 0.0,
     correct_typos: options.CorrectTypos = True,
     lang: options.Lang = None,
-    reading: options.Reading,
+    reading: options.CorpusOptions,
     table_file: options.TableFile,
     text_encoding: options.TextEncoding = None,
     preset: Annotated[

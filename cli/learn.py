@@ -26,7 +26,7 @@ def learn(
     min_count: options.MinCount = DEFAULT_MIN_COUNT,
     min_confidence: options.MinConfidence = 0.0,
     correct_typos: options.CorrectTypos = True,
-    reading: options.Reading,
+    reading: options.CorpusOptions,
     encoding: options.ListEncoding = None,
     trust_pickle: options.TrustPickle = False,
     overwrite: options.Overwrite = False,

@@ -77,7 +77,7 @@ TextEncoding = Annotated[
 
 
 @dataclass(frozen=True)
-class Reading:
+class CorpusOptions:
     """How a corpus is read."""
 
     tokenised: Annotated[

@@ -16,7 +16,7 @@ from ..tables.lexicon import Lexicon
 from ..text.forms import fold
 from .batches import Batch, Batches, Spool
 from .parts import Part
-from .passages import Reading
+from .passages import Cleaner
 from .paths import are_paths, files_at
 from .sampling import ContextSample, sample_contexts
 from .workers import ordered_map
@@ -77,7 +77,7 @@ class Corpus:
             line's end are told from hyphenated ones.
         """
         batches = self._spool or Batches(self._items, self._fields, self.encoding)
-        reader = partial(_read_batch, read, Reading(lang, self.tokenised, ranks or {}))
+        reader = partial(_read_batch, read, Cleaner(lang, self.tokenised, ranks or {}))
         results = ordered_map(reader, batches, workers=self.workers, client=self.client)
         stage = Progress(True).stage(label, batches.total) if self.progress else nullcontext()
         with stage as advance, closing(results):
@@ -141,10 +141,10 @@ def as_corpus(
 
 
 def _read_batch(
-    read: Callable[[Part], Result], reading: Reading, batch: Batch
+    read: Callable[[Part], Result], cleaner: Cleaner, batch: Batch
 ) -> tuple[Result, int]:
-    documents = (document for own in batch.passages for document in own.documents(reading))
-    return read(Part.of(documents, reading.lang)), batch.position
+    documents = (document for own in batch.passages for document in own.documents(cleaner))
+    return read(Part.of(documents, cleaner.lang)), batch.position
 
 
 def _items_of(source: CorpusSource, fields: list[str], encoding: str | None) -> Iterable[Any]:

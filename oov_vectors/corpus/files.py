@@ -18,7 +18,7 @@ from ..io.delimited import SEPARATORS, Row, read_sheet
 from ..io.files import Line, numbered, read_lines
 from ..io.records import Record, is_json, is_parquet, json_records, parquet_records
 from .markup import PAGE_START, page_text
-from .passages import Passage, Prose, Reading, Text, Tokens
+from .passages import Cleaner, Passage, Prose, Text, Tokens
 from .records import passages_of
 
 if TYPE_CHECKING:
@@ -63,9 +63,9 @@ def _pages(lines: Iterable[str]) -> Iterator[Text]:
     for line in lines:
         held.append(line)
         if line.rstrip()[-7:].lower() == "</html>":
-            yield Text(["\n".join(held)], Reading.of_page)
+            yield Text(["\n".join(held)], Cleaner.of_page)
             held = []
-    yield Text(["\n".join(held)], Reading.of_page)
+    yield Text(["\n".join(held)], Cleaner.of_page)
 
 
 def _csv_records(
@@ -113,10 +113,10 @@ def _treebank(file: Conll) -> Iterator[Passage]:
             continue
         n_before, n_begun = n_begun, bisect(file.documents, rows[0].number)
         if held and (not n_begun or n_begun > n_before or len(held) >= _MAX_SENTENCES):
-            yield Text(held, Reading.of_treebank)
+            yield Text(held, Cleaner.of_treebank)
             held = []
         held.append(_as_written(rows))
-    yield Text(held, Reading.of_treebank)
+    yield Text(held, Cleaner.of_treebank)
 
 
 def _as_written(rows: list[Row]) -> str:

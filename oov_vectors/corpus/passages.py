@@ -14,8 +14,8 @@ _DOCUMENT_TAG = re.compile(r"\s*</?doc\b[^>]*>\s*$")  # WikiExtractor's
 
 
 @dataclass(frozen=True)
-class Reading:
-    """How passages are read.
+class Cleaner:
+    """Takes markup and wrapping out of a passage, and cuts it into runs for the tokeniser.
 
     :param ranks: The frequency rank of each folded word of the language.
     """
@@ -53,14 +53,14 @@ class Text(NamedTuple):
     """One document, as the fields of its record."""
 
     fields: list[str]
-    clean: Callable[[Reading, str], str] = Reading.of_text
+    clean: Callable[[Cleaner, str], str] = Cleaner.of_text
 
     @property
     def size(self) -> int:
         return sum(map(len, self.fields))
 
-    def documents(self, reading: Reading) -> Iterator[Chunked]:
-        yield reading.document("\n".join(self.clean(reading, text) for text in self.fields))
+    def documents(self, cleaner: Cleaner) -> Iterator[Chunked]:
+        yield cleaner.document("\n".join(self.clean(cleaner, text) for text in self.fields))
 
 
 class Prose(NamedTuple):
@@ -74,20 +74,21 @@ class Lines(NamedTuple):
 
     lines: list[str]
 
-    def documents(self, reading: Reading) -> Iterator[Chunked]:
-        lines = ("" if _DOCUMENT_TAG.match(line) else reading.unmarked(line) for line in self.lines)
-        return map(reading.document, reading.paragraphs(lines))
+    def documents(self, cleaner: Cleaner) -> Iterator[Chunked]:
+        lines = ("" if _DOCUMENT_TAG.match(line) else cleaner.unmarked(line) for line in self.lines)
+        return map(cleaner.document, cleaner.paragraphs(lines))
 
 
 class Tokens(NamedTuple):
-    """One document whose sentences are already cut into tokens."""
+    """One document whose sentences are already cut into tokens, or into chunks of them."""
 
     text: str
-    sentences: list[list[tuple[str, ...]]]
+    sentences: list[tuple[Any, ...]]
+    is_chunked: bool = False
 
     @classmethod
     def of_lists(cls, *sentences: Iterable[str]) -> "Tokens":
-        return cls("\n".join(map(" ".join, sentences)), [list(zip(own)) for own in sentences])
+        return cls("\n".join(map(" ".join, sentences)), list(map(tuple, sentences)))
 
     @classmethod
     def of_doc(cls, doc: Any) -> "Tokens":
@@ -99,15 +100,15 @@ class Tokens(NamedTuple):
                     chunks[-1].append(token.text)
                 if token.is_space or token.whitespace_:
                     chunks.append([])
-            sentences.append([tuple(chunk) for chunk in chunks if chunk])
-        return cls(doc.text, sentences)
+            sentences.append(tuple(tuple(chunk) for chunk in chunks if chunk))
+        return cls(doc.text, sentences, is_chunked=True)
 
     @property
     def size(self) -> int:
         return len(self.text)
 
-    def documents(self, reading: Reading) -> Iterator[Chunked]:
-        yield Chunked(self.text, self.sentences)
+    def documents(self, cleaner: Cleaner) -> Iterator[Chunked]:
+        yield Chunked(self.text, self.sentences if self.is_chunked else map(zip, self.sentences))
 
 
 Passage: TypeAlias = Text | Tokens

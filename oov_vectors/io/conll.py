@@ -85,6 +85,9 @@ class Conll:
         counters = [counter for counter in counters if not (has_gaps and counter.is_per_token)]
         held: list[Row] = []
         for row in chain(head, rows, [Row(0, [])]):
+            if row.fields and not counters:  # as nearly every row is
+                held.append(row)
+                continue
             n_moved = -1 if row.fields else 0
             for counter in counters:
                 n_moved = max(n_moved, counter.break_before(row))
@@ -115,9 +118,10 @@ class Conll:
 
         def kept() -> Iterator[Line]:
             for line in chain(head, lines):
-                if line.text[:1] != "#" or not is_comment(line.text):
-                    yield Line(line.number, "") if "-DOCSTART-" in line.text else line
-                elif line.text.startswith("# newdoc"):
+                text = line.text
+                if "#" not in text or text[0] != "#" or not is_comment(text):
+                    yield Line(line.number, "") if "-DOCSTART-" in text else line
+                elif text.startswith("# newdoc"):
                     self.documents.append(line.number)
 
         return split_rows(path, kept(), separator, multiline=False)

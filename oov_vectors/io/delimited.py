@@ -161,53 +161,59 @@ def cut(text: str, separator: str) -> list[str]:
 
 def split_rows(path: Path, lines: Iterable[Line], separator: str, multiline: bool) -> Iterator[Row]:
     """Stream each record's fields, without quoting or padding."""
-    is_quoted = True
+    is_quoted, rest = True, iter(lines)
     if separator in BLANKS:  # such files are often written with no quoting
-        lines, ahead = tee(lines)
+        rest, ahead = tee(rest)
         is_quoted = _is_quoted(path, ahead, separator, multiline)
         del ahead  # or else it would keep every line
-    for number, record in _records(path, lines, separator, multiline) if is_quoted else lines:
-        fields = cut(record, separator) if isinstance(record, str) else record
-        bare = fields if separator == " " else [field.strip(BLANKS) for field in fields]
-        yield Row(number, bare if any(bare) else [])
+    for line in rest:
+        number, text = line
+        if is_quoted and '"' in text:
+            fields = _unquoted(path, line, rest if multiline else (), separator)
+        elif separator == " ":
+            fields = cut(text, separator)
+        else:
+            fields = text.split(separator)
+        if separator != " " and (" " in text or separator != "\t" or '"' in text):
+            fields = [field.strip(BLANKS) for field in fields]
+        yield tuple.__new__(Row, (number, fields if any(fields) else []))  # as in numbered()
 
 
-def _records(path: Path, lines: Iterable[Line], separator: str, multiline: bool) -> Iterator[Row]:
-    numbers: list[int] = []  # of the record's lines
-
-    def texts() -> Iterator[str]:
-        for number, text in lines:
-            if numbers and not multiline:
-                raise _csv.Error("a quotation mark is not closed")
-            numbers.append(number)
-            yield (text.replace("\t", " ") if separator == " " else text).rstrip(" ") + "\n"
-
+def _unquoted(path: Path, line: Line, following: Iterable[Line], separator: str) -> list[str]:
+    """The fields of the record that begins on this line, and takes what it needs of the others."""
+    texts = (
+        (text.replace("\t", " ") if separator == " " else text).rstrip(" ") + "\n"
+        for _, text in chain([line], following)
+    )
     try:
-        for fields in _csv.reader(texts(), delimiter=separator, skipinitialspace=True, strict=True):
-            yield Row(numbers[0], fields)
-            numbers.clear()
+        reader = _csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
+        return list(next(reader))
     except _csv.Error as error:
+        cause = str(error).replace("unexpected end of data", "a quotation mark is not closed")
         raise InputError(
-            f"{path}, line {numbers[0]}: this is not valid CSV ({error}). Put a field that has "
+            f"{path}, line {line.number}: this is not valid CSV ({cause}). Put a field that has "
             "quotation marks in quotes, and double them; or separate the fields by tabs."
         ) from error
 
 
-def _is_quoted(path: Path, lines: Iterable[Line], separator: str, multiline: bool) -> bool:
+def _is_quoted(path: Path, lines: Iterator[Line], separator: str, multiline: bool) -> bool:
     """Whether the quotation marks of the first megabytes are sound, and swallow no rows."""
     size = 0
-    try:
-        for _, fields in _records(path, lines, separator, multiline):
+    for line in lines:
+        text = line.text
+        if '"' in text:
+            try:
+                fields = _unquoted(path, line, lines if multiline else (), separator)
+            except InputError:
+                return False
             text = separator.join(fields)
             if separator in fields or (
                 any(separator in field and "\n" in field for field in fields)
-                and all(separator in line for line in text.split("\n") if line)
+                and all(separator in own for own in text.split("\n") if own)
             ):
                 return False
-            if (size := size + len(text)) > 2_000_000:
-                break
-    except InputError:
-        return False
+        if (size := size + len(text)) > 2_000_000:
+            break
     return True
 
 

@@ -8,8 +8,7 @@ import os
 import re
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import chain, count, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -21,6 +20,7 @@ from .compression import Meter, open_bytes
 
 logger = logging.getLogger(__name__)
 
+_BLOCK_SIZE = 1 << 13  # characters; to take each short line alone is three times as slow
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _PREAMBLE = re.compile(r'"?sep=."?|```\w*')
@@ -42,11 +42,10 @@ class Repairs:
     count: int = 0
 
     def decode(self, raw: bytes) -> str:
-        text = raw.decode(self.encoding, "surrogateescape")
-        return text if text.isascii() else self.mend(text)
+        return self.mend(raw.decode(self.encoding, "surrogateescape"))
 
     def mend(self, text: str) -> str:
-        text, n_bytes = _ESCAPED_BYTE.subn("\ufffd", text)
+        text, n_bytes = (text, 0) if text.isascii() else _ESCAPED_BYTE.subn("\ufffd", text)
         self.count += n_bytes
         return text
 
@@ -76,18 +75,21 @@ def read_lines(
         if not is_text(stream.peek(), encoding):
             raise InputError(f"{path} is not a text file. {_remedy(option)}")
         text = io.TextIOWrapper(stream, _encoding_of(stream.peek(), encoding), "surrogateescape")
-        repairs = Repairs(path, text.encoding, option)
+        repairs, n_read = Repairs(path, text.encoding, option), 0
         try:
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""), 1):
-                line = line.removesuffix("\n")
-                if len(line) > MAX_LINE_LENGTH:
+            while block := text.read(_BLOCK_SIZE):
+                block += text.readline(MAX_LINE_LENGTH + 1)
+                block = repairs.mend(block) if errors == "replace" else block
+                lines = block.removesuffix("\n").split("\n")
+                if len(lines[-1]) > MAX_LINE_LENGTH:
                     raise InputError(
-                        f"{path}, line {number}: the line is over the limit of "
+                        f"{path}, line {n_read + len(lines)}: the line is over the limit of "
                         f"{MAX_LINE_LENGTH:,} characters. Break it into shorter lines."
                     )
-                if errors == "strict":
+                for number, line in enumerate(lines if errors == "strict" else (), n_read + 1):
                     require_decoded(line, path, number, encoding, option)
-                yield line if line.isascii() or errors != "replace" else repairs.mend(line)
+                n_read += len(lines)
+                yield from lines
         except UnicodeError as error:  # faults in UTF-16 cannot be escaped
             raise InputError(
                 f"{path} is cut off, or is not {text.encoding}. {_remedy(option)}"
@@ -97,7 +99,7 @@ def read_lines(
 
 def numbered(texts: Iterable[str]) -> Iterator[Line]:
     """Without Excel's hint at the separator, or a code fence around the whole."""
-    lines = map(Line, count(1), texts)
+    lines = map(tuple.__new__, repeat(Line), enumerate(texts, 1))  # twice as fast as Line()
     first = list(islice(lines, 1))
     if first and _PREAMBLE.fullmatch(first[0].text):
         return (line for line in lines if line.text != "```")
