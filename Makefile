@@ -2,9 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-TABLE ?= en_core_web_lg
-WORK ?= $(HOME)/.cache/oov-vectors/benchmarks
-JOBS ?=
+WORK ?= $(HOME)/.cache/oov-vectors/$(shell git describe --always)
+ARGS ?=
 
 .PHONY: demo test lint format benchmarks
 
@@ -25,9 +24,8 @@ format: $(VENV)/.installed
 	$(BIN)/ruff format .
 
 benchmarks: $(VENV)/.installed
-	$(if $(DATA),,$(error Give the data sets' folder as DATA=DIR; see benchmarks/studies/reproducing.md))
-	$(BIN)/python -m benchmarks $(JOBS) --data "$(DATA)" --table "$(TABLE)" --work "$(WORK)"
-	$(BIN)/python -m benchmarks.publishing --work "$(WORK)"
+	$(if $(DATA),,$(error Give the data sets' folder as DATA=DIR; see benchmarks/reproducing.md))
+	$(BIN)/python -m benchmarks --data "$(DATA)" --work "$(WORK)" $(ARGS)
 
 COMPILED = $(shell find oov_vectors -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 

@@ -1,1 +1,1 @@
-"""Regenerates every published figure. studies/reproducing.md says how to run it."""
+"""Measures every published figure. reproducing.md says how to run it."""

@@ -1,6 +1,5 @@
 """The test words and data sets of the test split, or of the tuning split."""
 
-import pickle
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,7 +16,11 @@ from oov_vectors.evaluation.datasets import (
     read_rare_words,
 )
 from oov_vectors.io.files import read_lines
+from oov_vectors.tables.read import read_table
+from oov_vectors_spacy.labelled.rows import Layout
+from oov_vectors_spacy.labelled.tagged import Tagged, read_tagged
 
+from .jobs import Figures, Job
 from .workspace import Workspace
 
 SIMILARITY_SETS = ("rareword", "men", "simlex999", "rel353", "simverb3500", "mturk771")
@@ -50,29 +53,46 @@ class Material:
 
     @cached_property
     def corrections(self) -> dict[str, str]:
-        lines = read_lines(self._data / "misspellings/wikipedia.dat")
-        pairs = (line.lower().split("->") for line in lines if line)
-        return {typo: word for typo, word in pairs if zlib.crc32(word.encode()) % 2 == self._dev}
+        """This split's half of Wikipedia's list."""
+        pairs = self.misspellings("wikipedia").items()
+        return {typo: word for typo, word in pairs if self.is_in_split(word)}
+
+    def misspellings(self, name: str) -> dict[str, str]:
+        lines = read_lines(self._data / f"misspellings/{name}.dat")
+        return dict(line.lower().split("->") for line in lines if line)
+
+    def is_in_split(self, text: str) -> bool:
+        return zlib.crc32(text.lower().encode()) % 2 == self._dev
+
+    def tagged(self, split: str, *folders: str) -> list[list[Tagged]]:
+        paths = (self._workspace.labelled(folder, split) for folder in folders)
+        return [sentence for path in paths for sentence in read_tagged(path, Layout())]
 
     @cached_property
     def drawn_sentences(self) -> dict[str, list[list[str]]]:
-        """What :meth:`draw_sentences` gave for the test words."""
-        return pickle.loads(self._workspace.contexts("test-words").read_bytes())
-
-    def draw_sentences(self, words: list[str]) -> dict[str, list[list[str]]]:
-        """A random few from the corpus, for each word that has enough."""
-        wanted, found = set(words), defaultdict(list)
-        for sentence in Corpus(self._workspace.corpus).sentences("en"):
-            if len(sentence) >= _SHORTEST_SENTENCE:
-                for word in wanted.intersection(map(str.lower, sentence)):
-                    found[word].append(sentence)
-        rng = np.random.default_rng(0)
-        return {
-            word: [group[n] for n in rng.choice(len(group), N_SENTENCES, replace=False)]
-            for word, group in sorted(found.items())
-            if len(group) >= N_SENTENCES
-        }
+        """What :func:`draw_sentences` kept."""
+        return self._workspace.kept("test-words")
 
     def _pairs(self, file: str) -> list[RatedPair]:
         pairs = read_pairs(self._data / "similarity" / file)
         return [RatedPair(first.lower(), second.lower(), rating) for first, second, rating in pairs]
+
+
+def draw_sentences(workspace: Workspace) -> Figures:
+    """A random few from the corpus, for each test word that has enough."""
+    wanted = set(Material(workspace).test_words(read_table(workspace.table("full")).keys))
+    found, rng = defaultdict(list), np.random.default_rng(0)
+    for sentence in Corpus(workspace.corpus).sentences("en"):
+        if len(sentence) >= _SHORTEST_SENTENCE:
+            for word in wanted.intersection(map(str.lower, sentence)):
+                found[word].append(sentence)
+    drawn = {
+        word: [group[n] for n in rng.choice(len(group), N_SENTENCES, replace=False)]
+        for word, group in sorted(found.items())
+        if len(group) >= N_SENTENCES
+    }
+    workspace.keep("test-words", drawn)
+    return {"words": len(drawn)}
+
+
+SENTENCES = Job("contexts/test-words", draw_sentences, needs=("tables",))

@@ -3,18 +3,21 @@
 import os
 import platform
 import re
-import resource
 import subprocess
-import sys
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-_PACKAGES = ("oov-vectors", "torch", "numpy", "scipy", "spacy", "gensim")
+import oov_vectors
+
+_PACKAGES = ("torch", "numpy", "scipy", "spacy", "gensim")
+# No figure depends on these, and publishing rewrites the first two.
+_NOT_CODE = (":!*.md", ":!benchmarks/*.json", ":!tests")
 
 
 def provenance() -> dict[str, Any]:
-    versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+    versions = {"python": platform.python_version(), "oov-vectors": oov_vectors.__version__}
+    versions |= {name: version(name) for name in _PACKAGES}
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     hardware = {
         "processor": processor(),
@@ -22,13 +25,7 @@ def provenance() -> dict[str, Any]:
         "memory_gib": round(memory / 2**30),
         "system": platform.system(),
     }
-    return {"commit": _commit(), "versions": versions, "hardware": hardware}
-
-
-def peak_gib(usage: resource.struct_rusage | None = None) -> float:
-    """The most memory that a process has held; by default, this one."""
-    unit = 1 if sys.platform == "darwin" else 2**10
-    return (usage or resource.getrusage(resource.RUSAGE_SELF)).ru_maxrss * unit / 2**30
+    return {"commit": commit(Path(__file__).parents[1]), "versions": versions, "hardware": hardware}
 
 
 def processor() -> str:
@@ -37,9 +34,14 @@ def processor() -> str:
     return named[1] if named else platform.processor()
 
 
-def _commit() -> str | None:
-    command = ["git", "-C", str(Path(__file__).parent), "describe", "--always", "--dirty"]
-    try:
+def commit(clone: Path) -> str | None:
+    """The last one that changed the code, with ``-dirty`` if the code has changed since."""
+
+    def git(*arguments: str) -> str:
+        command = ["git", "-C", str(clone), *arguments, "--", ".", *_NOT_CODE]
         return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL).strip()
+
+    try:
+        return git("log", "-1", "--format=%h") + ("-dirty" if git("status", "--porcelain") else "")
     except (OSError, subprocess.CalledProcessError):
         return None

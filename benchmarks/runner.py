@@ -38,7 +38,7 @@ def run(jobs: Sequence[Job], workspace: Workspace, n_workers: int) -> list[str]:
     """:returns: The jobs that failed, or that needed one that did."""
     workspace.folder.mkdir(parents=True, exist_ok=True)
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["benchmarks.experiments"])  # saves seconds for each job
+    context.set_forkserver_preload(["spacy", "oov_vectors"])  # saves seconds for each job
     waiting, running = list(jobs), dict[BaseProcess, Job]()
 
     def is_done(name: str) -> bool:

@@ -1,6 +1,7 @@
 """An imputer's quality. README.md describes the suites."""
 
 from functools import cached_property
+from operator import itemgetter
 from statistics import fmean
 
 import numpy as np
@@ -14,15 +15,22 @@ from oov_vectors.evaluation.tasks import (
     score_rare_words,
     score_similarity,
 )
-from oov_vectors.retrieval.nearest import Candidates, nearest
 from oov_vectors.tables.read import read_table
 
 from .jobs import Figures
 from .material import N_SENTENCES, Material
 from .workspace import Workspace
 
+SUITES = ["Spelling", "Top 10", "Typos", "0 sentences", "1", "8", "CRW, 1", "CRW, 128"]
 _ROWS_AT_A_TIME = 10_000
 _ROUNDING = 1e-6
+
+
+def on_suites(figures: Figures) -> list[float]:
+    """The cells under ``SUITES``, from what :meth:`Suites.on_test_words` gave."""
+    form, context, crw = itemgetter("form", "context", "crw")(figures)
+    alone = [form["cosine"], form["top10"], figures["typos"]["top1"]]
+    return [*alone, context["0"], context["1"], context["8"], crw["1"], crw["128"]]
 
 
 class Suites:
@@ -39,12 +47,12 @@ class Suites:
             raise ValueError("The model knows test words. Fit it without them, and call forget.")
         return words
 
-    def on_test_words(self, crw_counts: tuple[int, ...] = CONTEXT_COUNTS) -> Figures:
+    def on_test_words(self) -> Figures:
         return {
             "form": {"words": len(self._words), "cosine": self.form(), "top10": self.top10()},
             "typos": self.typos(),
             "context": self.context(),
-            "crw": self.crw(crw_counts),
+            "crw": self.crw((1, 128)),
         }
 
     def form(self) -> float:
@@ -62,10 +70,8 @@ class Suites:
     def typos(self) -> Figures:
         imputer, corrections = self._imputer, self._material.corrections
         typos = {t: w for t, w in corrections.items() if t not in self._full and w in imputer}
-        found = nearest(imputer.impute(typos), [Candidates.known(imputer.lexicon)], 1)
-        hits = [
-            [b.text for b in best] == [w] for best, w in zip(found, typos.values(), strict=True)
-        ]
+        found = imputer.nearest(typos, topn=1)
+        hits = ([t for t, _ in best] == [w] for best, w in zip(found, typos.values(), strict=True))
         return {"words": len(typos), "top1": fmean(hits)}
 
     def context(self) -> Figures:
@@ -86,8 +92,9 @@ class Suites:
         )["spearman_by_contexts"]
         return dict.fromkeys(map(str, counts), found.get("0")) | found
 
-    def confidence(self, *, correct_typos: bool = True) -> Figures:
-        found = self._imputer.predict(self._words, correct_typos=correct_typos)
+    def literal(self) -> Figures:
+        """The cosine when no word is read as a typo, and how well the confidence foretells it."""
+        found = self._imputer.predict(self._words, correct_typos=False)
         real = cosines(found.vectors - self._mean, self._full.lookup(self._words) - self._mean)
         claimed = found.confidences
         tenths = np.array_split(claimed.argsort(), 10)
@@ -105,13 +112,7 @@ class Suites:
             for name, pairs in material.similarity_sets.items()
         }
         analogies = score_analogies(imputer, material.analogies, impute_all=impute_all)
-        card660 = score_similarity(imputer, material.card660, impute_all=impute_all)
-        return found | {
-            "mean": fmean(found.values()),
-            "google": 100 * analogies["accuracy"],
-            "card660": 100 * card660["spearman"],
-            "card660_unknown": 100 * card660["unknown"] / card660["words"],
-        }
+        return found | {"mean": fmean(found.values()), "google": 100 * analogies["accuracy"]}
 
     def _cosines(self, words: list[str], contexts: list[list[list[str]]] | None = None) -> Floats:
         vectors = self._imputer.impute(words, contexts)

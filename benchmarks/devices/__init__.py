@@ -1,1 +1,1 @@
-"""The check that each network trains on a GPU as on the CPU; see studies/reproducing.md."""
+"""The check that each network trains on a GPU as on the CPU; see ../reproducing.md."""

@@ -6,13 +6,13 @@ import itertools
 import numpy as np
 import pytest
 
-from benchmarks.baselines import BASELINES
-from benchmarks.systems import train
+from benchmarks.studies.baselines import BASELINES
+from benchmarks.studies.systems import train
 from oov_vectors.corpus.documents import Corpus
 from oov_vectors.tables.lexicon import Lexicon
 
 QUICK = {"epochs": 12, "batch_size": 32, "learning_rate": 0.01}
-SPELLERS = ["mimick", "bos", "kvq-fh", "love", "attentive-mimicking", "hice"]
+SPELLERS = ["bos", "love", "attentive-mimicking", "hice"]
 READERS = [name for name, kind in BASELINES.items() if kind.reads_context]
 
 
@@ -29,7 +29,7 @@ def baseline(toy):
     return fit
 
 
-@pytest.mark.parametrize("name", [*SPELLERS, "nearest-spelling"])
+@pytest.mark.parametrize("name", SPELLERS)
 def test_spelling_places_unseen_forms(baseline, toy, name):
     vectors = baseline(name).impute(toy.unseen)
     assert toy.cosines(vectors, list(toy.unseen.values())).mean() > 0.4
@@ -58,12 +58,6 @@ def test_zeros_fall_back_on_lower_case(baseline, toy):
     capitalised, unknown = baseline("zeros").impute([toy.stems[0].title(), "qqq"])
     assert (capitalised == toy.table.lookup([toy.stems[0]])).all()
     assert not unknown.any()
-
-
-def test_nearest_spelling_passes_over_the_word_itself(baseline, toy):
-    stem = toy.stems[1]
-    vector = baseline("nearest-spelling").predict([stem], ignore_known=True).vectors
-    np.testing.assert_allclose(vector, toy.table.lookup([stem + "s"]), atol=1e-5)
 
 
 def test_timed_training_goes_on_until_its_time_is_up(toy, monkeypatch):

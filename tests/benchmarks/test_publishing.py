@@ -1,27 +1,51 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.experiments import JOBS
-from benchmarks.publishing.markdown import ranked, table
-from benchmarks.publishing.pages import BLOCK, TABLES, filled, pages
-from benchmarks.publishing.results import Results
-from benchmarks.publishing.significance import significance
+from benchmarks import studies
+from benchmarks.markdown import ranked, table
+from benchmarks.pages import BLOCK, Part
+from benchmarks.results import Results
+from benchmarks.studies.significance import significance
+
+each_part = pytest.mark.parametrize("part", [studies.PART], ids=["studies"])
 
 
-@pytest.mark.parametrize("page", pages(), ids=lambda page: page.name)
-def test_the_pages_show_the_saved_results(page):
-    text = page.read_text("utf-8")
-    assert filled(text, Results()) == text
+@each_part
+def test_the_pages_show_the_saved_results(part):
+    for page in part.pages:
+        text = page.read_text("utf-8")
+        assert part.filled(text) == (text, set())
 
 
-def test_every_job_has_a_result_and_every_result_a_job():
-    assert set(Results().records()) == {job.name for job in JOBS}
+@each_part
+def test_every_job_has_a_result_of_the_test_split_and_every_result_a_job(part):
+    splits = {job: record["split"] for job, record in part.results.records().items()}
+    assert splits == {job.name: "test" for job in part.jobs}
 
 
-def test_every_table_is_on_a_page():
-    shown = {name for page in pages() for name in BLOCK.findall(page.read_text("utf-8"))}
-    assert shown == set(TABLES)
+@each_part
+def test_every_table_is_on_a_page(part):
+    shown = {block[2] for page in part.pages for block in BLOCK.finditer(page.read_text("utf-8"))}
+    assert shown == set(part.tables)
+
+
+def test_a_partial_run_fills_what_it_can_and_names_the_rest(tmp_path):
+    def done(results):
+        return results["examples"]["print(1, 2)\n"].strip()
+
+    def undone(results):
+        return results["lost"]
+
+    (tmp_path / "examples.json").write_text(json.dumps({"figures": {"print(1, 2)\n": "1 2\n"}}))
+    part = Part([SimpleNamespace(TABLES=[done, undone])], Results(tmp_path), [])
+    page = (
+        "<!-- table: done -->\n{}\n<!-- end -->\n<!-- table: undone -->\nkept\n<!-- end -->\n"
+        "```python\nprint(1, 2)\n# {}\n```\n```python\nimport json\n```\n"
+    )
+    assert part.filled(page.format("old", "a\n# b")) == (page.format("1 2", "1 2"), {"lost"})
+    assert part.filled("```python\nprint(3)\n# 3\n```")[1] == {"examples"}
 
 
 def test_ties_for_the_best_are_all_marked():
@@ -39,10 +63,3 @@ def test_only_gaps_beyond_the_seeds_spread_are_significant():
     assert significance(groups) == ["< 0.001", "high, level > low"]
     # With two groups both tests are Student's: t = 1.225 on four degrees of freedom.
     assert significance({"a": [0, 1, 2], "b": [1, 2, 3]}) == ["0.288", "No pair"]
-
-
-def test_the_tuning_split_is_never_published(tmp_path):
-    (tmp_path / "job.json").write_text(json.dumps({"split": "dev"}))
-    with pytest.raises(SystemExit, match="tuning split"):
-        Results(tmp_path / "published").take_in(tmp_path)
-    assert not (tmp_path / "published").exists()

@@ -1,0 +1,11 @@
+"""The figures of the README and of ../README.md. The jobs that matter most come first."""
+
+from ..pages import ROOT, Part
+from ..results import Results
+from . import classifier, costs, examples, fields, pipelines, quality, speed, spelling, wild
+
+PART = Part(
+    (quality, costs, pipelines, examples, spelling, wild, classifier, fields, speed),
+    Results(ROOT / "benchmarks/results"),
+    (ROOT / "README.md", ROOT / "benchmarks/README.md"),
+)

@@ -1,1 +1,0 @@
-"""From the saved results to the published tables and plots."""

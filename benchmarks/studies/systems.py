@@ -1,0 +1,69 @@
+"""Fits one of our models or a baseline, as :func:`oov_vectors.fit` does but without its report."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import torch
+
+from oov_vectors import Imputer
+from oov_vectors.corpus.sampling import ContextSample
+from oov_vectors.memory.state import Memory
+from oov_vectors.models import model_class, recipe_for
+from oov_vectors.models.protocol import Model
+from oov_vectors.prediction.calibrating import calibrated
+from oov_vectors.tables.lexicon import Lexicon
+from oov_vectors.tables.read import read_table
+from oov_vectors.training.loop import Trainer
+from oov_vectors.training.splits import TrainingData, split
+
+from ..jobs import Figures
+from ..workspace import Workspace
+from .baselines import BASELINES
+from .timed import TimedTrainer
+
+
+def system_class(name: str) -> type[Model[Any]]:
+    return BASELINES.get(name) or model_class(name)
+
+
+def load_table(
+    table: str, workspace: Workspace, *, with_contexts: bool
+) -> tuple[Lexicon, ContextSample | None]:
+    sample = workspace.kept(table) if with_contexts else None
+    return Lexicon.of(read_table(workspace.table(table))), sample
+
+
+def train(
+    name: str,
+    changes: Mapping[str, Any],
+    lexicon: Lexicon,
+    sample: ContextSample | None,
+    seconds: float | None = None,
+    *,
+    preset: str = "fast",
+    seed: int = 0,
+    fit: Callable[[TrainingData, Any, Trainer], Model[Any]] | None = None,
+) -> tuple[Imputer, Figures]:
+    """:param seconds: CPU time to train for, whatever the settings' epochs.
+    :param fit: In place of the system's own.
+    :returns: The imputer, and how its training went.
+    """
+    kind, data = system_class(name), split(lexicon, sample, seed=0)
+    trainer = Trainer(seed) if seconds is None else TimedTrainer(seed, seconds=seconds)
+    torch.manual_seed(trainer.seed)  # the baselines draw from torch's own generator
+    recipe = BASELINES.get(name) or recipe_for(name)
+    began = time.process_time()
+    # Methods are compared as published, so only fusion has typos and phrases read for it.
+    literal = {} if name == "fusion" else {"typo_odds": 0, "split_words": False}
+    settings = kind.settings_class.of(preset, {**literal, **changes})
+    model = (fit or recipe.fit)(data, settings, trainer)
+    figures = {
+        "settings": dict(changes),
+        "cpu_seconds": time.process_time() - began,
+        "validation": {stage["stage"]: stage["validation"] for stage in trainer.history},
+    }
+    calibration = calibrated(model, data.lexicon, data.validation, "en").calibration
+    return Imputer(
+        lexicon, recipe.refit(model, lexicon), calibration, "en", memory=Memory.empty(lexicon.width)
+    ), figures
