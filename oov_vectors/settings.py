@@ -4,8 +4,9 @@ import json
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from math import inf
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_args, get_origin
+from typing import Any, Literal, Self, TypeAlias, TypeVar, get_args, get_origin
 
 import numpy as np
 
@@ -14,12 +15,14 @@ from .io.files import read_lines
 
 _T = TypeVar("_T")
 Decay: TypeAlias = Literal["constant", "linear", "plateau"]
-PRESETS = ("fast", "paper")
 
 
-def setting(default: _T, *, low: float = 0, high: float = float("inf")) -> _T:
-    """A numeric field that must lie between ``low`` and ``high``, inclusive."""
-    return field(default=default, metadata={"low": low, "high": high})
+def setting(default: _T, *, low: float = 0, high: float = inf, **presets: _T) -> _T:
+    """A field that, if numeric, must lie between ``low`` and ``high``, inclusive.
+
+    :param presets: Its published value, as ``paper``, if that is not the default.
+    """
+    return field(default=default, metadata={"low": low, "high": high, **presets})
 
 
 def fixed(value: _T) -> _T:
@@ -34,9 +37,6 @@ class Settings:
     :param contexts_per_word: How many of a word's sentences are kept from a corpus.
     :param split_words: With the two odds, how the pass reads words, whatever the model.
     """
-
-    paper: ClassVar[Mapping[str, object] | None] = None
-    """How the published settings differ, if there are any."""
 
     contexts_per_word: int = setting(32, low=1, high=1000)
     split_words: bool = True
@@ -58,15 +58,10 @@ class Settings:
             elif type(value) not in kinds and not (type(value) is int and float in kinds):
                 kind = getattr(kinds[0], "__name__", kinds[0])
                 raise SettingsError(f"The setting {spec.name} takes {kind} values, not {value!r}.")
-            limits = spec.metadata
-            if (
-                "low" in limits
-                and value is not None
-                and not limits["low"] <= value <= limits["high"]
-            ):
+            low, high = spec.metadata.get("low", -inf), spec.metadata.get("high", inf)
+            if isinstance(value, int | float) and not low <= value <= high:
                 raise SettingsError(
-                    f"The setting {spec.name} cannot be {value}. "
-                    f"Give a value from {limits['low']} to {limits['high']}."
+                    f"The setting {spec.name} cannot be {value}. Give a value from {low} to {high}."
                 )
 
     @property
@@ -77,17 +72,17 @@ class Settings:
     @classmethod
     def of(cls, preset: str, changes: Mapping[str, Any]) -> Self:
         """A preset with some settings changed."""
-        if preset not in PRESETS:
+        if preset not in ("fast", "paper"):
             raise SettingsError(f"There is no preset {preset!r}. Choose fast or paper.")
-        if preset == "paper" and cls.paper is None:
+        values = {own.name: own.metadata[preset] for own in fields(cls) if preset in own.metadata}
+        if preset == "paper" and not values:
             raise SettingsError("Only grm and subatt have a paper preset. Leave the preset out.")
         names = [spec.name for spec in fields(cls) if "is_fixed" not in spec.metadata]
         if unknown := [name for name in changes if name not in names]:
             raise SettingsError(
                 f"This model has no setting {unknown[0]!r}. Its settings are {', '.join(names)}."
             )
-        values: dict[str, Any] = {**((cls.paper or {}) if preset == "paper" else {}), **changes}
-        return cls(**values)
+        return cls(**{**values, **changes})
 
 
 def read_settings(path: Path) -> dict[str, Any]:

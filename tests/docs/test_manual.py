@@ -68,7 +68,8 @@ def test_every_setting_is_listed_with_its_values(model):
     fixed = {spec.name: spec.default for spec in fields(settings) if "is_fixed" in spec.metadata}
     assert not fixed.keys() & fast.keys()
     assert fixed | fast == asdict(settings.of("fast", {}))
-    assert fixed | fast | paper == asdict(settings.of("paper" if settings.paper else "fast", {}))
+    has_paper = any("paper" in spec.metadata for spec in fields(settings))
+    assert fixed | fast | paper == asdict(settings.of("paper" if has_paper else "fast", {}))
 
 
 def anchors(page):
