@@ -1,5 +1,3 @@
-"""``oov-vectors add-tokens``."""
-
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal

@@ -1,5 +1,3 @@
-"""``oov-vectors evaluate``."""
-
 from pathlib import Path
 from typing import Annotated
 

@@ -1,5 +1,3 @@
-"""``oov-vectors impute``."""
-
 import re
 from collections.abc import Sequence
 from pathlib import Path

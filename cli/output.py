@@ -21,17 +21,14 @@ def literal(text: str) -> str:
     )
 
 
-def say(line: str = "") -> None:
-    _write([line], sys.stdout)
-
-
-def say_fields(fields: Sequence[str]) -> None:
-    """A line of fields between tabs."""
-    _write(fields, sys.stdout)
+def say(*fields: str, stream: TextIO | None = None) -> None:
+    """A line, with tabs between its fields."""
+    line, encoding = "\t".join(map(literal, fields)), (stream or sys.stdout).encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
 def warn(line: str) -> None:
-    _write([line], sys.stderr)
+    say(line, stream=sys.stderr)
 
 
 def say_json(value: object) -> None:
@@ -57,8 +54,3 @@ class Notices(logging.Handler):
         if (message := record.getMessage()) not in self._shown:
             self._shown.add(message)
             warn(f"Note: {message}")
-
-
-def _write(fields: Sequence[str], stream: TextIO) -> None:
-    line, encoding = "\t".join(map(literal, fields)), stream.encoding or "utf-8"
-    print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream)

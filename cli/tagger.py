@@ -1,5 +1,3 @@
-"""``oov-vectors tagger``."""
-
 import json
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +9,7 @@ from oov_vectors._util.packages import require_package
 from oov_vectors.errors import OutputError, SettingsError
 
 from . import options
-from .output import say, say_fields, say_json, say_table, warn
+from .output import say, say_json, say_table, warn
 
 app = Typer(
     help="Write, train, score and run taggers that read imputed vectors.",
@@ -161,7 +159,7 @@ def predict(
             print(json.dumps(as_record(doc, task)))
         else:
             for row in as_rows(doc, task):
-                say_fields(row)
+                say(*row)
 
 
 def _require_free(out: Path, overwrite: bool) -> None:

@@ -27,22 +27,13 @@ __all__ = [
 import_module(".persistence.pickles", __name__)
 
 # Imported on first use, because spaCy imports this package in every program that it runs in.
-_HOMES = {
-    "Explanation": "results",
-    "Imputer": "imputer",
-    "Prediction": "results",
-    "Source": "results",
-    "Term": "results",
-    "export": "exporting",
-    "fit": "fitting",
-    "load": "imputer",
-}
+_HOMES = {"Imputer": "imputer", "export": "exporting", "fit": "fitting", "load": "imputer"}
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    return getattr(import_module(f".{_HOMES.get(name, 'results')}", __name__), name)
 
 
 def __dir__() -> list[str]:

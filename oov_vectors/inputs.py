@@ -50,7 +50,9 @@ def _sentences_in(item: Any) -> list[Sentence]:
     """One sentence, unless its "tokens" are plainly sentences in one list too many."""
     if isinstance(item, str):
         return [item]
-    tokens = _as_list(_without_spacy(item), "A sentence must be a string or a list of strings")
+    if _is_spacy(item):
+        return [[token.text for token in item]]
+    tokens = _as_list(item, "A sentence must be a string or a list of strings")
     if not all(map(isinstance, tokens, repeat(str))):
         raise InputError("A sentence's tokens must be strings. For spaCy's, pass token.text.")
     return tokens if tokens and all(len(token.split()) > 2 for token in tokens) else [tokens]
@@ -62,11 +64,6 @@ def _are_tokens(sentences: list[Any], form: str) -> bool:
     forms = [fold(sentence) for sentence in sentences]
     # Chinese sentences have no spaces either, but the word is only a part of them.
     return form in forms or not any(form in other for other in forms)
-
-
-def _without_spacy(text: Any) -> Any:
-    """The strings of a doc's or a span's tokens. Anything else is returned as it is."""
-    return [token.text for token in text] if _is_spacy(text) else text
 
 
 def _is_spacy(text: Any) -> bool:
@@ -84,7 +81,7 @@ def as_texts(texts: Iterable[Sentence]) -> Iterator[Sentence]:
     for text in collection(texts, "texts must be a list of strings"):
         if _is_spacy(text):
             attached = {token.text for a, token in pairwise(text) if a.text_with_ws == "#"}
-            text = with_hashtags(_without_spacy(text), attached)
+            text = with_hashtags((token.text for token in text), attached)
         is_tokens = isinstance(text, list | tuple) and all(isinstance(t, str) for t in text)
         if not (is_tokens or isinstance(text, str)):
             raise InputError(

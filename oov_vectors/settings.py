@@ -86,7 +86,6 @@ class Settings:
 
 
 def read_settings(path: Path) -> dict[str, Any]:
-    """The settings in a TOML or JSON file."""
     try:
         text = "\n".join(read_lines(path, option=None))
         settings: dict[str, Any] = (json if text.lstrip().startswith("{") else tomllib).loads(text)

@@ -18,7 +18,7 @@ from weakref import finalize
 from ..errors import InputError
 from ..io.records import Record
 from .files import passages_in
-from .passages import Lines, Passage, Prose
+from .passages import Lines, Passage
 from .paths import files_at
 from .records import passages_of
 from .wrapping import HYPHENS
@@ -32,7 +32,7 @@ _PIECE = re.compile(rf"\S.{{0,{_LONG_LINE}}}\S*")
 class Batch:
     """:param position: How much of the source was read by its end, in the units of its total."""
 
-    passages: list[Passage | Lines]
+    passages: list[Passage]
     position: int
 
 
@@ -50,10 +50,10 @@ class Batches:
         return len(self._items) if isinstance(self._items, Sized) else None
 
     def __iter__(self) -> Iterator[Batch]:
-        held: list[Passage | Lines] = []
+        held: list[Passage] = []
         size = 0
         for passage in self._passages():
-            if isinstance(passage, Prose):
+            if isinstance(passage, Lines):
                 held.append(Lines(lines := []))
                 for line in _shortened(passage.lines):
                     lines.append(line)
@@ -68,7 +68,7 @@ class Batches:
                     held, size = [], 0
         yield Batch(held, self._position)
 
-    def _passages(self) -> Iterator[Passage | Prose]:
+    def _passages(self) -> Iterator[Passage]:
         runs = groupby(enumerate(self._items, 1), lambda item: isinstance(item[1], os.PathLike))
         for are_paths, run in runs:
             if not are_paths:
@@ -94,7 +94,7 @@ class Spool:
     def __init__(self, batches: Iterable[Batch]) -> None:
         self._unread = iter(batches)
         self._starts: list[int] = []
-        self._is_whole = False
+        self._is_whole = self._has_failed = False
         self._file = TemporaryFile()  # noqa: SIM115
         finalize(self, self._file.close)
 
@@ -109,19 +109,17 @@ class Spool:
             yield Batch(pickle.load(self._file), number := number + 1)
 
     def _fetch(self) -> bool:
-        # A generator that has failed looks as if it had ended.
-        unread, self._unread = self._unread, _refusal()
-        if (batch := next(unread, None)) is not None:
+        if self._has_failed:  # a generator would then look as if it had ended
+            raise InputError(
+                "The corpus's iterator has failed, and cannot start again. Give a new one."
+            )
+        self._has_failed = True
+        if (batch := next(self._unread, None)) is not None:
             start = self._file.seek(0, os.SEEK_END)
             pickle.dump(batch.passages, self._file)
             self._starts.append(start)
-        self._unread, self._is_whole = unread, batch is None
+        self._has_failed, self._is_whole = False, batch is None
         return not self._is_whole
-
-
-def _refusal() -> Iterator[Batch]:
-    raise InputError("The corpus's iterator has failed, and cannot start again. Give a new one.")
-    yield
 
 
 def _shortened(lines: Iterable[str]) -> Iterator[str]:

@@ -18,7 +18,7 @@ from ..io.delimited import SEPARATORS, Row, read_sheet
 from ..io.files import Line, numbered, read_lines
 from ..io.records import Record, is_json, is_parquet, json_records, parquet_records
 from .markup import PAGE_START, page_text
-from .passages import Cleaner, Passage, Prose, Text, Tokens
+from .passages import Cleaner, Lines, Passage, Text, Tokens
 from .records import passages_of
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _MAX_SENTENCES = 1000  # in a document, since a treebank may mark only its first
 
 def passages_in(
     path: Path, fields: Sequence[str], encoding: str | None, meter: Meter
-) -> Iterable[Passage | Prose]:
+) -> Iterable[Passage]:
     """:param fields: Those of a record that hold its text."""
     suffixes = set(map(str.lower, path.suffixes))
     if path.suffix == ".spacy":
@@ -54,7 +54,7 @@ def passages_in(
         return _treebank(Conll(path, numbered(lines)))
     if suffixes & {".csv", ".tsv"} and any(map(str.strip, head)):
         return passages_of(path, _csv_records(path, head[0], numbered(lines), fields), fields)
-    return [Prose(lines)]
+    return [Lines(lines)]
 
 
 def _pages(lines: Iterable[str]) -> Iterator[Text]:

@@ -63,16 +63,10 @@ class Text(NamedTuple):
         yield cleaner.document("\n".join(self.clean(cleaner, text) for text in self.fields))
 
 
-class Prose(NamedTuple):
-    """A text file's lines, not yet read, which may be too many for one passage."""
+class Lines(NamedTuple):
+    """A text file's lines, or a batch's share of them. Each paragraph is a document."""
 
     lines: Iterable[str]
-
-
-class Lines(NamedTuple):
-    """Some lines of a text file, in which each paragraph is a document."""
-
-    lines: list[str]
 
     def documents(self, cleaner: Cleaner) -> Iterator[Chunked]:
         lines = ("" if _DOCUMENT_TAG.match(line) else cleaner.unmarked(line) for line in self.lines)
@@ -111,4 +105,4 @@ class Tokens(NamedTuple):
         yield Chunked(self.text, self.sentences if self.is_chunked else map(zip, self.sentences))
 
 
-Passage: TypeAlias = Text | Tokens
+Passage: TypeAlias = Text | Lines | Tokens

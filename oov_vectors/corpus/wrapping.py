@@ -15,7 +15,7 @@ _MAX_LINES_IN_SENTENCE = 8
 _MAX_GAP = 4
 _SENTENCE_END = re.compile(r"""[.!?…]["')\]”’»]*(?:\s|$)""")
 _CLOSED_LINE = re.compile(r"""[.!?…]["')\]”’»]*$""")
-_LETTERS = re.compile(r"[^\W\d_]*")
+_NO_LETTER = re.compile(r"[\W\d_]")
 _TYPOGRAPHY = {"\xad": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st"}
 _COMMON, _RARE = 30_000, 200_000  # ranks, chosen on hyphenated abstracts and Wikipedia
 _MIN_HALF = 3
@@ -57,7 +57,7 @@ def _with_whole_words(lines: Iterable[str], ranks: Mapping[str, int]) -> Iterato
 def _mended(start: str, line: str, ranks: Mapping[str, int]) -> str:
     """Drop the hyphen unless the word would have it anywhere, as *stress-induced* does."""
     if not start.endswith("\xad"):
-        before, after = _first_letters(start[-2::-1])[::-1], _first_letters(line)
+        before, after = _NO_LETTER.split(start[:-1])[-1], _NO_LETTER.split(line, 1)[0]
         is_word = before and after and (after.islower() or (before + after).isupper())
         if not is_word or (before[-1].isupper() and after.islower()):
             return start + line
@@ -101,10 +101,6 @@ def _width(block: list[tuple[str, int]]) -> int:
         return 0
     n_sentences = sum(bool(_SENTENCE_END.search(line)) for line, _ in block)
     return width if n_sentences * _MAX_LINES_IN_SENTENCE >= len(block) else 0
-
-
-def _first_letters(text: str) -> str:
-    return found[0] if (found := _LETTERS.match(text)) else ""
 
 
 def _plain(line: str) -> str:

@@ -43,7 +43,6 @@ class Initialising(TorchFunctionMode):
 
 
 def restored(build: Callable[[], _Network], weights: Arrays) -> _Network:
-    """A network with saved weights."""
     with Initialising(seed=0):
         network = build()
     network.load_state_dict({name: shared_tensor(array) for name, array in weights.items()})

@@ -17,7 +17,6 @@ def read_npy(path: Path) -> Any:
 
 
 def is_npz(files: list[Path]) -> bool:
-    """Whether an archive of these files is one of arrays."""
     return all(file.suffix == ".npy" for file in files)
 
 

@@ -16,10 +16,12 @@ from ..io.compression import open_bytes
 from .rows import FLOAT, RowCollector, decode_key, require_shape
 from .table import Table
 
+_HEADER = re.compile(rb"\s*(\d{1,30})\s+(\d{1,30})\s*")
 _BLOCK_ROWS = 1024
 _CHUNK_SIZE = 1 << 20
 _MAX_PHRASE = 200  # bytes after a key's first space
 _MORE_WORDS = re.compile(rb"[\t\n\r -~\x80-\xf4]{0,%d} " % _MAX_PHRASE)
+_LINE_ENDS = re.compile(rb"[\r\n]{0,2}")
 _TINY, _HUGE = 1e-15, 1e6  # no trained value is outside these, and most misaligned ones are
 
 
@@ -38,20 +40,20 @@ class ByteReader:
         return self._n_dropped + self._position
 
     def take(self, size: int) -> bytes:
-        if self._fill(size) < size:
-            raise self._cut_off()
+        if len(taken := self.peek(size)) < size:
+            raise TableError(
+                f"{self.path}, byte {self.offset + len(taken)}: the file ends before all that its "
+                "header promises. It is cut off or the header is wrong; download or copy it again."
+            )
         self._position += size
-        return self._buffer[self._position - size : self._position]
+        return taken
 
     def take_until(self, end: bytes) -> bytes:
         """The bytes before ``end``, which is passed over, or more than a key may have."""
-        n_ready = self._fill(MAX_KEY_LENGTH + 2)
-        found = self._buffer.find(end, self._position)
-        if found >= 0:
-            return self.take(found + 1 - self._position)[:-1]
-        if n_ready <= MAX_KEY_LENGTH:
-            raise self._cut_off()
-        return self.take(n_ready)
+        self._fill(MAX_KEY_LENGTH + 2)
+        if (found := self._buffer.find(end, self._position)) < 0:
+            return self.take(MAX_KEY_LENGTH + 1)
+        return self.take(found + 1 - self._position)[:-1]
 
     def take_matches(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
         """Pass over one match after another, as far as they go in the bytes that are at hand."""
@@ -63,31 +65,24 @@ class ByteReader:
         self._fill(size)
         return self._buffer[self._position : self._position + size]
 
-    def has_only_line_ends(self) -> bool:
-        return self._fill(3) < 3 and not self._buffer[self._position :].strip(b"\r\n")
-
-    def _fill(self, size: int) -> int:
-        """Have this many bytes ready if the file does, and return how many are."""
-        if len(self._buffer) - self._position < size:
-            more = self._stream.read(max(size, _CHUNK_SIZE))
-            if more:
-                self._n_dropped += self._position
-                self._buffer, self._position = self._buffer[self._position :] + more, 0
-        return len(self._buffer) - self._position
-
-    def _cut_off(self) -> TableError:
-        end = self._n_dropped + len(self._buffer)
-        return TableError(
-            f"{self.path}, byte {end}: the file ends before all that its header promises. "
-            "It is cut off or the header is wrong; download or copy it again."
-        )
+    def _fill(self, size: int) -> None:
+        """Have this many bytes ready if the file does."""
+        is_short = len(self._buffer) - self._position < size
+        if is_short and (more := self._stream.read(max(size, _CHUNK_SIZE))):
+            self._n_dropped += self._position
+            self._buffer, self._position = self._buffer[self._position :] + more, 0
 
 
 def read_binary(path: Path, *, encoding: str, limit: int | None) -> Table:
     """Read the rows, with or without the newline that the original tool puts after each."""
     with open_bytes(path) as stream:
         reader = ByteReader(stream, path)
-        n_rows, width = _read_header(reader)
+        if not (header := _HEADER.fullmatch(reader.take_until(b"\n"))):
+            raise TableError(
+                f"{path} does not begin with the header of a binary word2vec file. "
+                "Leave out --table-format to have the format detected."
+            )
+        n_rows, width = map(int, header.groups())
         n_wanted = min(n_rows, limit or n_rows)
         require_shape(path, n_wanted, width)
         rows, records = RowCollector(path, width), _records(reader, width, encoding)
@@ -96,7 +91,7 @@ def read_binary(path: Path, *, encoding: str, limit: int | None) -> Table:
                 *islice(records, min(_BLOCK_ROWS, n_wanted - rows.n_read)), strict=True
             )
             rows.add(list(keys), np.frombuffer(b"".join(values), FLOAT).reshape(-1, width))
-        if n_wanted != limit and not reader.has_only_line_ends():
+        if n_wanted != limit and not _LINE_ENDS.fullmatch(reader.peek(3)):
             raise TableError(
                 f"{path}, byte {reader.offset}: the header promises {counted(n_rows, 'row')}, "
                 "but more follows. Correct the header, or write the file again without spaces "
@@ -152,16 +147,3 @@ def _take_key(reader: ByteReader, width: int, row_end: bytes | None) -> bytes:
         if (((sizes > _TINY) & (sizes < _HUGE)) | (sizes == 0)).all():
             return (key + b" " + reader.take(start))[:-1]
     return key
-
-
-def _read_header(reader: ByteReader) -> tuple[int, int]:
-    try:
-        n_rows, width = map(int, reader.take_until(b"\n").split())
-    except ValueError:
-        n_rows = width = -1
-    if n_rows < 0:
-        raise TableError(
-            f"{reader.path} does not begin with the header of a binary word2vec file. "
-            "Leave out --table-format to have the format detected."
-        )
-    return n_rows, width

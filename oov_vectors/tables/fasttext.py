@@ -6,7 +6,7 @@ encodings differently from fastText, and refuses supervised models.
 
 import struct
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -24,26 +24,7 @@ _END_OF_SENTENCE = b"</s>"
 _BLOCK_ROWS = 1024
 
 
-class _Subwords(NamedTuple):
-    """Which character n-grams of a word have rows, and how many rows they are hashed into."""
-
-    n_buckets: int
-    shortest: int
-    longest: int
-
-    def of(self, word: bytes) -> list[bytes]:
-        """The n-grams of ``<word>``. fastText cuts the bytes as UTF-8, whatever they are in."""
-        marked = b"<" + word + b">"
-        cuts = [i for i, byte in enumerate(marked) if byte & 0xC0 != 0x80] + [len(marked)]
-        ngrams = []
-        for n in range(max(self.shortest, 1), min(self.longest, len(cuts)) + 1):
-            spans = [marked[start:end] for start, end in zip(cuts, cuts[n:], strict=False)]
-            ngrams += spans[1:-1] if n == 1 else spans  # a bracket alone is no n-gram
-        return ngrams
-
-
 def is_fasttext(head: bytes) -> bool:
-    """Whether a file that begins with these bytes is a fastText model."""
     if head.startswith(_MAGIC):
         return True
     # The oldest layout opens with its settings, of which the loss and the model are 1, 2 or 3.
@@ -83,7 +64,7 @@ def read_fasttext(path: Path, *, encoding: str, limit: int | None) -> Table:
             raise _damaged(reader)
         matrix = _read_matrix(reader, n_words + n_buckets, width)
 
-    vectors = _word_vectors(words, matrix, _Subwords(n_buckets, shortest, longest))
+    vectors = _word_vectors(words, matrix, matrix[n_words:], shortest, longest)
     return Table(keys, vectors, np.arange(len(keys)), counts=np.array(counts, np.int64))
 
 
@@ -98,19 +79,29 @@ def _read_matrix(reader: ByteReader, n_rows: int, width: int) -> Floats:
     return matrix
 
 
-def _word_vectors(words: list[bytes], matrix: Floats, subwords: _Subwords) -> Floats:
+def _word_vectors(
+    words: list[bytes], matrix: Floats, buckets: Floats, shortest: int, longest: int
+) -> Floats:
     from gensim.models.fasttext import ft_hash_bytes
 
     vectors = matrix[: len(words)].copy()
-    if not subwords.n_buckets or subwords.longest <= 0:
-        return vectors
-    buckets = matrix[-subwords.n_buckets :]
     for vector, word in zip(vectors, words, strict=True):
-        if word != _END_OF_SENTENCE:
-            rows = [ft_hash_bytes(ngram) % subwords.n_buckets for ngram in subwords.of(word)]
-            vector += buckets[rows].sum(0)
-            vector /= len(rows) + 1
+        if len(buckets) and longest > 0 and word != _END_OF_SENTENCE:
+            ngrams = _ngrams(word, shortest, longest)
+            vector += buckets[[ft_hash_bytes(ngram) % len(buckets) for ngram in ngrams]].sum(0)
+            vector /= len(ngrams) + 1
     return vectors
+
+
+def _ngrams(word: bytes, shortest: int, longest: int) -> list[bytes]:
+    """Those of ``<word>``. fastText cuts the bytes as UTF-8, whatever they are in."""
+    marked = b"<" + word + b">"
+    cuts = [i for i, byte in enumerate(marked) if byte & 0xC0 != 0x80] + [len(marked)]
+    ngrams = []
+    for n in range(max(shortest, 1), min(longest, len(cuts)) + 1):
+        spans = [marked[start:end] for start, end in zip(cuts, cuts[n:], strict=False)]
+        ngrams += spans[1:-1] if n == 1 else spans  # a bracket alone is no n-gram
+    return ngrams
 
 
 def _unpack(reader: ByteReader, layout: str) -> tuple[Any, ...]:

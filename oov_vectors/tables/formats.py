@@ -28,25 +28,19 @@ _ENDS_IN_NUMBER = re.compile(rb"[ \t;,]([-+.,\de]+|[-+]?(nan|inf))\s*$", re.IGNO
 
 
 class TableFormat(StrEnum):
-    """A way of storing a table."""
+    """docs/tables.md describes each."""
 
     WORD2VEC = "word2vec"
-    """Text under a header that gives the shape. fastText's ``.vec`` is the same."""
     WORD2VEC_BINARY = "word2vec-binary"
     GLOVE = "glove"
-    """Text without a header."""
     FASTTEXT = "fasttext"
-    """fastText's own ``.bin``."""
     GENSIM = "gensim"
-    """A saved ``KeyedVectors``, ``Word2Vec`` or ``FastText`` object."""
     NUMPY = "numpy"
-    """A ``.npz``, or a ``.npy`` beside a file of words."""
     SPACY = "spacy"
     TRANSFORMERS = "transformers"
 
     @classmethod
     def named(cls, name: str) -> Self:
-        """The format that a user asked for."""
         try:
             return cls(name)
         except ValueError:

@@ -18,28 +18,28 @@ _SIDE_SUFFIX = ".vectors.npy"
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip", ".zst", ".lz4")
 
 
-def table_from_gensim(source: Any) -> Table:
+def table_from_gensim(source: Any, name: object = "This table") -> Table:
     """The table of a ``KeyedVectors``, or of a model that has one, sharing its array."""
     vectors = getattr(source, "wv", source)
     # Unlike index_to_key, this has no entries for slots that were allocated and never filled.
     index = vectors.key_to_index
     if not all(isinstance(key, str) for key in index):
         raise TableError(
-            "This table has keys that are not strings, so there is no spelling to learn from. "
+            f"{name} has keys that are not strings, so there is no spelling to learn from. "
             "Give a table of words."
         )
     if (n_slots := len(vectors.index_to_key)) != len(vectors.vectors):
         raise TableError(
-            f"This table has {n_slots:,} keys but {len(vectors.vectors):,} rows. "
+            f"{name} has {n_slots:,} keys but {len(vectors.vectors):,} rows. "
             "If it was saved with a side file, restore the one that belongs to it."
         )
     keys = sorted(index, key=index.__getitem__)
     rows = np.fromiter(map(index.__getitem__, keys), np.int64, len(keys))
     if len(rows) and not 0 <= rows[0] <= rows[-1] < n_slots:
-        raise TableError("This table has keys whose rows it lacks. Build or save it again.")
+        raise TableError(f"{name} has keys whose rows it lacks. Build or save it again.")
     return Table(
         list(map(str, keys)),
-        as_matrix(vectors.vectors, "This table"),
+        as_matrix(vectors.vectors, name),
         rows,
         counts=_real_counts(vectors, rows),
         confidences=_confidences(vectors, rows),

@@ -21,11 +21,7 @@ from .unpickling import NeedsTrustError, as_array, unpickle_data
 def read_saved(path: Path, *, trust_pickle: bool) -> Table:
     """Read a ``KeyedVectors``, or a model that has one, with the side files that it needs."""
     try:
-        vectors = _keyed_vectors(_unpickle(path, trust_pickle), path)
-        try:
-            return table_from_gensim(vectors)
-        except TableError as error:
-            raise TableError(f"{path}: {error}") from None
+        return table_from_gensim(_keyed_vectors(_unpickle(path, trust_pickle), path), path)
     except (OovVectorsError, MemoryError):
         raise
     except Exception as error:  # a damaged pickle can raise anything, and hold anything

@@ -41,7 +41,6 @@ class Table:
 
     @classmethod
     def of(cls, keys: Iterable[str], vectors: Floats) -> "Table":
-        """A table with one row per key."""
         return cls(list(keys), vectors, np.arange(len(vectors)))
 
     def __len__(self) -> int:

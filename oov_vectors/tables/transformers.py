@@ -70,7 +70,6 @@ def _ordinary_pieces(tokenizer: Any) -> dict[str, int]:
 
 
 def read_transformer(name: str) -> Table:
-    """Read the table of ``hf:NAME`` or of a local folder."""
     return table_from_transformer(*load_transformer(name))
 
 

@@ -49,7 +49,6 @@ class Variants:
         return match and match.key
 
     def match(self, word: str) -> Match | None:
-        """:meth:`key_for`, with the reason."""
         if self._has_row(word):
             return Match(word, None)
         for spelling, rules in self._spellings(word).items():

@@ -31,7 +31,6 @@ def is_vocabulary(path: Path) -> bool:
 
 
 def with_vocabulary(path: Path, vectors: Floats, *, encoding: str | None) -> Table:
-    """The table of a matrix that was read from this path."""
     file = _find_vocabulary(path)
     logger.warning("%s has no words, so they are taken from %s.", path, file.name)
     words = _read_vocabulary(file, encoding, len(vectors) if vectors.ndim else 0)

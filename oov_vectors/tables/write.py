@@ -71,11 +71,10 @@ def output_format(path: Path, table_format: str | None = None) -> TableFormat:
     if chosen not in _WRITABLE:
         raise SettingsError(f"Cannot write a {chosen} table. Choose from {', '.join(_WRITABLE)}.")
     require_writable(path)
-    if chosen is not TableFormat.SPACY:
-        if path.is_dir():
-            raise OutputError(f"{path} is a folder. Name a file.")
-    else:
+    if chosen is TableFormat.SPACY:
         _require_spare(path)
+    elif path.is_dir():
+        raise OutputError(f"{path} is a folder. Name a file.")
     return chosen
 
 

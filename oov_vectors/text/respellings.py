@@ -56,7 +56,43 @@ class Respellings:
 
     @cached_property
     def _rules(self) -> list[_Rule]:
-        return _rules(self._orthography, self._digraphs)
+        """Each applies to a composed word, and to what those before it have made of the word."""
+        orthography, digraphs = self._orthography, self._digraphs
+        apostrophes = [methodcaller("replace", "'", mark) for mark in (orthography.apostrophe, "’")]
+        keyboards = [methodcaller("translate", letters) for letters in _KEYBOARDS]
+        rules = [
+            _rule("invisible characters", r"[^\w -~]", _visible, in_emoji_style),
+            _rule("surrounding spaces", r"\s", str.strip),
+            _rule(
+                "typographic punctuation",
+                _any_of("'`´", *PUNCTUATION_LOOK_ALIKES.values()),
+                typewritten,
+                *apostrophes,
+            ),
+            _rule("word separators", r"[\s_]", *(partial(_BETWEEN_WORDS.sub, gap) for gap in "_ ")),
+            _rule("optional marks", r"[\u0301\u0591-\u074a]", partial(_OPTIONAL_MARKS.sub, "")),
+            _rule(
+                "look-alike letters",
+                _any_of(ALEF_MAKSURA, *LETTER_LOOK_ALIKES.items()),
+                orthography.with_usual_letters,
+                *keyboards,
+            ),
+            _rule(_SPELT_OUT, _any_of(NAMES), with_greek_names),
+            _rule(_SPELT_OUT, "|".join(NAMES.values()), with_greek_letters),
+            _rule(CASE, "İ", methodcaller("replace", "İ", "i")),
+        ]
+        if digraphs or orthography.lacks_umlauts:
+            letters = "(?i)" + _any_of("ß", UMLAUTS, digraphs)
+            rules.append(_rule(_SPELT_OUT, letters, self._with_digraphs))
+        if digraphs:
+            pairs = "(?i)" + "|".join(digraphs.values())
+            rules.append(_rule(_SPELT_OUT, pairs, partial(without_digraphs, digraphs=digraphs)))
+        return rules
+
+    def _with_digraphs(self, word: str) -> str:
+        if self._digraphs or len(word) >= _DISTINCTIVE_LENGTH:
+            word = with_digraphs(word, self._digraphs or UMLAUTS)
+        return self._orthography.with_digraphs(word)
 
     def of(self, word: str) -> Spellings:
         """The word first."""
@@ -73,40 +109,6 @@ class Respellings:
         return {word: ()} | spellings
 
 
-def _rules(orthography: Orthography, digraphs: dict[str, str]) -> list[_Rule]:
-    """Each applies to a composed word, and to what those before it have made of the word."""
-    apostrophes = [methodcaller("replace", "'", mark) for mark in (orthography.apostrophe, "’")]
-    keyboards = [methodcaller("translate", letters) for letters in _KEYBOARDS]
-    rules = [
-        _rule("invisible characters", r"[^\w -~]", _visible, in_emoji_style),
-        _rule("surrounding spaces", r"\s", str.strip),
-        _rule(
-            "typographic punctuation",
-            _any_of("'`´", *PUNCTUATION_LOOK_ALIKES.values()),
-            typewritten,
-            *apostrophes,
-        ),
-        _rule("word separators", r"[\s_]", *(partial(_BETWEEN_WORDS.sub, gap) for gap in "_ ")),
-        _rule("optional marks", r"[\u0301\u0591-\u074a]", partial(_OPTIONAL_MARKS.sub, "")),
-        _rule(
-            "look-alike letters",
-            _any_of(ALEF_MAKSURA, *LETTER_LOOK_ALIKES.items()),
-            orthography.with_usual_letters,
-            *keyboards,
-        ),
-        _rule(_SPELT_OUT, _any_of(NAMES), with_greek_names),
-        _rule(_SPELT_OUT, "|".join(NAMES.values()), with_greek_letters),
-        _rule(CASE, "İ", methodcaller("replace", "İ", "i")),
-    ]
-    if digraphs or orthography.lacks_umlauts:
-        letters = "(?i)" + _any_of("ß", UMLAUTS, digraphs)
-        rules.append(_rule(_SPELT_OUT, letters, partial(_spelt_out, orthography, digraphs)))
-    if digraphs:
-        pairs = "(?i)" + "|".join(digraphs.values())
-        rules.append(_rule(_SPELT_OUT, pairs, partial(without_digraphs, digraphs=digraphs)))
-    return rules
-
-
 def _rule(name: str, sign: str, *ways: Callable[[str], str]) -> _Rule:
     return _Rule(name, re.compile(sign), ways)
 
@@ -117,9 +119,3 @@ def _any_of(*groups: Iterable[str]) -> str:
 
 def _visible(word: str) -> str:
     return normal_form("NFC", visible(word))
-
-
-def _spelt_out(orthography: Orthography, digraphs: dict[str, str], word: str) -> str:
-    if digraphs or len(word) >= _DISTINCTIVE_LENGTH:
-        word = with_digraphs(word, digraphs or UMLAUTS)
-    return orthography.with_digraphs(word)

@@ -40,9 +40,7 @@ class Schedule:
 
 @dataclass(frozen=True, kw_only=True)
 class Stage:
-    """One stage of training.
-
-    :param name: What is learnt, in a word.
+    """:param name: What is learnt, in a word.
     :param make_batch: From example numbers to the network's input and the targets. It takes all
         its randomness from the generator, which is what lets a fit resume exactly.
     :param loss: Of the network's output and the targets.

@@ -30,7 +30,6 @@ class Classified(NamedTuple):
 
 
 def read_classified(path: Path, layout: Layout) -> list[Classified]:
-    """The texts of a file or a folder."""
     texts = _read_folder(path, layout) if path.is_dir() else _read_columns(path, layout)
     sizes = Counter(label for _, label in texts)
     strays = [label for label, size in sizes.items() if size == 1]

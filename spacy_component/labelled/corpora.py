@@ -23,8 +23,6 @@ _HOLD_OUT_ONE_IN = 10
 
 
 class Task(StrEnum):
-    """What the labels are."""
-
     ENTITIES = "entities"
     TAGS = "tags"
     CLASSES = "classes"

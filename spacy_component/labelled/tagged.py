@@ -30,7 +30,6 @@ class Tagged(NamedTuple):
 
 
 def read_tagged(path: Path, layout: Layout) -> list[list[Tagged]]:
-    """A file's sentences."""
     lines = numbered_lines(path, layout.encoding)
     filled = [line for line in lines if line.text.strip(BLANKS)]
     if filled and all(_ITEM.fullmatch(item) for line in filled[:20] for item in _items(line)):

@@ -37,7 +37,6 @@ class Scores:
 def score_file(
     nlp: Language, path: Path, layout: Layout, is_unknown: TokenTest = _IS_OOV
 ) -> dict[str, Scores]:
-    """Run a pipeline on labelled data, and :func:`score` it."""
     task = task_of(nlp)
     gold = read_docs(path, task, nlp, layout)
     return score(gold, list(nlp.pipe(map(unlabelled, gold))), task, is_unknown)

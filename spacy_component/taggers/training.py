@@ -99,7 +99,6 @@ def train(
 
 
 def load_pipeline(path: Path) -> Language:
-    """Open a trained pipeline's folder."""
     if not all((path / name).is_file() for name in ("config.cfg", "meta.json")):
         raise ModelError(f"{path} is not a spaCy pipeline. Give the folder that training wrote.")
     try:

@@ -76,12 +76,12 @@ def test_the_sample_depends_on_neither_workers_nor_files(toy, lines, file, clien
 
 def test_the_memory_depends_on_neither_workers_nor_batches(imputer, file, client, monkeypatch):
     def learnt(**options):
-        return imputer.learn(Corpus(file, tokenised=True, **options)).terms
+        return imputer.learn(Corpus(file, tokenised=True, **options)).predictor.vocabulary.terms
 
     spread = [learnt(workers=2), learnt(client=client)]
     monkeypatch.setattr(batches, "_BATCH_SIZE", 10**9)
     expected = learnt()
-    assert expected["rare7"].count == 2
+    assert expected.counts[expected.number("rare7")] == 2
     for terms in spread:
         assert (terms.words, terms.counts.tolist()) == (expected.words, expected.counts.tolist())
         np.testing.assert_allclose(terms.vectors, expected.vectors, atol=2e-3)

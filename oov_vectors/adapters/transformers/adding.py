@@ -5,7 +5,6 @@ from itertools import chain
 from typing import Any
 
 import torch
-from torch import Tensor
 
 from ..._util.progress import Progress
 from ...corpus.contexts import Sentence
@@ -72,12 +71,16 @@ def add_tokens(
             reader = Reader(model, tokenizer)
             sample = [snippets.invent(n % len(added)).cut(6, 2) for n in range(_N_HEAD_SNIPPETS)]
             head = head_of(model, tokenizer, reader, sample)
-            if method == "pieces":
-                rows = _instant_rows(reader, snippets.pieces)
+            if method == "pieces":  # what follows a word in a decoder depends most on its last
+                pieces = [ids[-1:] if reader.is_causal else ids for ids in snippets.pieces]
+                rows = mean_of_pieces(reader.table, pieces).float()
             else:
                 rows = distilled_rows(reader, head, snippets, training, Progress(progress))
             rows = head.writable(rows, snippets.pieces)
-            _require_finite(rows)
+            if not rows.isfinite().all():
+                raise TrainingError(
+                    "The model's states are not finite, so no token was added. Load it in float32."
+                )
             bias_changes = head.bias_changes(rows, snippets.pieces)
             report = measure(reader, snippets, held_out, rows, refused)
         append_tokens(model, tokenizer, added, rows, bias_changes)
@@ -122,16 +125,3 @@ def _screened(tokenizer: Any, words: list[str]) -> tuple[list[str], list[str]]:
     refused += [word for word in addable if lengths[word] > _MAX_PIECES]
     name_refused(refused)
     return [word for word in addable if lengths[word] <= _MAX_PIECES], refused
-
-
-def _instant_rows(reader: Reader, pieces: list[list[int]]) -> Tensor:
-    """What follows a word in a decoder depends most on its last piece."""
-    parts = [ids[-1:] for ids in pieces] if reader.is_causal else pieces
-    return mean_of_pieces(reader.table, parts).float()
-
-
-def _require_finite(rows: Tensor) -> None:
-    if not rows.isfinite().all():
-        raise TrainingError(
-            "The model's states are not finite, so no token was added. Load it in float32."
-        )

@@ -1,6 +1,5 @@
 """Whether new tokens survive being saved, and loaded as users load them."""
 
-import copy
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,13 +10,12 @@ from transformers import AutoTokenizer
 from ..._util.wording import listed, quoted
 from ...errors import TableError
 from ...tables.transformers import loading, quietly, token_ids
-from .vocabulary import extend
+from .vocabulary import extended_copy
 
 
 def require_lasting_tokens(model: Any, tokenizer: Any, words: list[str]) -> None:
     """Try the words on a copy of the tokenizer, before any work is spent on their rows."""
-    trial = copy.deepcopy(tokenizer)
-    extend(trial, words)
+    trial = extended_copy(tokenizer, words)
     with TemporaryDirectory() as folder, quietly():
         # AutoTokenizer chooses its class by the model's type.
         model.config.to_json_file(Path(folder, "config.json"))

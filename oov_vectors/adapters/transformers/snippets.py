@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...tables.transformers import token_ids
-from .vocabulary import preview
+from .vocabulary import extended_copy
 
 _REACH = 6  # tokens kept on either side of a word
 _SNIPPETS_PER_WORD = 16
@@ -22,7 +22,6 @@ class Snippet(NamedTuple):
     after: list[int]
 
     def cut(self, n_before: int, n_after: int) -> "Snippet":
-        """With at most so many neighbours."""
         start = max(len(self.before) - n_before, 0)
         return Snippet(self.before[start:], self.pieces, self.after[:n_after])
 
@@ -71,11 +70,10 @@ class Snippets:
         return n_tokens + n_saved, n_tokens, found
 
     def _encoded(self, passages: list[str]) -> Iterator[list[int]]:
-        if not passages:
-            return
-        encode = preview(self._tokenizer, self.words)
+        tokenizer = extended_copy(self._tokenizer, self.words)
         for start in range(0, len(passages), _PASSAGES_AT_A_TIME):
-            yield from encode(passages[start : start + _PASSAGES_AT_A_TIME])
+            texts = passages[start : start + _PASSAGES_AT_A_TIME]
+            yield from tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
 
 
 def _whole_words(tokenizer: Any) -> Iterator[int]:

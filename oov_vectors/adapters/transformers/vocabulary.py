@@ -8,7 +8,6 @@ into the vocabulary itself.
 import copy
 import json
 import logging
-from collections.abc import Callable
 from typing import Any
 
 from tokenizers import AddedToken, Tokenizer, models
@@ -41,7 +40,7 @@ def screen(tokenizer: Any, words: list[str]) -> tuple[list[str], list[str]]:
 
     # Tokenizers match by rules of their own, so a copy shows which words work.
     candidates = list(spellings.values())
-    twice = preview(tokenizer, candidates)([f" {word} {word}" for word in candidates])
+    twice = token_ids(extended_copy(tokenizer, candidates), [f"{w} {w}" for w in candidates])
     addable: list[str] = []
     for word, ids in zip(candidates, twice, strict=True):
         (addable if len(ids) == 2 and min(ids) >= len(vocab) else refused).append(word)
@@ -75,22 +74,16 @@ def normalised(tokenizer: Any, text: str) -> str:
     return str(normalizer.normalize_str(text)) if normalizer else text
 
 
-def preview(tokenizer: Any, words: list[str]) -> Callable[[list[str]], list[list[int]]]:
-    """How texts would be encoded if the words were tokens, with ids after the old ones in order."""
-    if is_wordpiece(tokenizer):
-        backend = copy.deepcopy(tokenizer.backend_tokenizer)
-        backend.add_tokens(_as_added_tokens(words))
-    else:
-        backend = _with_entries(tokenizer, words)
-    backend.no_padding()
-    backend.no_truncation()
-    return lambda texts: [e.ids for e in backend.encode_batch(texts, add_special_tokens=False)]
+def extended_copy(tokenizer: Any, words: list[str]) -> Any:
+    """One in which the words are tokens, with ids after the old ones and in order."""
+    extend(trial := copy.deepcopy(tokenizer), words)
+    return trial
 
 
 def extend(tokenizer: Any, words: list[str]) -> None:
     """Give each word a token, in place."""
     if is_wordpiece(tokenizer):
-        tokenizer.add_tokens(_as_added_tokens(words))
+        tokenizer.add_tokens([AddedToken(w, single_word=True, normalized=True) for w in words])
         return
     tokenizer.backend_tokenizer.model = model = _with_entries(tokenizer, words).model
     if isinstance(model, models.BPE):
@@ -99,10 +92,6 @@ def extend(tokenizer: Any, words: list[str]) -> None:
 
 def _is_well_formed(word: str) -> bool:
     return bool(word) and word == word.strip() and is_encodable(word)
-
-
-def _as_added_tokens(words: list[str]) -> list[AddedToken]:
-    return [AddedToken(word, single_word=True, normalized=True) for word in words]
 
 
 def _with_entries(tokenizer: Any, words: list[str]) -> Tokenizer:

@@ -86,15 +86,9 @@ class PieceGraph:
 
     @classmethod
     def of(cls, lexicon: Lexicon, pieces: list[str], *, by_likeness: bool = False) -> Self:
-        codes, counts = np.unique(Spellings(lexicon.forms).characters(), return_counts=True)
-        alphabet = np.sort(codes[np.argsort(-counts, kind="stable")[: N_CHARACTERS - 2]])
-        return cls.link(lexicon, pieces, alphabet, by_likeness=by_likeness)
-
-    @classmethod
-    def link(
-        cls, lexicon: Lexicon, pieces: list[str], alphabet: Ints, *, by_likeness: bool
-    ) -> Self:
         """Link a lexicon's words to the table's own pieces if it has any, or else to these."""
+        codes, uses = np.unique(Spellings(lexicon.forms).characters(), return_counts=True)
+        alphabet = np.sort(codes[np.argsort(-uses, kind="stable")[: N_CHARACTERS - 2]])
         given = lexicon.table.pieces
         if given is not None:
             # A piece that is a held-out word would hand over that word's row.
@@ -104,17 +98,14 @@ class PieceGraph:
         words, numbers, positions = _cut(wordpieces, map(clip, lexicon.forms))
         order = np.argsort(numbers << 32 | words, kind="stable")
         order = order[run_starts((numbers << 32 | words)[order])]
-        counts = np.bincount(numbers[order], minlength=len(pieces))
         vectors: Floats
         if given is not None:
             vectors = (given.lookup(pieces) - lexicon.mean) / lexicon.scale
         else:
             vectors = group_means(lexicon, numbers[order], words[order], len(pieces))
         members, positions = words[order].astype(np.int32), positions[order].astype(np.int8)
-        starts, relatives = (
-            boundaries(counts),
-            RelativeIndex.build(lexicon) if by_likeness else None,
-        )
+        starts = boundaries(np.bincount(numbers[order], minlength=len(pieces)))
+        relatives = RelativeIndex.build(lexicon) if by_likeness else None
         return cls(lexicon, wordpieces, vectors, starts, members, positions, alphabet, relatives)
 
     def draw(self, queries: Queries, n_related: int, rng: np.random.Generator | None) -> Graphs:

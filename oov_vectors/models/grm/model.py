@@ -1,5 +1,3 @@
-"""The GRM model."""
-
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self

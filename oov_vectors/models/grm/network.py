@@ -1,5 +1,3 @@
-"""GRM's network and its loss."""
-
 from typing import Any, NamedTuple
 
 import torch

@@ -14,6 +14,8 @@ from ...text.forms import fold
 from .graph import Graphs
 from .settings import GrmSettings
 
+logger = logging.getLogger(__name__)
+
 
 class Positives:
     """Draws a related word, a synonym or the target itself, among those that a target has."""
@@ -28,18 +30,15 @@ class Positives:
         )
         pairs = sorted({pair for ids in known for pair in permutations(ids, 2)})
         words, self._synonyms = np.array(pairs, int).reshape(-1, 2).T
-        self._starts = boundaries(np.bincount(words, minlength=len(lexicon)))
+        self._n_synonyms = np.bincount(words, minlength=len(lexicon))
+        self._starts = boundaries(self._n_synonyms)
 
     def draw(self, targets: Ints, graphs: Graphs, rng: np.random.Generator) -> Ints:
         """Lexicon ids. Shape ``(n_targets,)``."""
         n_related = np.bincount(graphs.related_targets, minlength=len(targets))
         options = (
             (graphs.related, boundaries(n_related)[:-1], n_related),
-            (
-                self._synonyms,
-                self._starts[targets],
-                self._starts[targets + 1] - self._starts[targets],
-            ),
+            (self._synonyms, self._starts[targets], self._n_synonyms[targets]),
             (targets, np.arange(len(targets)), np.ones(len(targets), int)),
         )
         odds = (np.stack([sizes > 0 for _, _, sizes in options], 1) * self._odds).cumsum(1)
@@ -49,9 +48,6 @@ class Positives:
             chosen = kinds == kind
             positives[chosen] = pool[starts[chosen] + rng.integers(sizes[chosen])]
         return positives
-
-
-logger = logging.getLogger(__name__)
 
 
 def synonym_sets(path: Path | None, lang: str) -> Iterable[list[str]]:

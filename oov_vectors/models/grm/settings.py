@@ -1,5 +1,3 @@
-"""Settings of GRM."""
-
 from dataclasses import dataclass
 from typing import Literal
 

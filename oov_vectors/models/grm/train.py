@@ -1,5 +1,3 @@
-"""How GRM learns."""
-
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -55,9 +53,9 @@ def fit_network(
 
 
 def refit(model: Grm, lexicon: Lexicon) -> Grm:
-    pieces, alphabet = model.graph.wordpieces.pieces, model.graph.alphabet
-    graph = PieceGraph.link(lexicon, pieces, alphabet, by_likeness=model.settings.by_likeness)
-    graph = replace(graph, trained=model.graph.trained)
+    old = model.graph
+    graph = PieceGraph.of(lexicon, old.wordpieces.pieces, by_likeness=model.settings.by_likeness)
+    graph = replace(graph, alphabet=old.alphabet, trained=old.trained)
     network = restored(lambda: GrmNetwork(model.settings, graph), weights_of(model.network))
     return replace(model, graph=graph, network=network)
 
@@ -100,6 +98,5 @@ def _aligned(model: Grm, rng: np.random.Generator) -> Grm:
     ids = rng.permutation(len(lexicon))[:_ALIGNMENT_WORDS]
     outputs = model.estimate_all(_known(lexicon, ids)).vectors
     offset = outputs.mean(0)
-    return replace(
-        model, offset=offset, scale=fitting_scale(outputs - offset, lexicon.centred(ids))
-    )
+    scale = fitting_scale(outputs - offset, lexicon.centred(ids))
+    return replace(model, offset=offset, scale=scale)

@@ -1,5 +1,3 @@
-"""The n-gram model."""
-
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import ClassVar, Self

@@ -1,5 +1,3 @@
-"""Fitting the n-gram model."""
-
 from ...tables.lexicon import Lexicon
 from ...training.loop import Trainer
 from ...training.ridge import ridge_ngrams

@@ -1,5 +1,3 @@
-"""The SubAtt model."""
-
 from dataclasses import dataclass
 from typing import ClassVar, Self
 

@@ -1,5 +1,3 @@
-"""SubAtt's network, and its input."""
-
 from typing import Any, NamedTuple, Self
 
 import numpy as np

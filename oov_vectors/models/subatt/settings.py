@@ -1,5 +1,3 @@
-"""Settings of SubAtt."""
-
 from dataclasses import dataclass
 from typing import Literal
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..._util.arrays import Floats, Ints, boundaries
+from ..._util.arrays import Floats, Ints
 from ...layers.blocks import cosine_loss
 from ...layers.running import to_device
 from ...queries import Estimates, Queries
@@ -80,18 +80,14 @@ class Folds(NamedTuple):
         return Bags.of(np.concatenate(words), np.concatenate(ngrams), len(ids))
 
 
-class _Bagged(NamedTuple):
-    ngrams: Any
-    starts: Any
-
-
 class _MeanOfNgrams(nn.Module):
     def __init__(self, n_ngrams: int, width: int, *, sparse: bool) -> None:
         super().__init__()
         self.vectors = nn.EmbeddingBag(n_ngrams, width, sparse=sparse)
 
-    def forward(self, bagged: _Bagged) -> Tensor:
-        means: Tensor = self.vectors(*bagged)
+    def forward(self, bags: Any) -> Tensor:
+        """From ``Bags`` of tensors to shape ``(n_words, width)``."""
+        means: Tensor = self.vectors(bags.ngrams, bags.sizes.cumsum(0) - bags.sizes)
         return means
 
 
@@ -106,17 +102,14 @@ def by_cosine(
             len(vocabulary), lexicon.width, sparse=not trainer.backend.is_accelerator
         )
 
-    def bagged(bags: Bags) -> _Bagged:
-        return _Bagged(bags.ngrams, boundaries(bags.sizes)[:-1])
-
-    def make_batch(ids: Ints, rng: np.random.Generator) -> tuple[_Bagged, Floats]:
+    def make_batch(ids: Ints, rng: np.random.Generator) -> tuple[Bags, Floats]:
         bags = vocabulary.bags(Spellings(lexicon.forms[word] for word in ids.tolist()))
-        return bagged(drop_subwords(bags, settings.subword_dropout, rng)), lexicon.centred(ids)
+        return drop_subwords(bags, settings.subword_dropout, rng), lexicon.centred(ids)
 
     def estimate(queries: Queries) -> Estimates:
         bags = vocabulary.bags(queries.spellings)
         with torch.inference_mode():
-            vectors = network(to_device(bagged(bags), network.vectors.weight.device)).cpu().numpy()
+            vectors = network(to_device(bags, network.vectors.weight.device)).cpu().numpy()
         return Estimates(vectors, np.empty((len(queries), 0)), bags.sizes > 0)
 
     trainer.run(
