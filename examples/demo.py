@@ -1,4 +1,4 @@
-"""A table and some documents in, the documents' words out, on a Wikipedia sample that gensim ships.
+"""The README's three steps, on a Wikipedia sample that gensim ships.
 
 Five articles play your documents, and the table is trained on the others.
 """
@@ -15,13 +15,14 @@ import spacy
 from gensim.corpora.wikicorpus import extract_pages, filter_wiki, tokenize
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import datapath
+from spacy.vectors import Vectors
 
 import oov_vectors
 
 WIKIPEDIA = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 DOCUMENTS = ("Acid", "Alkane", "Amphibian", "Apollo 8", "Autism")
-TYPOS_AND_COINAGES = "goverment anarchistically"
-TERMS = "ASD HCl tadpoles gills"
+SENTENCE = "the goverment acted anarchistically"
+TERMS = ("ASD", "HCl", "tadpoles", "gills")
 
 
 def write_table_and_documents() -> None:
@@ -37,14 +38,51 @@ def write_table_and_documents() -> None:
     Word2Vec(texts, sg=1, workers=1, **settings).wv.save("table.kv")  # one worker is repeatable
 
 
-def run(comment: str, arguments: str) -> None:
-    print(f"\n# {comment}\n$ oov-vectors {arguments}", flush=True)
+def show(word: str, nearest: list[tuple[str, float]]) -> None:
+    print(f"{word}: " + ", ".join(f"{other} {cosine:.2f}" for other, cosine in nearest))
+
+
+def with_no_fit(table: KeyedVectors) -> oov_vectors.Imputer:
+    print('\n# 1. With no fit. In spaCy: nlp.add_pipe("oov_imputer")', flush=True)
+    nlp = spacy.blank("en")
+    strings = nlp.vocab.strings
+    nlp.vocab.vectors = Vectors(strings=strings, data=table.vectors, keys=table.index_to_key)
+    nlp.add_pipe("oov_imputer")
+    imputed = [token for token in nlp(SENTENCE) if token._.is_imputed]
+    for token in imputed:
+        confidence = token._.vector_confidence
+        print(f"{token}: confidence {confidence:.2f}, correction {token._.correction}")
+
+    print('\n# In gensim: oov_vectors.fit(table, model="neighbours").keyed_vectors()')
+    imputer = oov_vectors.fit(table, model="neighbours", compare=False)
+    for token in imputed:
+        show(token.text, imputer.keyed_vectors().most_similar(token.text, topn=4))
+    return imputer
+
+
+def with_documents(imputer: oov_vectors.Imputer) -> None:
+    learnt = imputer.learn("documents.txt")
+    steps = {
+        "2. Your documents. Spelling says little about a field's terms:": imputer,
+        f"After imputer.learn has read about {', '.join(DOCUMENTS)}:": learnt,
+    }
+    for comment, model in steps.items():
+        print(f"\n# {comment}")
+        for term, nearest in zip(TERMS, model.nearest(TERMS, topn=4), strict=True):
+            show(term, nearest)
+
+
+def run(arguments: str) -> None:
+    print(f"$ oov-vectors {arguments}", flush=True)
     one_thread = os.environ | {"OMP_NUM_THREADS": "1"}  # more would only wait for each other
     command = [sys.executable, "-m", "oov_vectors_cli", *arguments.split()]
     subprocess.run(command, env=one_thread, check=True)
 
 
-def show_in_python(word: str) -> None:
+def with_a_fit(word: str) -> None:
+    print("\n# 3. A fit trains on this table, and writes a folder for gensim and spaCy.")
+    run("fit table.kv --corpus documents.txt --out model")
+    run(f"impute model {' '.join(TERMS)} --top 4")
     vectors = {
         "oov_vectors": oov_vectors.load("model").impute([word])[0],
         "gensim": KeyedVectors.load("model/vectors.kv")[word],
@@ -58,9 +96,5 @@ def show_in_python(word: str) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         write_table_and_documents()
-        run("Fit a model to the table.", "fit table.kv --out model")
-        run("Spelling is enough for some words.", f"impute model {TYPOS_AND_COINAGES} --top 4")
-        run("Before: it says little about a field's terms.", f"impute model {TERMS} --top 4")
-        run(f"Read about {', '.join(DOCUMENTS)}.", "learn model --corpus documents.txt")
-        run("After.", f"impute model {TERMS} --top 4")
-        show_in_python(TERMS.split()[0])
+        with_documents(with_no_fit(KeyedVectors.load("table.kv")))
+        with_a_fit(TERMS[0])

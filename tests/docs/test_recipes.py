@@ -1,6 +1,7 @@
 """The programs in docs/recipes.md, run as they stand on the toy model."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,15 +13,16 @@ import spacy
 from dask.distributed import LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 from pages import code_blocks, read_page, sections
+from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from toy import N_TOPICS
 
+import oov_vectors
 from oov_vectors.tables.spacy import write_pipeline
+from oov_vectors_cli import main
 
-RECIPES = {
-    title: "".join(code_blocks(text, "python"))
-    for title, text in sections(read_page("docs/recipes.md")).items()
-}
+SECTIONS = sections(read_page("docs/recipes.md"))
+RECIPES = {title: "".join(code_blocks(text, "python")) for title, text in SECTIONS.items()}
 
 
 def run(title):
@@ -60,29 +62,43 @@ def test_search_terms_gain_close_words_only_if_they_are_sure(toy):
     assert expand([word], min_confidence=0, min_cosine=1) == [[word]]
 
 
-def test_a_trained_pipeline_reads_a_typo_as_its_correction(toy):
+def test_the_component_helps_a_tagger_with_typos(toy, capsys, monkeypatch):
     write_pipeline(toy.table, Path("blank"))
     trained = spacy.load("blank")
     tok2vec = {
         "@architectures": "spacy.HashEmbedCNN.v2",
         "pretrained_vectors": True,
         "subword_features": True,
-        "width": 8,
+        "width": 32,
         "embed_size": 20,
         **dict.fromkeys(["depth", "window_size", "maxout_pieces"], 1),
     }
     trained.add_pipe("tagger", config={"model": {"tok2vec": tok2vec}})
-    trained.initialize(lambda: [Example.from_dict(trained.make_doc("a of"), {"tags": ["A", "B"]})])
+    tags = [str(number % N_TOPICS) for number in range(len(toy.stems))]
+    clean = [Example.from_dict(Doc(trained.vocab, toy.stems), {"tags": tags})]
+    optimizer = trained.initialize(lambda: clean)
+    for _ in range(60):
+        trained.update(clean, sgd=optimizer)
+    typos = [word[:2] + word[3] + word[2] + word[4:] for word in toy.stems]
+    DocBin(docs=[Doc(trained.vocab, typos, tags=tags)]).to_disk("test.spacy")
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(spacy, "load", {"en_core_web_lg": trained}.get)
-        nlp = run("Clean up noisy text for a trained pipeline")["nlp"]
-    word = toy.stems[0]
-    typo = word[:2] + word[3] + word[2] + word[4:]
-    docs = [nlp(typo), nlp(word)]
-    assert docs[0][0]._.correction == word
-    encoder = nlp.get_pipe("tagger").model.get_ref("tok2vec")
-    assert_allclose(*(encoder.predict([doc])[0] for doc in docs), atol=1e-5)
+    monkeypatch.setattr(spacy, "load", {"en_core_web_lg": trained}.get)
+    run("Did it help my task?")
+    score, without, _, fed = capsys.readouterr().out.split()
+    assert score == "tag_acc:"
+    assert float(fed) > float(without) + 0.15
+
+
+def test_a_small_model_keeps_the_first_rows_and_imputes_the_others(toy):
+    write_pipeline(toy.table, Path("toy"))
+    [command] = code_blocks(SECTIONS["Fit a small container"], "sh")
+    command = command.replace("en_core_web_lg", "toy").replace("30000", "500")
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main([*shlex.split(command)[1:], "--epochs", "2"])
+    small, dropped = oov_vectors.load("small"), toy.table.keys[500:600]
+    assert [path.name for path in Path("small").iterdir() if path.is_dir()] == ["imputer"]
+    assert_array_equal(small.table.vectors, toy.table.vectors[:500])
+    assert toy.cosines(small.impute(dropped), toy.table.lookup(dropped)).mean() > 0.6
 
 
 def test_the_classifier_learns_topics_from_unseen_words(toy, capsys):
@@ -100,6 +116,7 @@ def test_the_embedding_holds_each_words_vector_after_the_padding(imputer):
     assert_array_equal(rows[found["ids"]["the"]], imputer.table.lookup(["the"])[0])
     assert_allclose(rows[found["ids"]["kombuchas"]], imputer.impute(["kombuchas"])[0], atol=1e-6)
     assert rows[found["ids"]["kombuchas"]].any()
+    assert found["inputs"].shape == (1, 3, imputer.width)
 
 
 REQUEST = """
