@@ -16,7 +16,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--work", type=Path, required=True, help="a folder for tables, models and results")
     for short, name in PIPELINES.items():
         add(f"--{short}", default=name, metavar="PIPELINE", help=f"the folder of {name}")
-    add("--studies", action="store_true", help="run the studies instead, which take half a day")
+    add("--studies", action="store_true", help="run the studies instead, which take hours")
     add("--workers", type=int, default=2, help="jobs at a time; each takes one core")
     add("--dev", action="store_true", help="use the tuning split, and publish nothing")
     add("--list", action="store_true", help="only print the jobs that would run")

@@ -5,7 +5,7 @@ from ..results import Results
 from . import classifier, costs, examples, fields, pipelines, quality, speed, spelling, wild
 
 PART = Part(
-    (quality, costs, pipelines, examples, spelling, wild, classifier, fields, speed),
+    (pipelines, quality, costs, examples, spelling, wild, fields, classifier, speed),
     Results(ROOT / "benchmarks/results"),
     (ROOT / "README.md", ROOT / "benchmarks/README.md"),
 )

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import spacy
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, ShuffleSplit
-from sklearn.svm import LinearSVC
 
 import oov_vectors
 from oov_vectors.io.files import read_lines
@@ -22,7 +22,7 @@ from ..workspace import Workspace
 from .pipelines import with_typos
 
 N_SMALL = 30_000
-PENALTIES = {"C": [0.3, 1, 3, 10]}
+PENALTIES = {"C": [1, 10, 100]}
 _TITLES = {
     "tf-idf": "Character TF-IDF",
     "embed": "`embed`",
@@ -59,7 +59,7 @@ def measure(kind: str, workspace: Workspace) -> Figures:
     noisy = [" ".join(words) for words in with_typos([text.split() for text in test], seed=0)]
     vectorise, size = features(kind, train, workspace)
     tuning = ShuffleSplit(1, test_size=0.2, random_state=0)
-    classifier = GridSearchCV(LinearSVC(dual=True, tol=0.01, random_state=0), PENALTIES, cv=tuning)
+    classifier = GridSearchCV(LogisticRegression(max_iter=1000), PENALTIES, cv=tuning)
     classifier.fit(vectorise(train), train_labels)
     clean, typos = (100 * classifier.score(vectorise(t), test_labels) for t in (test, noisy))
     return {"clean": clean, "typos": typos, "megabytes": size, **classifier.best_params_}

@@ -45,9 +45,9 @@ def measure(way: str, workspace: Workspace) -> Figures:
     return run_fit(source, workspace.model(way), *options.get(way, ()))
 
 
-def costs(results: Results) -> str:
+def costs(results: Results, titles: dict[str, str] = _TITLES) -> str:
     rows = []
-    for way, title in _TITLES.items():
+    for way, title in titles.items():
         found = results[f"costs/{way}"]
         seconds, peak = found["cpu_seconds"], f"{found['peak_gib']:.1f}"
         sizes = map(found.get, ("megabytes", "folder_megabytes"))
@@ -55,6 +55,19 @@ def costs(results: Results) -> str:
     return table(["", "CPU seconds", "Peak GiB", "Model, MB", "Folder, MB"], rows, 0)
 
 
+def headline_costs(results: Results) -> str:
+    titles = {"component": "One line", "documents": "Documents", "plain": "`fit`"}
+    return costs(results, titles | {"corpus": "`fit`, with Wikipedia text"})
+
+
+def measured_on(results: Results) -> str:
+    runs = {
+        (run["versions"]["oov-vectors"], run["commit"], run["hardware"]["processor"])
+        for run in results.records().values()
+    }
+    return table(["Release", "Commit", "Processor"], sorted(runs))
+
+
 _NEEDS = {"table": ("tables",), "serving": ("costs/corpus",)}
 JOBS = [Job(f"costs/{way}", partial(measure, way), _NEEDS.get(way, ())) for way in _TITLES]
-TABLES = (costs,)
+TABLES = (costs, headline_costs, measured_on)
