@@ -45,8 +45,8 @@ def show(word: str, nearest: list[tuple[str, float]]) -> None:
 def with_no_fit(table: KeyedVectors) -> oov_vectors.Imputer:
     print('\n# 1. With no fit. In spaCy: nlp.add_pipe("oov_imputer")', flush=True)
     nlp = spacy.blank("en")
-    strings = nlp.vocab.strings
-    nlp.vocab.vectors = Vectors(strings=strings, data=table.vectors, keys=table.index_to_key)
+    keys = [nlp.vocab.strings.add(word) for word in table.index_to_key]
+    nlp.vocab.vectors = Vectors(data=table.vectors, keys=keys)
     nlp.add_pipe("oov_imputer")
     imputed = [token for token in nlp(SENTENCE) if token._.is_imputed]
     for token in imputed:
