@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from oov_vectors._util.limits import DEFAULT_MIN_COUNT
 from oov_vectors._util.wording import counted
@@ -14,6 +14,7 @@ from .output import say
 
 
 def augment(
+    context: Context,
     folder: options.ModelFolder,
     out: Annotated[
         Path, Option(metavar="FILE", help="Ending in .kv, .txt, .vec, .bin or .glove; or a folder.")
@@ -50,7 +51,7 @@ def augment(
 
     import oov_vectors
     from oov_vectors.adapters.additions import additions
-    from oov_vectors.imputer import learn_once
+    from oov_vectors.exporting import Rows, saved_rows
     from oov_vectors.io.atomic import reserved
     from oov_vectors.tables.write import write_table
     from oov_vectors.updating import read_export
@@ -59,10 +60,16 @@ def augment(
     with reserved(out, wait=is_own_export):
         _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
         listed, text = options.read_words(words, encoding), reading.open(corpus, encoding)
-        imputer = learn_once(oov_vectors.load(folder), text, listed, min_count)
+        imputer, rows = oov_vectors.load(folder), Rows(min_count, min_confidence, correct_typos)
+        if text or listed:
+            imputer = imputer.learn(text, glossary=listed, min_count=min_count)
+        if is_own_export:
+            rows = (saved_rows(folder) or rows)._replace(**options.row_options(context))
         # Each new token changes how a transformer reads, so it gets only those that were asked for.
-        least = None if transformer and not text and listed else min_count
-        new = additions(imputer, listed, None, correct_typos, min_confidence, min_count=least)
+        least = None if transformer and not text and listed else rows.min_count
+        new = additions(
+            imputer, listed, None, rows.correct_typos, rows.min_confidence, min_count=least
+        )
         if transformer:
             from oov_vectors.adapters.transformers.imputed import write_transformer
 

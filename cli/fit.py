@@ -115,7 +115,12 @@ def fit(
     if not is_writer:
         return
     added = export(
-        imputer, out, min_confidence=min_confidence, correct_typos=correct_typos, **writing
+        imputer,
+        out,
+        min_count=min(min_count, DEFAULT_MIN_COUNT),
+        min_confidence=min_confidence,
+        correct_typos=correct_typos,
+        **writing,
     )
     discard_checkpoints(checkpoints)
     _say_quality(imputer.report)

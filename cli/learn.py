@@ -1,23 +1,29 @@
 """``oov-vectors learn`` and ``forget``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
+import oov_vectors
 from oov_vectors._util.limits import DEFAULT_MIN_COUNT
-from oov_vectors._util.wording import counted
+from oov_vectors._util.wording import counted, listed
 from oov_vectors.errors import SettingsError
 
 from . import options
 from .output import say
 
+if TYPE_CHECKING:
+    from oov_vectors import Imputer
+
+_N_SHOWN = 5
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="Write a new folder, and leave DIR as it is.")
 ]
 
 
 def learn(
+    context: Context,
     folder: options.ModelFolder,
     *,
     corpus: options.Corpus = None,
@@ -36,18 +42,17 @@ def learn(
         raise SettingsError("There is nothing to learn. Give --corpus PATH or --glossary FILE.")
     from oov_vectors.updating import update
 
-    listed, text = terms.read(encoding), reading.open(corpus, encoding)
+    glossary, text = terms.read(encoding), reading.open(corpus, encoding)
     before, after = update(
         folder,
-        lambda imputer: imputer.learn(text, glossary=listed, min_count=min_count),
+        oov_vectors.load,
+        lambda imputer: imputer.learn(text, glossary=glossary, min_count=min_count),
         out=out,
         overwrite=overwrite,
         trust_pickle=trust_pickle,
-        min_confidence=min_confidence,
-        correct_typos=correct_typos,
+        **options.row_options(context),
     )
-    n_new = sum(word not in before.terms for word in after.terms)
-    say(f"{out or folder} remembers {counted(len(after.terms), 'word')}, {n_new:,} of them new.")
+    _say_changes(out or folder, before, after)
 
 
 def forget(
@@ -62,17 +67,45 @@ def forget(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Take words out of the memory and every export; with none named, the whole memory."""
-    from oov_vectors.memory.forgetting import mentioning
+    from oov_vectors.memory.forgetting import Names
     from oov_vectors.updating import update
 
-    listed = [*(named or []), *options.read_words(words, encoding)]
+    names = [*(named or []), *options.read_words(words, encoding)]
     before, after = update(
         folder,
-        lambda imputer: imputer.forget(listed or None),
+        oov_vectors.load,
+        lambda imputer: imputer.forget(names if names or words else None),
         out=out,
         overwrite=overwrite,
         trust_pickle=trust_pickle,
-        is_forgotten=mentioning(listed) if listed else lambda _: True,
     )
-    n_gone = counted(len(before.terms) - len(after.terms), "word")
+    gone = _lacking(before, after)
+    n_gone = counted(len(gone), "word")
     say(f"{out or folder} has forgotten {n_gone}, and remembers {len(after.terms):,}.")
+    if names and gone:
+        say(f"  Forgotten: {listed(gone, len(gone))}")
+    if alike := list(filter(Names(names, after.lexicon).spans_in, after.terms)):
+        say(f"  Kept, since they only contain the letters: {listed(alike, len(alike))}")
+
+
+def _say_changes(folder: Path, before: "Imputer", after: "Imputer") -> None:
+    new, old, terms = _lacking(after, before), before.terms, after.terms.items()
+    say(f"{folder} remembers {counted(len(terms), 'word')}, {len(new):,} of them new.")
+
+    def with_new(field: str) -> list[str]:
+        values = ((word, getattr(term, field)) for word, term in terms)
+        return [w for w, value in values if value and value != getattr(old.get(w), field, None)]
+
+    changes = {
+        "added": new,
+        "dropped": _lacking(before, after),
+        "newly defined": with_new("definition"),
+        "newly read as typos": with_new("correction"),
+    }
+    for change, words in changes.items():
+        say(f"  {len(words):,} {change}: {listed(words[:_N_SHOWN])}".removesuffix(": "))
+
+
+def _lacking(imputer: "Imputer", other: "Imputer") -> list[str]:
+    """The words that only the first remembers, commonest first."""
+    return [word for word in imputer.terms if word not in other.terms]

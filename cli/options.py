@@ -7,7 +7,7 @@ from inspect import Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from oov_vectors._util.concurrency import n_cores
 
@@ -54,6 +54,13 @@ CorrectTypos = Annotated[
 MinConfidence = Annotated[
     float, Option(metavar="X", min=0, max=1, help="Add no row whose confidence is below this.")
 ]
+
+
+def row_options(context: Context) -> dict[str, Any]:
+    """Those that were typed, which go before the ones that a folder was exported with."""
+    names = ("min_count", "min_confidence", "correct_typos")
+    sources = {name: context.get_parameter_source(name) for name in names}
+    return {name: context.params[name] for name, s in sources.items() if s and s.name != "DEFAULT"}
 
 
 @dataclass(frozen=True)

@@ -3,44 +3,72 @@
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ._util.limits import DEFAULT_MIN_COUNT
 from ._util.packages import require_package
 from .adapters.additions import additions
 from .corpus.documents import Corpus, CorpusSource, as_corpus
-from .errors import OutputError
+from .errors import ModelError, OutputError
 from .evaluation.remembered import describe_memory
-from .evaluation.report import render_report
-from .imputer import Imputer, learn_once
+from .evaluation.rendering import render_report
 from .inputs import as_words
 from .io.atomic import require_writable, staged
-from .io.folders import files_in, require_only
-from .persistence.folder import FOLDER, IMPUTER_FILES, is_imputer_folder, write_imputer
+from .io.folders import carry_over, files_in, require_only
+from .memory.glossary import as_glossary
+from .memory.learning import learn
+from .persistence.folder import (
+    FOLDER,
+    IMPUTER_FILES,
+    ROWS,
+    file_checksum,
+    is_imputer_folder,
+    saved_checksums,
+    table_checksum,
+    write_imputer,
+)
+from .persistence.formats import Fitted, remembering
 from .tables.spacy import PIPELINE_FILES, install_table, pipeline_meta
 from .tables.table import Table
 from .tables.write import write_table
 from .text.tokens import blank_pipeline
 
 VECTORS, PIPELINE, REPORT = "vectors.kv", "pipeline", "report.html"
-_COMPONENT = "oov_imputer"
+_RECORD, _COMPONENT = "exports.json", "oov_imputer"
+_TABLE_FILES = {
+    VECTORS: (VECTORS, f"{VECTORS}.vectors.npy"),
+    PIPELINE: tuple(f"{PIPELINE}/{name}" for name in PIPELINE_FILES),
+}
 _OURS = (
     *(
         f"{folder}/{name}"
         for folder in (FOLDER, f"pipeline/{_COMPONENT}")
         for name in IMPUTER_FILES
     ),
-    *(f"pipeline/{name}" for name in PIPELINE_FILES),
-    VECTORS,
-    f"{VECTORS}.vectors.npy",
+    *_TABLE_FILES[PIPELINE],
+    *_TABLE_FILES[VECTORS],
+    _RECORD,
     "report.json",
     REPORT,
 )
 
 
+class Rows(NamedTuple):
+    """Which remembered words get a row in ``vectors.kv``, and how they are read."""
+
+    min_count: int = 1
+    min_confidence: float = 0.0
+    correct_typos: bool = True
+
+    def of(self, imputer: Fitted) -> Table:
+        reading = self.correct_typos, self.min_confidence
+        return additions(imputer, (), None, *reading, min_count=self.min_count)
+
+
 def export(
-    imputer: Imputer,
+    imputer: Fitted,
     path: str | os.PathLike[str],
     *,
     words: Iterable[str] = (),
@@ -63,28 +91,92 @@ def export(
     """
     folder = Path(path)
     require_exportable(folder, gensim=gensim, spacy=spacy, overwrite=overwrite)
-    imputer = learn_once(imputer, as_corpus(corpus), as_words(words), min_count)
-    if not gensim:
-        write_folder(imputer, folder, None, spacy=spacy, overwrite=overwrite)
-        return []
-    new = additions(imputer, (), None, correct_typos, min_confidence, min_count=min_count)
-    write_folder(imputer, folder, imputer.table.extended(new), spacy=spacy, overwrite=overwrite)
-    return new.keys
+    if (listed := as_words(words)) or corpus is not None:
+        memory = learn(
+            imputer.memory, imputer.predictor, as_corpus(corpus), as_glossary(listed), min_count
+        )
+        imputer = remembering(imputer, memory)
+    rows = Rows(int(min_count), float(min_confidence), bool(correct_typos))
+    new = rows.of(imputer) if gensim else None
+    write_folder(imputer, folder, new, rows, spacy=spacy, overwrite=overwrite)
+    return new.keys if new else []
 
 
 def write_folder(
-    imputer: Imputer, folder: Path, vectors: Table | None, *, spacy: bool, overwrite: bool
+    imputer: Fitted,
+    folder: Path,
+    new: Table | None,
+    rows: Rows | None,
+    *,
+    spacy: bool,
+    overwrite: bool,
+    before: Fitted | None = None,
 ) -> None:
+    """Files that are there, and would come out the same, are not written again.
+
+    :param new: What ``vectors.kv`` adds to the table.
+    :param rows: How those were chosen, if that is known.
+    :param before: The report marks the words that this did not remember.
+    """
     with staged(folder) as draft:
-        write_imputer(imputer, draft / FOLDER)
+        write_imputer(imputer, draft / FOLDER, folder / FOLDER)
         (draft / "report.json").write_text(json.dumps(imputer.report, indent=1), encoding="ascii")
-        page = render_report(imputer.report | {"memory": describe_memory(imputer)})
+        page = render_report(imputer.report | {"memory": describe_memory(imputer, before)})
         (draft / REPORT).write_bytes(page.encode(errors="backslashreplace"))
-        if vectors is not None:
-            write_table(vectors, draft / VECTORS)
+        record: dict[str, Any] = {"rows": rows and rows._asdict()}
+        record[FOLDER], table = saved_checksums(draft / FOLDER), table_checksum(imputer.table)
+        if new is not None:
+            source = [table, table_checksum(new)]
+            if not _kept(VECTORS, source, folder, draft):
+                write_table(imputer.table.extended(new), draft / VECTORS)
+            record[VECTORS] = [source, _checksums(VECTORS, draft)]
         if spacy:
-            write_pipeline(imputer, draft / PIPELINE)
+            source, inner = [table, imputer.lang], Path(PIPELINE, _COMPONENT)
+            if _kept(PIPELINE, source, folder, draft):
+                with_rows = (folder / inner / ROWS).exists()
+                write_imputer(imputer, draft / inner, folder / inner, with_rows=with_rows)
+            else:
+                write_pipeline(imputer, draft / PIPELINE)
+            record[PIPELINE] = [source, _checksums(PIPELINE, draft)]
+        (draft / _RECORD).write_text(json.dumps(record, indent=1), encoding="ascii")
         _require_replaceable(folder, overwrite=overwrite)  # minutes may have passed
+
+
+def _kept(name: str, source: list[str], folder: Path, draft: Path) -> bool:
+    """Keep an export's table, if it is still as it was written from this source."""
+    old_source, files = _read_record(folder).get(name, ([], {}))
+    if is_same := old_source == source and files == _checksums(name, folder):
+        for file in files:
+            carry_over(folder / file, draft / file)
+    return bool(is_same)
+
+
+def _checksums(name: str, folder: Path) -> dict[str, str]:
+    return {file: found for file in _TABLE_FILES[name] if (found := file_checksum(folder / file))}
+
+
+def _read_record(folder: Path) -> dict[str, Any]:
+    """What the exports were written from. Earlier releases did not say."""
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((folder / _RECORD).read_bytes()))
+    return {}
+
+
+def saved_rows(folder: Path) -> Rows | None:
+    options = _read_record(folder).get("rows")
+    return Rows(**options) if options else None
+
+
+def require_agreement(folder: Path) -> None:
+    """Refuse a model folder whose exports are another imputer's."""
+    own, copy = saved_checksums(folder / FOLDER), folder / PIPELINE / _COMPONENT
+    if _read_record(folder).get(FOLDER, own) != own or (
+        copy.is_dir() and saved_checksums(copy) != own
+    ):
+        raise ModelError(
+            f"The exports in {folder} are not those of its imputer, and may have words that it has "
+            "forgotten. Write them again with `oov_vectors.export(load(DIR), DIR, overwrite=True)`."
+        )
 
 
 def require_exportable(folder: Path, *, gensim: bool, spacy: bool, overwrite: bool) -> None:
@@ -117,7 +209,7 @@ def _require_replaceable(folder: Path, *, overwrite: bool) -> None:
             )
 
 
-def write_pipeline(imputer: Imputer, folder: Path) -> None:
+def write_pipeline(imputer: Fitted, folder: Path) -> None:
     """Write a blank pipeline that holds the original table, and a component that reads it."""
     nlp = blank_pipeline(imputer.lang)
     install_table(nlp.vocab, imputer.table, copy=False)

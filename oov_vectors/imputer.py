@@ -13,21 +13,12 @@ from ._util.packages import require_package
 from .corpus.contexts import Contexts, Given, Sentence, Sentences, WordContexts
 from .errors import InputError, SettingsError
 from .inputs import as_sentences, as_texts, as_words
-from .memory.forgetting import forget
 from .memory.glossary import GlossarySource, as_glossary
 from .memory.state import Memory
-from .persistence.folder import (
-    FOLDER,
-    find_imputer,
-    is_imputer_folder,
-    read_imputer,
-    replacing_imputer,
-    write_imputer,
-)
-from .persistence.formats import Fitted, flatten, restore
+from .persistence.folder import find_imputer, read_imputer
+from .persistence.formats import Fitted, flatten, remembering, restore
 from .prediction.explaining import explain
 from .prediction.nearest import nearest_words
-from .prediction.remembered import Remembered
 from .results import Explanation, Prediction, Weighted
 from .retrieval.nearest import Candidates, nearest
 from .texts import Texts
@@ -68,11 +59,6 @@ class Imputer(Fitted):
     def reads_context(self) -> bool:
         return self.model.reads_context
 
-    @cached_property
-    def terms(self) -> Remembered:
-        """A mapping from the remembered words, commonest first, to their :class:`Term`."""
-        return Remembered(self.predictor)
-
     def learn(
         self,
         corpus: "Corpus | CorpusSource | None" = None,
@@ -81,6 +67,8 @@ class Imputer(Fitted):
         min_count: int = DEFAULT_MIN_COUNT,
     ) -> "Imputer":
         """A new imputer that also remembers these documents' words. Nothing is refitted.
+
+        Files that it has learnt are skipped.
 
         :param corpus: Running text: paths, or an iterable of texts, token lists or spaCy docs.
         :param glossary: A file, a mapping from terms to definitions or other names, or a list.
@@ -92,13 +80,17 @@ class Imputer(Fitted):
         if corpus is None and glossary is None:
             raise SettingsError("There is nothing to learn. Give a corpus or a glossary.")
         text, listed = as_corpus(corpus), as_glossary(glossary)
-        return replace(self, memory=learn(self.memory, self.predictor, text, listed, min_count))
+        return remembering(self, learn(self.memory, self.predictor, text, listed, min_count))
 
     def forget(self, words: Iterable[str] | None = None) -> "Imputer":
-        """A new imputer without these words, in any case; or with no memory at all."""
-        if words is None:
-            return replace(self, memory=Memory.empty(self.width))
-        return replace(self, memory=forget(self.memory, as_words(words), self.lexicon))
+        """A new imputer without these names and the words that have them; or with no memory."""
+        from .memory.forgetting import forget
+
+        named = None if words is None else as_words(words)
+        memory = (
+            Memory.empty(self.width) if named is None else forget(self.memory, named, self.lexicon)
+        )
+        return remembering(self, replace(memory, forgotten=(*self.memory.forgotten, named)))
 
     def predict(
         self,
@@ -223,10 +215,10 @@ class Imputer(Fitted):
         return ImputingKeyedVectors(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write ``path/imputer``, replacing only an imputer that is there already."""
-        folder = Path(path) if is_imputer_folder(Path(path)) else Path(path, FOLDER)
-        with replacing_imputer(folder) as draft:
-            write_imputer(self, draft)
+        """Write ``path/imputer``, and bring along the exports and the report that are beside it."""
+        from .updating import save
+
+        save(self, Path(path), load)
 
     @cached_property
     def _texts(self) -> Texts:
@@ -244,16 +236,3 @@ class Imputer(Fitted):
 def load(path: str | os.PathLike[str]) -> Imputer:
     """Open a model folder, as ``oov-vectors fit`` or :meth:`Imputer.save` wrote it."""
     return Imputer(**read_imputer(find_imputer(Path(path))))
-
-
-def learn_once(
-    imputer: Imputer, corpus: "Corpus | None", words: list[str], min_count: int
-) -> Imputer:
-    """As :meth:`Imputer.learn`, but a corpus that the model was fitted on is not counted twice."""
-    from .memory.learning import learn
-
-    if not (corpus or words):
-        return imputer
-    listed = as_glossary(words)
-    memory = learn(imputer.memory, imputer.predictor, corpus, listed, min_count, once=True)
-    return replace(imputer, memory=memory)

@@ -20,6 +20,7 @@ from oov_vectors.errors import ModelError, SettingsError
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.imputer import Imputer
 from oov_vectors.inputs import require_confidence
+from oov_vectors.persistence.folder import save_imputer
 from oov_vectors.tables.spacy import install_table, table_from_vocab
 
 from . import feeding, persistence, tokens, vocab
@@ -138,7 +139,7 @@ class OovImputer(Hosted):
     def to_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> None:
         """Save the imputer. If ``exclude`` has ``"vocab"``, rows that it holds are left to it."""
         imputer = self.imputer
-        persistence.write(imputer, Path(path), with_rows=not self._can_borrow(exclude))
+        save_imputer(imputer, Path(path), with_rows=not self._can_borrow(exclude))
 
     def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
         self.imputer = persistence.read(Path(path), self._nlp.vocab)

@@ -11,12 +11,7 @@ from spacy.vocab import Vocab
 from oov_vectors._util.arrays import Floats, Ints
 from oov_vectors.errors import ModelError
 from oov_vectors.imputer import Imputer
-from oov_vectors.persistence.folder import (
-    BORROWED_SAMPLE,
-    read_imputer,
-    replacing_imputer,
-    write_imputer,
-)
+from oov_vectors.persistence.folder import BORROWED_SAMPLE, read_imputer, save_imputer
 from oov_vectors.tables.table import Table
 
 from .vocab import array_of, rows_of
@@ -24,21 +19,15 @@ from .vocab import array_of, rows_of
 _SAMPLE_SIZE = 256
 
 
-def write(imputer: Imputer, folder: Path, *, with_rows: bool) -> None:
-    """Replace the folder whole, since the imputer may have the old files memory-mapped."""
-    with replacing_imputer(folder) as draft:
-        write_imputer(imputer, draft, with_rows=with_rows)
-
-
 def read(folder: Path, vocab: Vocab) -> Imputer:
-    """Open what :func:`write` wrote."""
+    """Open what :func:`save_imputer` wrote."""
     return Imputer(**read_imputer(folder, borrow=partial(_borrow, vocab, folder / BORROWED_SAMPLE)))
 
 
 def to_bytes(imputer: Imputer, *, with_rows: bool) -> bytes:
-    """The files of :func:`write`, in one message."""
+    """The files of :func:`save_imputer`, in one message."""
     with TemporaryDirectory() as scratch:
-        write(imputer, folder := Path(scratch, "imputer"), with_rows=with_rows)
+        save_imputer(imputer, folder := Path(scratch, "imputer"), with_rows=with_rows)
         return bytes(
             srsly.msgpack_dumps({f.name: f.read_bytes() for f in sorted(folder.iterdir())})
         )

@@ -38,7 +38,7 @@ def additions(
     pooled: dict[str, list[Sentence]] = {}
     for word, sentences in zip(words, groups, strict=True):
         pooled.setdefault(word, []).extend(sentences)
-    remembered = [] if min_count is None else _remembered(imputer, min_count)
+    remembered = [] if min_count is None else remembered_words(imputer, min_count)
     lexicon = imputer.lexicon
     keys = [word for word in dict.fromkeys([*pooled, *remembered]) if word not in lexicon.table]
     groups = as_sentences(keys, [pooled.get(key, []) for key in keys])
@@ -55,7 +55,7 @@ def additions(
     return replace(table, confidences=found.confidences[kept])
 
 
-def _remembered(imputer: Fitted, min_count: int) -> list[str]:
+def remembered_words(imputer: Fitted, min_count: int) -> list[str]:
     """The glossary's terms, and then the documents' spellings, commonest first."""
     memory, terms = imputer.memory, imputer.memory.terms
     as_key = str if imputer.lexicon.is_cased else str.lower

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from .._util.packages import require_package
 from ..corpus.contexts import Sentence
 from ..errors import ModelError, SettingsError
 from ..imputer import Imputer, load
-from ..persistence.folder import fingerprint
+from ..persistence.folder import fingerprints
 
 require_package("sklearn", "TextVectorizer")
 
@@ -37,10 +36,10 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.model, self.method, self.correct_typos = model, method, correct_typos
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
-        """Open the model, and accept no other from now on."""
+        """Open the model, and accept no other from now on. Only ``encode`` minds its memory."""
         self._require_method()
-        self.fingerprint_ = fingerprint(Path(self.model))
-        self._open()
+        self._opened = self.model, load(self.model)
+        self.fingerprint_ = " ".join(fingerprints(self._opened[1]))
         return self
 
     def transform(self, X: Iterable[Sentence]) -> Floats:
@@ -74,7 +73,9 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _open(self) -> None:
         imputer = load(self.model)
-        if fingerprint(Path(self.model)) != self.fingerprint_:
+        fit, memory = fingerprints(imputer)
+        needed = f"{fit} {memory}" if self.method == "encode" else fit
+        if not self.fingerprint_.startswith((needed, imputer._formerly.get(self.method, needed))):
             raise ModelError(
                 f"{self.model} is not the model that this TextVectorizer was fitted with, so its "
                 "vectors would be others. Restore that model, or fit the classifier again."

@@ -1,17 +1,24 @@
 """Running text, from files or from Python, read part by part."""
 
+import hashlib
+import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from copy import copy
 from dataclasses import replace
 from functools import partial, reduce
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
+
+import xxhash
 
 from .._util.limits import collection, require_positive
 from .._util.progress import Progress
+from .._util.wording import listed
 from ..errors import InputError
+from ..io.compression import open_bytes
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
 from .batches import Batch, Batches, Spool
@@ -20,6 +27,8 @@ from .passages import Cleaner
 from .paths import are_paths, files_at
 from .sampling import ContextSample, sample_contexts
 from .workers import ordered_map
+
+logger = logging.getLogger(__name__)
 
 CorpusSource: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 Result = TypeVar("Result")
@@ -100,6 +109,28 @@ class Corpus:
         """Merge the results of :meth:`map` in this process, each into the sum of those before."""
         return reduce(merge, self.map(read, lang=lang, label=label, ranks=ranks))
 
+    def without_files(self, checksums: Container[int]) -> tuple[Self | None, list[int]]:
+        """Less the files that have these checksums or repeat another; and the others' checksums."""
+        paths = self._items
+        if self._spool or not (isinstance(paths, list) and {*map(type, paths)} == {type(Path())}):
+            return self, []
+        unread: dict[int, Path] = {}
+        for path in paths:
+            if (checksum := self._checksum(path)) not in checksums:
+                unread.setdefault(checksum, path)
+        if not (skipped := sorted(map(str, set(paths) - set(unread.values())))):
+            return self, list(unread)
+        logger.warning("Skipping %s, whose content is learnt already.", listed(skipped))
+        rest = copy(self)
+        rest._items = list(unread.values())
+        return rest if unread else None, list(unread)
+
+    def _checksum(self, path: Path) -> int:
+        """Of its unpacked content and the fields that are read. It fits an int64."""
+        with open_bytes(path) as stream:
+            digest = hashlib.file_digest(stream, xxhash.xxh3_64).hexdigest()
+        return xxhash.xxh3_64_intdigest(repr([digest, *sorted(self._fields)]).encode()) >> 1
+
     def sentences(self, lang: str) -> Iterator[list[str]]:
         for part in self.map(_without_texts, lang=lang, label="Reading the corpus"):
             yield from part.sentences()
@@ -156,6 +187,9 @@ def _items_of(source: CorpusSource, fields: list[str], encoding: str | None) -> 
             "Pass one split, as data['train'], or the values."
         )
     items: Any = collection(source, "A corpus must be a path or a list of texts")
+    if isinstance(items, Iterator | set):  # as from Path.glob
+        first = list(islice(rest := iter(items), 1))
+        items = [*first, *rest] if first and isinstance(first[0], Path) else chain(first, rest)
     if isinstance(items, list | tuple) and are_paths(items):
         return list(dict.fromkeys(files_at(items, fields, encoding)))
     if hasattr(items, "select_columns") and set(fields) <= set(items.column_names or ()):

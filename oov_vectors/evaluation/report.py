@@ -1,6 +1,6 @@
-"""A model's quality on the test words: ``report.json``, and a self-contained page of it."""
+"""A model's quality on the test words: ``report.json``."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -87,26 +87,3 @@ def _examples(
 
 def _mean(values: Floats) -> float:
     return round(float(values.mean()), 4)
-
-
-def render_report(report: Mapping[str, Any]) -> str:
-    optional = dict.fromkeys(("by_contexts", "examples", "memory", "graph", "training"))
-    return _render("report.html.jinja", **{**optional, **report})
-
-
-def render_graph(graph: Mapping[str, Any]) -> str:
-    """A model's ``word_graph``, as SVG."""
-    return _render("graph.svg.jinja", graph=graph)
-
-
-def _render(template: str, /, **values: Any) -> str:
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    templates = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return templates.get_template(template).render(values)

@@ -93,6 +93,8 @@ def _checked(target: Path) -> Path:
 
 def _keep_access(output: Path, old: Path, new: Path) -> None:
     """Give a part of the output the access that it had, or else that of the most private one."""
+    if old.exists() and old.samefile(new):
+        return
     if not old.exists() or old.is_dir() != new.is_dir():
         alike = filter(Path.is_dir if new.is_dir() else Path.is_file, [output, *output.rglob("*")])
         old = min(alike, key=lambda path: path.stat().st_mode & 0o077, default=output)

@@ -1,6 +1,8 @@
 """Which files of a folder or an archive are data, and whether replacing a folder loses any."""
 
 import logging
+import os
+import shutil
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -60,6 +62,15 @@ def files_in(folder: Path) -> Iterator[str]:
             yield from (f"{path.name}/{name}" for name in files_in(path))
         else:
             yield path.name
+
+
+def carry_over(old: Path, new: Path) -> None:
+    """Put a file into the draft that will replace its folder, if possible without writing it."""
+    new.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(old.resolve(), new)
+    except OSError:
+        shutil.copyfile(old, new)
 
 
 def require_only(folder: Path, ours: Collection[str]) -> None:

@@ -1,54 +1,77 @@
-"""Abbreviations that a text defines in brackets, after Schwartz and Hearst (2003)."""
+"""Abbreviations that a text defines in brackets: after Schwartz and Hearst (2003), but stricter."""
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from math import inf
 
-_BRACKET = re.compile(r"\((?<=\s\() ?([^()\n;,]{2,80}?) ?[);,]")
-_SHORT_FORM = re.compile(r"(?=.*[^\W\d_])\w[\w/&+.-]{0,10}\w")
-_INNER_SHORT_FORM = re.compile(r" \( ?\S+ ?\)")
-_CLAUSE_END = re.compile(r"[()\[\];:\"“”]|[.!?]\s")
+_BRACKET = re.compile(r"[(\[] ?([^()\[\]\n;,]{2,80}?) ?[)\];,]")
+_MARKS = re.compile(r"[*\"“”„«»‘`]|(?<!\w)['’_]+(?!s\b)|['’_]+(?!\w)")
+# Words such as "the" or "hereafter" may lead up to one that is in capitals.
+_SHORT_FORM = re.compile(
+    r"(?:(?:[^\W\d]+:? ){1,4}(?=\w*[A-Z]))?(?=.*[^\W\d_])(\w[\w/&+.-]{0,10}\w\.?)"
+)
+_INNER_SHORT_FORM = re.compile(r" [(\[] ?\S+ ?[)\]]")
+_CLAUSE_END = re.compile(r"[()\[\];:=]|[.!?]\s")
+_WORD = re.compile(r"[^\W\d_]+(?: ?['’]s)?|\d+")
+_PARTICLE = re.compile(r"[a-z]{2} ")
 _LONGEST = 200  # characters
-_MIN_CAPITALS = 4  # for a short form to be found with a letter that its long form lacks
+_MINOR = 3  # letters, in a word such as "of", which initials mostly leave out
+# What speaks against a long form: a letter that is no initial, or that it lacks; a word that gives
+# no letter, or that comes after the last one; and a first word such as "in".
+_NEXT, _INNER, _LACKING, _LACKING_NUMBER = 0.25, 0.5, 3.1, 1.1
+_SKIPPED_MINOR, _SKIPPED, _LEFT_OVER, _WEAK_START = 0.4, 1.1, 1.5, 1.6
+_ALLOWED = {2: 0.9, 3: 1.7, 4: 3.0, 5: 3.8}  # by the number of letters
 
 
 def abbreviations_in(text: str) -> Iterator[tuple[str, str]]:
     """Each short form with its long form, from *long form (SF)* or *SF (long form)*."""
     for bracket in _BRACKET.finditer(text):
-        before, inside = text[max(bracket.start() - _LONGEST, 0) : bracket.start()], bracket[1]
-        if _SHORT_FORM.fullmatch(inside):
+        before = text[max(bracket.start() - _LONGEST, 0) : bracket.start()]
+        before, inside = (" ".join(_MARKS.sub("", part).split()) for part in (before, bracket[1]))
+        if short := _SHORT_FORM.fullmatch(inside):
             clause = _CLAUSE_END.split(_INNER_SHORT_FORM.sub("", before))[-1]
-            if long := _long_form(inside, clause.split()):
-                yield inside, long
+            if long := _long_form(short[1], clause):
+                yield short[1], long
                 continue
-        short, words = "".join(before.rsplit(None, 1)[-1:]), inside.split()
-        may_be_short = short[:1].lower() == inside[0].lower() and _SHORT_FORM.fullmatch(short)
-        if may_be_short and (long := _long_form(short, words)) and long.split() == words:
-            yield short, long
+        last = before.rpartition(" ")[2]
+        may_be_short = last[:1].lower() == inside[:1].lower() and last[1:] != last[1:].lower()
+        if may_be_short and _SHORT_FORM.fullmatch(last) and _long_form(last, inside) == inside:
+            yield last, inside
 
 
-def _long_form(short: str, words: list[str]) -> str | None:
-    """The last words whose initials it is, or else the fewest that have its letters."""
-    letters = [character for character in short.lower() if character.isalnum()]
-    n_capitals = sum(character.isupper() or character.isdigit() for character in short)
-    text = " ".join(words[-len(letters) :])
-    if (start := _start(letters, text, are_initials=True)) < 0:
-        # Enough words have any letters, so what looks like a plain word must stand for few.
-        text = " ".join(words[-max(min(n_capitals + 5, 2 * n_capitals), 3) :])
-        start = _start(letters, text)
-    if start < 0 and n_capitals >= _MIN_CAPITALS:
-        start = max(_start(letters[:n] + letters[n + 1 :], text) for n in range(1, len(letters)))
-    long = text[text.rfind(" ", 0, start) + 1 :].rstrip(" ,")
+def _long_form(short: str, clause: str) -> str | None:
+    """The clause's last words that spell the short form best, if they do so well enough."""
+    singular = short.removesuffix("s") if short[-2].isupper() else short
+    letters = "".join(filter(str.isalnum, singular)).lower()
+    found = list(_WORD.finditer(clause))[-2 * len(letters) - 3 :]
+    words = [word[0].lower() for word in found]
+
+    @cache
+    def cost(letter: int, word: int, place: int) -> float:
+        """Of spelling the letters from this one on, when so much of this word is behind."""
+        least = 0.0 if (letter, word) == (len(letters), len(words)) else inf
+        if letter < len(letters):
+            lacking = _LACKING_NUMBER if letters[letter:].isdigit() else _LACKING
+            least = lacking + cost(letter + 1, word, place)
+        if word == len(words):
+            return least
+        if letter < len(letters) and (at := words[word].find(letters[letter], place)) >= 0:
+            own = _SKIPPED if at and not place else _INNER if at > place else _NEXT * bool(at)
+            least = min(least, own + cost(letter + 1, word, at + 1))
+        is_left_over, is_joined = letter == len(letters), clause[found[word].start() - 1] == "-"
+        is_minor = len(words[word]) <= _MINOR or (is_joined and not is_left_over)
+        unused = _SKIPPED_MINOR if is_minor else _LEFT_OVER if is_left_over else _SKIPPED
+        return min(least, cost(letter, word + 1, 0) + (0 if place else unused))
+
+    starts = (
+        (cost(1, n, 1) + _WEAK_START * bool(_PARTICLE.match(clause, found[n].start())), n)
+        for n, word in enumerate(words)
+        if word[0] == letters[0]
+    )
+    least, first = min(starts, default=(inf, 0))
+    if least > _ALLOWED.get(min(len(letters), max(_ALLOWED)), -1):
+        return None
+    long = clause[clause.rfind(" ", 0, found[first].start()) + 1 :].strip(" ,-")
     repeats_it = short.lower() in re.split(r"[\s,/-]", long.lower())
-    return None if start < 0 or repeats_it or len(long) <= len(short) + 1 else long
-
-
-def _start(letters: list[str], text: str, *, are_initials: bool = False) -> int:
-    """The last place from which the text has the letters in order, the first at a word's start."""
-    lower, place = text.replace("İ", "i").lower(), len(text)  # no other letter grows longer
-    for number, letter in reversed(list(enumerate(letters))):
-        place = lower.rfind(letter, 0, place)
-        while place > 0 and (are_initials or not number) and lower[place - 1].isalnum():
-            place = lower.rfind(letter, 0, place)
-        if place < 0:
-            break
-    return place
+    return None if repeats_it or len(long) <= len(short) + 1 else long

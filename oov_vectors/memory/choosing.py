@@ -1,18 +1,18 @@
 """Which of a corpus's spellings are one word, and which words are worth an entry."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nsmallest
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from zlib import crc32
 
 from ..tables.lexicon import Lexicon
 from ..tables.variants import Variants
 from ..text.forms import canonical, caseless
-from ..text.spellings import MAX_LENGTH
 from .counting import Counts
+from .definitions import sense
 from .glossary import Glossary
 from .occurrences import may_be_term
 
@@ -50,11 +50,12 @@ class Chooser:
         table, counts = self.lexicon.table, self.usage.counts
         listed = [term for term in self.glossary if term not in table]
         kept = {self.form(word): word for word in (*old, *listed) if word not in table}
+        apart = {*kept, *self.definitions}
         spellings, known = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
         for word in counts:
             key = self.keys.get(word)
             form = caseless(word) if key is None else canonical(word)
-            if key is None or (key != word and (form in kept or self.is_term(word))):
+            if key is None or (key != word and (form in apart or self.is_term(word))):
                 spellings[form].append(word)
             else:
                 known[key].append(word)
@@ -67,32 +68,42 @@ class Chooser:
         return dict(sorted((chosen | anchors).items()))
 
     def spellings(self, entries: Mapping[str, list[str]], old: Counts) -> list[str]:
-        """Those that may be written down."""
+        """Those that may be written down: the table's words and the entries, if not too rare."""
         counts = self.usage.counts
-        steady = {w for w, n in counts.items() if n >= self.min_count and len(w) <= MAX_LENGTH}
-        return sorted(steady.union(old.counts, filter(counts.__contains__, entries)))
+        steady = {word for word, count in counts.items() if count >= self.min_count}
+        allowed = set(self.keys).union(*entries.values())
+        return sorted((steady.union(entries) & allowed).union(old.counts))
+
+    def steady_definitions(self) -> Counter[tuple[str, str]]:
+        """Those whose short forms are no keys, and are listed or used often enough to be kept."""
+        pairs, uses = self.usage.definitions, Counter[str]()
+        shorts = {caseless(short) for short, _ in pairs}
+        for word, count in chain(
+            self.usage.counts.items(), zip(self.glossary, repeat(self.min_count))
+        ):
+            if caseless(word) in shorts and word not in self.lexicon.table:
+                uses[self.form(word)] += count
+        return Counter({p: n for p, n in pairs.items() if uses[self.form(p[0])] >= self.min_count})
 
     @cached_property
-    def definitions(self) -> dict[str, tuple[str, str]]:
-        """By form, the pair of short and long form that the documents give most often."""
-        pairs, senses = self.usage.definitions, defaultdict[tuple[str, str], int](int)
-        for (short, long), count in pairs.items():
-            senses[short, caseless(long)] += count
-        order = sorted(pairs, key=lambda p: (senses[p[0], caseless(p[1])], pairs[p], p[1], p[0]))
-        return {
-            self.form(short): (short, long) for short, long in order if short in self.usage.counts
-        }
+    def definitions(self) -> dict[str, tuple[str, int]]:
+        """By form, the long form that the documents give most often, and how often."""
+        pairs, senses = self.usage.definitions, Counter[tuple[str, str]]()
+        sense_of = {(short, long): (self.form(short), sense(long)) for short, long in pairs}
+        for pair, count in pairs.items():
+            senses[sense_of[pair]] += count
+        order = sorted(pairs, key=lambda pair: (senses[sense_of[pair]], pairs[pair], pair[1]))
+        return {sense_of[pair][0]: (pair[1], senses[sense_of[pair]]) for pair in order}
 
     def definition(self, word: str) -> str | None:
         """The glossary's, or else the documents'."""
         form = self.form(word)
-        return self._listed.get(form) or self.definitions.get(form, (None, None))[1]
+        return self._listed.get(form) or self.definitions.get(form, (None, 0))[0]
 
     def is_defined(self, word: str) -> bool:
         """Whether the glossary defines it, or the documents do so too often for chance."""
         form = self.form(word)
-        pair = self.definitions.get(form)
-        n_defined = self.usage.definitions[pair] if pair else 0
+        _, n_defined = self.definitions.get(form, (None, 0))
         return bool(self._listed.get(form)) or n_defined > _MIN_DEFINED * self.usage.documents[word]
 
     @cached_property

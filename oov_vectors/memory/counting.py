@@ -1,4 +1,4 @@
-"""The first pass over a corpus: how often it uses each spelling, and how it defines them."""
+"""How often a corpus uses each spelling, and how it defines them."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,8 +9,6 @@ import numpy as np
 
 from .._util.arrays import Arrays, packed, unpacked
 from ..corpus.parts import Part
-from .abbreviations import abbreviations_in
-from .occurrences import Occurrences, Phrases
 
 
 @dataclass(eq=False)
@@ -29,20 +27,6 @@ class Counts:
     n_documents: int = 0
     checksum: int = 0
 
-    @classmethod
-    def of(cls, part: Part, phrases: Phrases) -> Self:
-        words, ids, starts, _ = Occurrences.of(part, phrases)
-        pairs = np.sort(part.document_numbers[starts] * len(words) + ids)
-        once_each = pairs[np.diff(pairs, prepend=-1) > 0] % max(len(words), 1)
-        counts, documents = (
-            Counter(
-                dict(zip(words, np.bincount(found, minlength=len(words)).tolist(), strict=True))
-            )
-            for found in (ids, once_each)
-        )
-        definitions = Counter(pair for text in part.texts for pair in abbreviations_in(text))
-        return cls(counts, documents, definitions, len(part.texts), sum(checksums(part)))
-
     def add(self, other: Self) -> Self:
         self.counts.update(other.counts)
         self.documents.update(other.documents)
@@ -53,11 +37,11 @@ class Counts:
 
     def to_arrays(self) -> Arrays:
         spellings = list(self.counts)
-        pairs = [(self.counts[word], self.documents[word]) for word in spellings]
+        pairs = np.array([(self.counts[word], self.documents[word]) for word in spellings], int)
         return packed(
             {
                 "spellings": spellings,
-                "counts": np.array(pairs, np.int64).reshape(-1, 2),
+                "counts": pairs.reshape(-1, 2).astype(np.min_scalar_type(pairs.max(initial=0))),
                 "definitions": [[*pair, count] for pair, count in self.definitions.items()],
                 "n_documents": self.n_documents,
             }

@@ -11,7 +11,7 @@ from .._util.arrays import Floats, Ints, unit
 from ..corpus.parts import Part
 from .attention import context_sums
 from .counting import checksums
-from .occurrences import Occurrences, Phrases, may_be_term
+from .occurrences import Scanner, may_be_term
 from .weighting import weighted_sums
 
 
@@ -42,7 +42,7 @@ class EvidenceReader:
     :param sample_rate: The share of the documents from which their spread is taken.
     """
 
-    phrases: Phrases
+    scanner: Scanner
     entry_numbers: Mapping[str, int]
     guesses: Floats
     row_numbers: Mapping[str, int]
@@ -52,7 +52,7 @@ class EvidenceReader:
     sample_rate: float
 
     def __call__(self, part: Part) -> Evidence:
-        words, ids, starts, stops = Occurrences.of(part, self.phrases)
+        words, ids, starts, stops = self.scanner.occurrences(part)
         entries, rows = _look_up(words, self.entry_numbers), _look_up(words, self.row_numbers)
         chosen, tokens = entries[ids] >= 0, rows[part.ids]
         present, owners = np.unique(entries[ids[chosen]], return_inverse=True)
@@ -64,9 +64,8 @@ class EvidenceReader:
             tokens,
             part.sentence_numbers,
         )
-        counts = np.bincount(part.ids, minlength=len(words)) * np.fromiter(
-            map(may_be_term, words), bool
-        )
+        is_word = np.fromiter(map(may_be_term, words), bool)
+        counts = np.bincount(ids[stops == starts + 1], minlength=len(words)) * is_word
         coverage = [
             counts.sum(),
             counts[rows >= 0].sum(),

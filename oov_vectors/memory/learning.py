@@ -3,12 +3,11 @@
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import compress
 
 import numpy as np
 
-from .._util.arrays import default_errstate, unit
+from .._util.arrays import Floats, default_errstate, unit
 from .._util.limits import require_positive
 from .._util.wording import listed
 from ..corpus.documents import Corpus
@@ -18,9 +17,10 @@ from ..results import Prediction
 from ..vocabulary import Vocabulary
 from .choosing import Chooser
 from .counting import Counts
+from .definitions import strays
 from .evidence import Evidence, EvidenceReader
 from .glossary import Glossary
-from .occurrences import Phrases, phrases_among
+from .occurrences import Scanner
 from .state import Entries, Memory
 from .terms import defined, placed
 from .weighting import Rarity
@@ -33,44 +33,51 @@ _SAMPLED_DOCUMENTS = 20_000
 
 @default_errstate()
 def learn(
-    memory: Memory,
-    predictor: Predictor,
-    corpus: Corpus | None,
-    glossary: Glossary,
-    min_count: int,
-    *,
-    once: bool = False,
+    memory: Memory, predictor: Predictor, corpus: Corpus | None, glossary: Glossary, min_count: int
 ) -> Memory:
-    """:param once: Pass over a corpus that the memory has read already."""
+    """The same memory, if there is no glossary and it has read all the documents."""
     require_positive(min_count=min_count)
-    lexicon, lang = predictor.vocabulary.lexicon, predictor.lang
+    lexicon, lang, read = predictor.vocabulary.lexicon, predictor.lang, set(memory.corpora.tolist())
     predictor = replace(predictor, vocabulary=Vocabulary.of(lexicon))
-    glossary = _joined(memory.glossary, glossary, predictor)
-    phrases, fresh = phrases_among(glossary, lang) if corpus else {}, Counts()
+    has_glossary, glossary = bool(glossary), _joined(memory.glossary, glossary, predictor)
+    scanner, fresh = Scanner(lexicon, glossary), Counts()
+    corpus, checksums = (whole := corpus).without_files(read) if corpus else (None, [])
     if corpus:
-        count = partial(Counts.of, phrases=phrases)
         fresh = corpus.map_reduce(
-            count, Counts.add, lang=lang, label="Counting words", ranks=lexicon.ids
+            scanner.counts, Counts.add, lang=lang, label="Counting words", ranks=lexicon.ids
         )
         known = compress(fresh.counts.values(), lexicon.find(fresh.counts) >= 0)
-        require_same_language(sum(known), fresh.counts.total(), lexicon)
-        if once and fresh.checksum in memory.corpora:
+        if fresh.n_documents or corpus is whole:  # a growing folder may gain only an empty file
+            require_same_language(sum(known), fresh.counts.total(), lexicon)
+        if fresh.checksum in read:
+            logger.warning("Skipping these documents, which were learnt before.")
+        memory = replace(memory, corpora=np.array(sorted({*read, *checksums, fresh.checksum})))
+        if fresh.checksum in read or not fresh.n_documents:
             corpus, fresh = None, Counts()
-    corpora = [*memory.corpora, fresh.checksum] if corpus else memory.corpora
-    chooser = Chooser(lexicon, predictor.variants, fresh.add(memory.usage), glossary, min_count)
+    if not (corpus or has_glossary):
+        return memory
+
+    chooser = Chooser(lexicon, predictor.variants, fresh, glossary, min_count)
+    fresh.definitions = chooser.steady_definitions()
+    chooser = replace(chooser, usage=Counts().add(fresh).add(memory.usage))
     spellings = chooser.entries(memory.entries.words)
     spelt = predictor.predict(list(spellings), ignore_known=True, correct_typos=False)
-    memory = replace(memory, entries=_carried_over(memory.entries, list(spellings), chooser))
-    memory = replace(memory, glossary=glossary, corpora=corpora)
+    entries = _carried_over(memory.entries, list(spellings), chooser)
+    memory = replace(memory, entries=entries, glossary=glossary)
     if corpus:
-        read = partial(corpus.map, lang=lang, label="Reading their sentences", ranks=lexicon.ids)
-        memory = _with_evidence(memory, read(_reader(chooser, spellings, spelt, phrases)))
+        reader = _reader(chooser, spellings, spelt, scanner)
+        found = corpus.map(reader, lang=lang, label="Reading their sentences", ranks=lexicon.ids)
+        memory, sums = _with_evidence(memory, found)
+        shorts = {short for short, _ in fresh.definitions} & reader.entry_numbers.keys()
+        contexts = {short: sums[reader.entry_numbers[short]] for short in sorted(shorts)}
+        definitions = chooser.usage.definitions - strays(fresh, contexts, predictor)
+        chooser = replace(chooser, usage=replace(chooser.usage, definitions=definitions))
+        del reader, sums, contexts  # as large as the terms
 
     terms = placed(memory.entries, spelt, chooser)
-    del spelt  # as large as the terms
-    definitions = filter(None, map(chooser.definitions.get, terms.forms))
-    usage = chooser.usage.only(chooser.spellings(spellings, memory.usage), list(definitions))
-    memory = replace(memory, terms=terms).counting(usage, lexicon)
+    del spelt
+    kept = chooser.spellings(spellings, memory.usage), list(chooser.usage.definitions)
+    memory = replace(memory, terms=terms).counting(chooser.usage.only(*kept), lexicon)
     return replace(memory, terms=defined(replace(predictor, vocabulary=memory.vocabulary(lexicon))))
 
 
@@ -93,19 +100,18 @@ def _joined(old: Glossary, new: Glossary, predictor: Predictor) -> Glossary:
 def _carried_over(old: Entries, words: list[str], chooser: Chooser) -> Entries:
     numbers = {chooser.form(word): number for number, word in enumerate(old.words)}
     found = [numbers.get(chooser.form(word), -1) for word in words]
-    contexts = np.r_[old.contexts, np.zeros((1, old.contexts.shape[1]), np.float16)]
-    return Entries(words, np.r_[old.counts, 0][found], contexts[found])
+    return old.at(np.array(found, int))._replace(words=words)
 
 
 def _reader(
-    chooser: Chooser, spellings: Mapping[str, list[str]], spelt: Prediction, phrases: Phrases
+    chooser: Chooser, spellings: Mapping[str, list[str]], spelt: Prediction, scanner: Scanner
 ) -> EvidenceReader:
     lexicon = chooser.lexicon
     found = zip(chooser.keys, lexicon.find(chooser.keys.values()).tolist(), strict=True)
     known = {word: word_id for word, word_id in found if word_id >= 0}
     ids, rows = np.unique(np.array(list(known.values()), int), return_inverse=True)
     return EvidenceReader(
-        phrases,
+        scanner,
         entry_numbers={word: n for n, group in enumerate(spellings.values()) for word in group},
         guesses=lexicon.directions(spelt.vectors),
         row_numbers=dict(zip(known, rows.tolist(), strict=True)),
@@ -116,14 +122,15 @@ def _reader(
     )
 
 
-def _with_evidence(memory: Memory, evidence: Iterable[Evidence]) -> Memory:
-    words, counts, contexts = memory.entries
-    sums, counts = contexts * counts[:, None].astype(np.float32), counts.copy()
+def _with_evidence(memory: Memory, evidence: Iterable[Evidence]) -> tuple[Memory, Floats]:
+    """And the sums of the new sentences alone. Shape ``(n_entries, width)``."""
+    words, old_counts, contexts, scales = memory.entries
+    sums, counts = np.zeros(contexts.shape, np.float32), old_counts.copy()
     moments, coverage = memory.moments, memory.coverage
     for found in evidence:
         sums[found.entries] += found.contexts
         counts[found.entries] += found.counts
         moments, coverage = moments + found.moments, coverage + found.coverage
-    sums /= np.maximum(counts, 1)[:, None]
-    entries = Entries(words, counts, sums.astype(np.float16))
-    return replace(memory, entries=entries, moments=moments, coverage=coverage)
+    old_sums = contexts * (scales * old_counts).astype(np.float32)[:, None]
+    entries = Entries.of(words, counts, old_sums + sums)
+    return replace(memory, entries=entries, moments=moments, coverage=coverage), sums

@@ -91,20 +91,20 @@ class Placer:
         """:param targets: The known words' unit centred vectors."""
         # The model was trained on these words, and guesses them better than it expects to. Half of
         # that is put down to having seen them, and half to their being common enough to be used.
-        optimism = _background((known.guesses * targets).sum(1) - known.confidences).clip(0)
+        optimism = background_of((known.guesses * targets).sum(1) - known.confidences).clip(0)
         targets = targets - optimism / 2 * known.guesses
 
-        background = _background(unit(known.contexts.astype(np.float32)))
+        background = background_of(unit(known.contexts.astype(np.float32)))
         centred = known.apart_from(background)
         gates = _gate_weights(centred, targets)
         mapping = _ridge(centred.inputs, targets - centred.gated(gates), _MAP_PENALTY)
-        placer = cls(background, _background(targets), gates, mapping, np.zeros((2, 1)))
+        placer = cls(background, background_of(targets), gates, mapping, np.zeros((2, 1)))
         if len(targets) < _N_KNOTS:
             return placer
         directions, expected, _ = placer(known)
         errors = (directions * targets).sum(1) - expected
         groups = np.array_split(np.argsort(expected), _N_KNOTS)
-        knots = [(expected[group].mean(), _background(errors[group])) for group in groups]
+        knots = [(expected[group].mean(), background_of(errors[group])) for group in groups]
         return replace(placer, errors=np.transpose(knots))
 
     def __call__(self, clues: Clues) -> Places:
@@ -115,7 +115,7 @@ class Placer:
         return Places(directions, expected + np.interp(expected, *self.errors), clues.contexts)
 
 
-def _background(values: Floats) -> Floats:
+def background_of(values: Floats) -> Floats:
     return np.asarray(values.sum(0) / np.float32(len(values) + _MEAN_PENALTY))
 
 

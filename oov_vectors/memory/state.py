@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .._util.arrays import Arrays, Bools, Floats, Ints, packed, under_prefix, unpacked, with_prefix
+from .._util.arrays import Arrays, Floats, Ints, packed, under_prefix, unpacked, with_prefix
 from ..retrieval.relatives import index_terms
 from ..tables.lexicon import Lexicon
 from ..text.word_index import fold_all
@@ -22,16 +23,26 @@ class Entries(NamedTuple):
     """The words whose sentences are summed: new ones, and known ones to learn the map from.
 
     :param counts: The occurrences that were summed. Shape ``(n_entries,)``.
-    :param contexts: Their mean, in float16. Shape ``(n_entries, width)``.
+    :param contexts: Their mean, in units of its ``scales``. Shape ``(n_entries, width)``.
     """
 
     words: list[str]
     counts: Ints
-    contexts: Floats
+    contexts: NDArray[Any]
+    scales: Floats
 
-    def only(self, keep: Bools) -> "Entries":
-        words = [self.words[n] for n in np.flatnonzero(keep).tolist()]
-        return Entries(words, self.counts[keep], self.contexts[keep])
+    @classmethod
+    def of(cls, words: list[str], counts: Ints, sums: Floats) -> Self:
+        """With a byte for each value."""
+        steps = np.maximum(sums.max(1), -sums.min(1)) / np.iinfo(np.int8).max
+        codes = np.rint(sums / steps.clip(1e-30)[:, None]).astype(np.int8)
+        return cls(words, counts, codes, (steps / np.maximum(counts, 1)).astype(np.float32))
+
+    def at(self, numbers: Ints) -> "Entries":
+        """These entries, and an empty one for each -1."""
+        words, columns = [*self.words, ""], list[NDArray[Any]](self[1:])
+        padded = (np.insert(column, len(column), 0, 0) for column in columns)
+        return Entries([words[n] for n in numbers], *(column[numbers] for column in padded))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,7 +54,8 @@ class Memory:
     :param moments: The sum over documents of the outer product of ``(*vector, 1)`` with itself.
         Shape ``(width + 1, width + 1)``.
     :param coverage: The documents' words, those that the table knows, and those remembered.
-    :param corpora: The checksum of each corpus that was read.
+    :param corpora: The checksum of each corpus and file that was read.
+    :param forgotten: The words of each ``forget`` since loading, or None for all. Never saved.
     """
 
     counted: Arrays
@@ -52,8 +64,9 @@ class Memory:
     terms: Terms
     moments: Floats
     coverage: Ints
+    corpora: Ints
     glossary: Glossary = field(default_factory=dict)
-    corpora: list[int] = field(default_factory=list)
+    forgotten: tuple[list[str] | None, ...] = ()
 
     @classmethod
     def empty(cls, width: int) -> Self:
@@ -61,18 +74,19 @@ class Memory:
         return cls(
             Counts().to_arrays(),
             {},
-            Entries([], counts, rows.astype(np.float16)),
+            Entries.of([], counts, rows),
             Terms.empty(width),
             np.zeros((width + 1, width + 1)),
             np.zeros(3, np.int64),
+            np.zeros(0, np.int64),
         )
 
     def __bool__(self) -> bool:
-        return bool(self.corpora or self.glossary)
+        return bool(len(self.corpora) or self.glossary)
 
     @cached_property
     def usage(self) -> Counts:
-        """Of the spellings that are not too rare, with one definition for each term."""
+        """Of the spellings that are not too rare, with the definitions that count."""
         return Counts.from_arrays(self.counted)
 
     def vocabulary(self, lexicon: Lexicon) -> Vocabulary:

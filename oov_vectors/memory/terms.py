@@ -5,17 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from .._util.arrays import Floats, Ints, norms, unit
-from ..phrases.finding import separate_words
 from ..prediction.calibration import MAX_CONFIDENCE
 from ..prediction.predictor import Predictor
 from ..results import Prediction
 from ..vocabulary import Terms
 from .choosing import Chooser
+from .definitions import meanings
 from .placing import Clues, Placer, Places
 from .state import Entries
 
 _BLOCK = 4096  # words
 _LEAST_USUAL = 0.2
+_ROUNDING = 0.005  # of a centred vector's length
 _ROW_WEIGHT = 2.0
 _DEFINITION_WEIGHT = 1.5  # beside an estimate whose length is its confidence
 
@@ -25,13 +26,14 @@ def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
 
     :param spelt: The model's literal reading of each, which stands if it has no sentences.
     """
-    lexicon, (words, counts, contexts) = chooser.lexicon, entries
+    lexicon, (words, counts, contexts, scales) = chooser.lexicon, entries
     ids = lexicon.find(chooser.variants.key_for(word) or "" for word in words)
     is_read = np.asarray(contexts.any(1))
 
     def clues(numbers: Ints) -> Clues:
         guesses = lexicon.directions(spelt.vectors[numbers])
-        return Clues(guesses, spelt.confidences[numbers], contexts[numbers], counts[numbers])
+        means = contexts[numbers] * scales[numbers, None]
+        return Clues(guesses, spelt.confidences[numbers], means, counts[numbers])
 
     anchors = np.flatnonzero(is_read & np.array([word in lexicon.table for word in words], bool))
     targets = unit(lexicon.centred(ids[anchors]))
@@ -67,8 +69,7 @@ def _with_rows(places: Places, rows: Floats, usual: float) -> tuple[Floats, Floa
 def defined(predictor: Predictor) -> Terms:
     terms, lexicon = predictor.vocabulary.terms, predictor.vocabulary.lexicon
     chosen = np.flatnonzero([text is not None for text in terms.definitions])
-    texts = [" ".join(separate_words(text)) for text in filter(None, terms.definitions)]
-    meant = predictor.run(texts)
+    meant = meanings(list(filter(None, terms.definitions)), predictor)
     vectors, confidences = terms.vectors.copy(), terms.confidences.copy()
     own = confidences[chosen]
     sums = lexicon.directions(vectors[chosen]) * own[:, None]
@@ -78,4 +79,11 @@ def defined(predictor: Predictor) -> Terms:
     is_read = meant.vectors.any(1)
     vectors[chosen[is_read]] = lexicon.of_typical_length(sums[is_read])
     confidences[chosen[is_read]] = expected[is_read].clip(0, MAX_CONFIDENCE)
-    return replace(terms, vectors=vectors, confidences=confidences)
+    return replace(terms, vectors=_halved(vectors, lexicon.scale), confidences=confidences)
+
+
+def _halved(vectors: Floats, scale: float) -> Floats:
+    """In half precision, unless the table's values are too large or too small for that."""
+    with np.errstate(over="ignore"):
+        halved = vectors.astype(np.float16)
+    return halved if norms(halved - vectors).max(initial=0) < _ROUNDING * scale else vectors

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.arrays import Arrays, Floats
-from ..errors import ModelError, OutputError
+from ..errors import ModelError
 from ..tables.table import Table
 
 Content: TypeAlias = NDArray[np.uint8]
@@ -27,15 +27,11 @@ _MAX_NPY_HEADER = 4096
 _MAY_MAP = sys.platform != "win32"
 
 
-def write_arrays(arrays: Arrays, path: Path) -> None:
-    """Write a safetensors file."""
-    from safetensors import SafetensorError
-    from safetensors.numpy import save_file
+def as_content(arrays: Arrays) -> bytes:
+    """A safetensors file's."""
+    from safetensors.numpy import save
 
-    try:
-        save_file({name: np.require(a, requirements="C") for name, a in arrays.items()}, path)
-    except SafetensorError as error:
-        raise OutputError(f"Cannot write the model: {error}. Free some space.") from error
+    return save({name: np.require(array, requirements="C") for name, array in arrays.items()})
 
 
 def read_content(path: Path) -> Content:

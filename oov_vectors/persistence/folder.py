@@ -3,31 +3,33 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from types import SimpleNamespace
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import xxhash
 
-from .._util.arrays import Floats, Ints
+from .._util.arrays import Arrays, Floats, Ints
 from .._version import __version__
 from ..errors import ModelError, OovVectorsError, OutputError
 from ..io.atomic import staged
-from ..io.folders import files_in, require_only
+from ..io.folders import carry_over, files_in, require_only
 from ..tables.table import Table
-from .arrays import Content, MappedTable, RowsFile, arrays_in, read_content, write_arrays
+from .arrays import Content, MappedTable, RowsFile, arrays_in, as_content, read_content
 from .formats import Fitted, flatten, require_readable, restore
 from .upgrading import format_of
 
 FOLDER = "imputer"
-_CONFIG, _KEYS, _ARRAYS, _ROWS = "config.json", "keys.json", "model.safetensors", "rows.npy"
+_CONFIG, _KEYS, _ARRAYS, ROWS = "config.json", "keys.json", "model.safetensors", "rows.npy"
+_MEMORY = "memory.safetensors"
 BORROWED_SAMPLE = "borrowed-rows.crc32"  # what formats 1 and 2 have in place of borrowed rows
-IMPUTER_FILES = (_CONFIG, _KEYS, _ARRAYS, _ROWS, BORROWED_SAMPLE)
-_NOT_OF_THE_ANSWERS = ("oov_vectors", "report", "checksum")
+IMPUTER_FILES = (_CONFIG, _KEYS, _ARRAYS, _MEMORY, ROWS, BORROWED_SAMPLE)
 _BLOCK = 512  # rows that stay in the processor's cache
 
+Result = TypeVar("Result")
 Borrow: TypeAlias = Callable[[list[str]], tuple[Floats, Ints]]
 """From a table's keys to an array of rows held elsewhere, and each key's row in it."""
 
@@ -52,38 +54,56 @@ def is_imputer_folder(folder: Path) -> bool:
         return False
 
 
-@contextmanager
-def replacing_imputer(folder: Path) -> Iterator[Path]:
-    """Yield a draft that then replaces the folder, unless that holds more than an imputer."""
+def save_imputer(imputer: Fitted, folder: Path, *, with_rows: bool = True) -> None:
+    """Replace the folder in one step, unless it holds more than an imputer."""
     with staged(folder) as draft:
         if (folder.is_file() or any(files_in(folder))) and not is_imputer_folder(folder):
             raise OutputError(f"{folder} exists and is not a saved imputer. Choose another path.")
         require_only(folder, IMPUTER_FILES)
-        yield draft
+        write_imputer(imputer, draft, folder, with_rows=with_rows)
 
 
-def write_imputer(imputer: Fitted, folder: Path, *, with_rows: bool = True) -> None:
-    """Fill a new folder. Without the rows, :func:`read_imputer` must borrow them."""
+def write_imputer(imputer: Fitted, folder: Path, old: Path, *, with_rows: bool = True) -> None:
+    """Fill a new folder. Without the rows, :func:`read_imputer` must borrow them.
+
+    :param old: The folder that it will replace, whose files are kept if they are the same.
+    """
     table, (config, arrays) = imputer.table, flatten(imputer)
-    folder.mkdir(parents=True, exist_ok=True)
+    memory = {name: arrays.pop(name) for name in list(arrays) if name.startswith("memory.")}
     arrays["table.key_rows"] = table.key_rows
     if table.counts is not None:
         arrays["table.counts"] = table.counts
-    write_arrays(arrays, folder / _ARRAYS)
-    (folder / _KEYS).write_text(json.dumps(table.keys, separators=(",", ":")), encoding="ascii")
-    (folder / _ARRAYS).chmod((folder / _KEYS).stat().st_mode)  # safetensors ignores the umask
+    keys = json.dumps(table.keys, separators=(",", ":")).encode()
+    contents: dict[str, bytes | Floats] = {_KEYS: keys, _ARRAYS: as_content(arrays)}
+    if memory:
+        contents[_MEMORY] = as_content(memory)
     if with_rows:
-        np.save(folder / _ROWS, table.vectors)
-    names = (_KEYS, _ARRAYS, _ROWS) if with_rows else (_KEYS, _ARRAYS)
-    config = {
-        "oov_vectors": __version__,
-        **config,
-        "sizes": {name: (folder / name).stat().st_size for name in names},
-        "xxh3": {name: _file_checksum(folder / name) for name in names},
-    }
-    if not with_rows:
+        contents[ROWS] = table.vectors
+    else:
         config["borrowed_rows"] = _rows_checksum(table)
+    folder.mkdir(parents=True, exist_ok=True)
+    checksums = {
+        name: _write(content, folder / name, old / name) for name, content in contents.items()
+    }
+    sizes = {name: (folder / name).stat().st_size for name in contents}
+    config = {"oov_vectors": __version__, **config, "sizes": sizes, "xxh3": checksums}
     (folder / _CONFIG).write_bytes(_signed(config))
+
+
+def _write(content: bytes | Floats, path: Path, old: Path) -> str:
+    """Returns its checksum."""
+
+    def pour(file: Any) -> None:
+        file.write(content) if isinstance(content, bytes) else np.save(file, content)
+
+    digest = xxhash.xxh3_128()
+    pour(SimpleNamespace(write=digest.update))
+    if file_checksum(old) == digest.hexdigest():
+        carry_over(old, path)
+    else:
+        with path.open("wb") as file:
+            pour(file)
+    return digest.hexdigest()
 
 
 def read_imputer(folder: Path, *, borrow: Borrow | None = None) -> dict[str, Any]:
@@ -91,13 +111,37 @@ def read_imputer(folder: Path, *, borrow: Borrow | None = None) -> dict[str, Any
 
     :param borrow: Supplies the rows, if they were left out.
     """
-    config = _read_config(folder)
+    config, arrays, table = undisturbed(folder, partial(_read_files, folder, borrow))
+    with _blaming(folder):
+        return restore(config, arrays, table)
+
+
+def undisturbed(folder: Path, read: Callable[[], Result]) -> Result:
+    """Read again if a writer replaced this imputer's folder meanwhile, which looks like damage."""
+
+    def stamp() -> object:
+        with suppress(OSError):
+            return (status := (folder / _CONFIG).stat()).st_ino, status.st_ctime_ns
+        return None
+
+    while True:
+        before = stamp()
+        try:
+            return read()
+        except ModelError:
+            if stamp() == before:
+                raise
+
+
+def _read_files(folder: Path, borrow: Borrow | None) -> tuple[dict[str, Any], Arrays, Table]:
+    config, arrays = _read_config(folder), Arrays()
     with _blaming(folder / _KEYS):
         keys = json.loads(_checked(folder / _KEYS, config).tobytes())
-    with _blaming(folder / _ARRAYS):
-        arrays = arrays_in(_checked(folder / _ARRAYS, config))
+    for name in filter(config["sizes"].__contains__, (_ARRAYS, _MEMORY)):
+        with _blaming(folder / name):
+            arrays |= arrays_in(_checked(folder / name, config))
     counts, lang = arrays.get("table.counts"), config.get("lang")
-    if borrow and _ROWS not in config["sizes"]:
+    if borrow and ROWS not in config["sizes"]:
         table = Table(keys, *borrow(keys), counts, lang)
         if "borrowed_rows" in config and config["borrowed_rows"] != _rows_checksum(table):
             raise ModelError(
@@ -105,24 +149,28 @@ def read_imputer(folder: Path, *, borrow: Borrow | None = None) -> dict[str, Any
                 "another, or damaged. Load it with its own vocab, or exclude the component."
             )
     else:
-        with _blaming(folder / _ROWS):
-            file = RowsFile(folder / _ROWS, partial(_require_as_saved, _ROWS, config))
+        with _blaming(folder / ROWS):
+            file = RowsFile(folder / ROWS, partial(_require_as_saved, ROWS, config))
             table = MappedTable(keys, file.rows, arrays["table.key_rows"], counts, lang, file=file)
-    with _blaming(folder):
-        return restore(config, arrays, table)
+    return config, arrays, table
 
 
-def fingerprint(path: Path) -> str:
-    """Equal for saved models of equal content, wherever they lie. It reads only the config.
+def fingerprints(imputer: Fitted) -> tuple[str, str]:
+    """Of the table with its fit, and of the memory. They are the same in any saved format."""
+    table, (config, arrays) = imputer.table, flatten(imputer)
+    fit = xxhash.xxh3_128(repr([config["settings"], table_checksum(table)]).encode())
+    memory = xxhash.xxh3_128()
+    for name, array in sorted(arrays.items()):
+        if name.startswith(("model.", "memory.terms.", "memory.counted.", "memory.other.moments")):
+            (fit if name.startswith("model.") else memory).update(array.tobytes())
+    return fit.hexdigest(), memory.hexdigest()
 
-    :param path: A model folder, or its imputer's.
-    """
-    folder = find_imputer(path)
+
+def saved_checksums(folder: Path) -> dict[str, str]:
+    """Of an imputer's files, but for the rows, which a pipeline's copy may lack."""
     config = _read_config(folder)
-    if format_of(config) == 1:  # which stores no checksums
-        config["xxh3"] = {name: _file_checksum(folder / name) for name in config["sizes"]}
-    content = {name: value for name, value in config.items() if name not in _NOT_OF_THE_ANSWERS}
-    return xxhash.xxh3_128_hexdigest(json.dumps(content, sort_keys=True).encode())
+    checksums = config.get("xxh3") or config.get("sha256", {})
+    return {name: checksum for name, checksum in checksums.items() if name != ROWS}
 
 
 def verify_folder(path: Path) -> dict[Path, list[Path]]:
@@ -132,7 +180,9 @@ def verify_folder(path: Path) -> dict[Path, list[Path]]:
     )
     if (path / FOLDER).is_dir() or not inner:
         inner.insert(0, find_imputer(path))
-    return {folder: _verified(folder) for folder in dict.fromkeys(inner)}
+    return {
+        folder: undisturbed(folder, partial(_verified, folder)) for folder in dict.fromkeys(inner)
+    }
 
 
 def _verified(folder: Path) -> list[Path]:
@@ -186,9 +236,16 @@ def _signed(config: dict[str, Any]) -> bytes:
     return f"{json.dumps({**config, 'checksum': checksum}, indent=1)}\n".encode()
 
 
-def _file_checksum(path: Path) -> str:
-    with path.open("rb") as file:
+def file_checksum(path: Path) -> str | None:
+    with suppress(OSError), path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
+    return None
+
+
+def table_checksum(table: Table) -> str:
+    extras = [None if a is None else a.tolist() for a in (table.counts, table.confidences)]
+    described = [table.keys, extras, str(table.vectors.dtype), _rows_checksum(table)]
+    return xxhash.xxh3_128_hexdigest(json.dumps(described).encode())
 
 
 def _rows_checksum(table: Table) -> str:

@@ -1,8 +1,8 @@
 """An imputer as a config and arrays."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from .._util.arrays import Arrays, under_prefix, with_prefix
 from ..errors import ModelError
@@ -11,6 +11,7 @@ from ..models import restored_model
 from ..models.protocol import Model
 from ..prediction.calibration import Calibration
 from ..prediction.predictor import Predictor
+from ..prediction.remembered import Remembered
 from ..tables.lexicon import Lexicon
 from ..tables.table import Table
 from .upgrading import FORMAT, format_of, upgrade
@@ -22,6 +23,7 @@ class Fitted:
 
     :ivar lang: The spaCy code of the language in which sentences are tokenised.
     :ivar report: Held-out quality, as in ``report.json``.
+    :ivar _formerly: By method, the fingerprint of the earlier format that it was upgraded from.
     """
 
     lexicon: Lexicon
@@ -30,6 +32,7 @@ class Fitted:
     lang: str
     report: dict[str, Any] = field(default_factory=dict)
     memory: Memory = field(kw_only=True)
+    _formerly: dict[str, str] = field(default_factory=dict, kw_only=True)
 
     @property
     def table(self) -> Table:
@@ -40,6 +43,23 @@ class Fitted:
         vocabulary = self.memory.vocabulary(self.lexicon)
         return Predictor(vocabulary, self.model, self.calibration, self.lang)
 
+    @cached_property
+    def terms(self) -> Remembered:
+        """A mapping from the remembered words, commonest first, to their :class:`Term`."""
+        return Remembered(self.predictor)
+
+
+AnyFitted = TypeVar("AnyFitted", bound=Fitted)
+
+
+def remembering(imputer: AnyFitted, memory: Memory) -> AnyFitted:
+    """With another memory, which only ``encode`` depends on."""
+    is_same = memory.terms is imputer.memory.terms
+    formerly = {
+        method: f for method, f in imputer._formerly.items() if is_same or method == "embed"
+    }
+    return replace(imputer, memory=memory, _formerly=formerly)
+
 
 def flatten(imputer: Fitted) -> tuple[dict[str, Any], Arrays]:
     """All but the table, which is how an imputer is both saved and pickled."""
@@ -49,6 +69,7 @@ def flatten(imputer: Fitted) -> tuple[dict[str, Any], Arrays]:
         "lang": imputer.lang,
         "settings": asdict(imputer.model.settings),
         "report": imputer.report,
+        "formerly": imputer._formerly,
     }
     arrays: Arrays = {}
     for part in ("lexicon", "model", "calibration", "memory"):
@@ -68,6 +89,7 @@ def restore(config: dict[str, Any], arrays: Arrays, table: Table) -> dict[str, A
         "calibration": Calibration.from_arrays(under_prefix("calibration", arrays)),
         "lang": config["lang"],
         "report": config["report"],
+        "_formerly": config["formerly"],
         "memory": Memory.from_arrays(under_prefix("memory", arrays), table.width),
     }
 

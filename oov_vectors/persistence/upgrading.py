@@ -1,10 +1,12 @@
 """The way from each earlier format to today's. What was stored stays; what is lacking is built."""
 
+import json
 import re
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import xxhash
 
 from .._util.arrays import Arrays, packed, under_prefix, unpacked, with_prefix
 from .._util.limits import MAX_CONTEXTS_PER_WORD
@@ -63,7 +65,14 @@ def upgrade(
     calibration = Calibration.from_arrays(under_prefix("calibration", arrays))
     predictor = Predictor(Vocabulary.of(lexicon), model, calibration, config["lang"])
     arrays["calibration.phrases"] = with_phrases_measured(predictor).calibration.phrases
-    return config | {"settings": settings, "report": report}, arrays
+    formerly = dict.fromkeys(("embed", "encode"), _fingerprint(config))
+    return config | {"settings": settings, "report": report, "formerly": formerly}, arrays
+
+
+def _fingerprint(config: dict[str, Any]) -> str:
+    """By which a pickled ``TextVectorizer`` knows the folder."""
+    content = {k: v for k, v in config.items() if k not in ("oov_vectors", "report", "checksum")}
+    return xxhash.xxh3_128_hexdigest(json.dumps(content, sort_keys=True).encode())
 
 
 def _with_joins(arrays: Arrays) -> Arrays:
@@ -98,9 +107,12 @@ def _without_typo_layers(arrays: Arrays) -> Arrays:
 
 
 def _indexed(saved: Arrays, lexicon: Lexicon) -> Memory:
-    """Format 3 stored each term's correction, and had no index of terms."""
-    terms = unpacked(under_prefix("terms", saved))
+    """Format 3 stored each term's correction and the contexts' own values, and had no index."""
+    terms, other = (unpacked(under_prefix(name, saved)) for name in ("terms", "other"))
     del terms["corrections"], terms["typo_probabilities"]
+    other["corpora"] = np.array(other["corpora"], np.int64)
     saved = {name: array for name, array in saved.items() if not name.startswith("terms.")}
-    memory = Memory.from_arrays(saved | with_prefix("terms", packed(terms)), lexicon.width)
+    saved |= with_prefix("terms", packed(terms)) | with_prefix("other", packed(other))
+    saved["entries.scales"] = np.ones(len(saved["entries.counts"]), np.float32)
+    memory = Memory.from_arrays(saved, lexicon.width)
     return memory.counting(memory.usage, lexicon)

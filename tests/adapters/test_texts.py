@@ -42,14 +42,21 @@ def test_the_vectorizer_feeds_a_classifier_and_travels_light(model_folder, imput
         np.testing.assert_allclose(copy.transform(texts), imputer.embed(texts), atol=1e-6)
 
 
-def test_a_pickled_vectorizer_refuses_a_model_that_has_changed(imputer, tmp_path):
+def test_a_pickled_vectorizer_refuses_only_what_changes_its_features(imputer, fitted, tmp_path):
     imputer.save(tmp_path)
-    message = pickle.dumps(TextVectorizer(tmp_path).fit())
+    messages = [pickle.dumps(TextVectorizer(tmp_path, m).fit()) for m in ("embed", "encode")]
+
+    def require_refusal(message):
+        with pytest.raises(ModelError, match="not the model that this TextVectorizer was fitted"):
+            pickle.loads(message).transform(["apple"])
+
     imputer.learn(glossary={"qxjwhy": "apple"}).save(tmp_path)
-    with pytest.raises(ModelError, match="not the model that this TextVectorizer was fitted with"):
-        pickle.loads(message).transform(["apple"])
+    assert pickle.loads(messages[0]).transform(["apple"]).any()
+    require_refusal(messages[1])
+    fitted("ngram").save(tmp_path)
+    require_refusal(messages[0])
     imputer.save(tmp_path)
-    assert pickle.loads(message).transform(["apple"]).any()
+    assert all(pickle.loads(message).transform(["apple"]).any() for message in messages)
 
 
 def test_the_vectorizer_takes_either_method_and_says_that_it_takes_strings(

@@ -36,9 +36,8 @@ def test_listed_words_follow_the_table_once_each(augment, toy, imputer, unseen):
     assert (status, said) == (0, f"Wrote new.kv, with {len(toy.table)} old words and 3 new.\n")
     vectors = KeyedVectors.load("new.kv")
     assert vectors.index_to_key == [*toy.table.keys, *unseen]
-    np.testing.assert_allclose(
-        vectors[unseen], imputer.impute(unseen, correct_typos=False), atol=1e-5
-    )
+    expected = imputer.impute(unseen, correct_typos=False).astype(np.float16)
+    np.testing.assert_array_equal(vectors[unseen], expected)
 
 
 def test_a_corpus_gives_its_repeated_words_with_their_context(augment, toy, tmp_path):

@@ -26,6 +26,7 @@ def blocks(language):
 
 def outline(output):
     """What does not depend on the table: the labels, and where words and numbers stand."""
+    output = re.sub(r"(?m)^(  \d[\w, ]+): '.*", r"\1", output)  # a list of as many words as changed
     neighbour = r"(?<=[:,] )\S+(?= -?\d\.\d)|(?<=')[^', ]+(?=')"
     return re.sub(r"-?\d+([.,]\d+)*", "0", re.sub(neighbour, "word", output))
 

@@ -1,5 +1,8 @@
 """Definitions, in running text and in glossary files."""
 
+from functools import reduce
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -22,11 +25,72 @@ from oov_vectors.memory.glossary import Headings, as_glossary
         ("It rose (see below) in mice (n = 12) and rats (2003).", []),
         ("its station, Bonn Hauptbahnhof, serves urban (S-Bahn) lines", []),
         ("The table ends. No factor (TNF) here", []),
+        ("no KIT, PDGFRA, SDHx, or RAS pathway components (KRAS, NRAS)", []),
+        (
+            "optimism in the face of uncertainty (OFU)",
+            [("OFU", "optimism in the face of uncertainty")],
+        ),
+        ("of Active Appearance Models (AAMs)", [("AAMs", "Active Appearance Models")]),
+        ("the quartz zinc dyke (qzd)", [("qzd", "quartz zinc dyke")]),
+        ("a tall test tower (Ttt)", [("Ttt", "tall test tower")]),
+        ("the quartz zinc dyke (Q.Z.D.)", [("Q.Z.D.", "quartz zinc dyke")]),
         ("call(function) and the IL6 gene (IL6)", []),
     ],
 )
 def test_abbreviations(text, expected):
     assert list(abbreviations_in(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "bracket",
+    [
+        " [{}]",
+        "({})",
+        ' ("{}")',
+        " (the “{}”)",
+        " (hereafter {})",
+        " (**{}**)",
+        " ('{}')",
+        " (_{}_)",
+    ],
+)
+def test_a_short_form_is_defined_however_it_is_bracketed(imputer, write, bracket):
+    texts = [f"the quartz zinc fence{bracket.format('QZF')} is a", *write("QZF", 0, 1)]
+    assert imputer.learn(texts).terms["QZF"].definition == "quartz zinc fence"
+
+
+def long_form(toy, topic, short, nth=0):
+    words = toy.topic_words[topic]
+    return " ".join([w for w in words if w[0] == letter][nth] for letter in short.lower())
+
+
+@pytest.mark.parametrize(("topic", "is_taken"), [(0, True), (2, False)])
+def test_a_rare_definition_must_fit_the_words_sentences(
+    imputer, toy, write, topics_of, topic, is_taken
+):
+    long = long_form(toy, topic, "BKD")
+    learnt = imputer.learn([f"the {long} (BKD) is", *write("BKD", 0, 30)])
+    assert learnt.terms["BKD"].definition == (long if is_taken else None)
+    assert topics_of(learnt.impute(["BKD"])) == [0]
+
+
+def test_twelve_months_give_the_same_definitions_in_any_order(imputer, toy, write):
+    rng, shorts, months = np.random.default_rng(0), ["BKD", "GMK", "TVZ"], []
+    for month in range(12):
+        texts = write("BKD", 0, 1, seed=month)
+        for short in shorts[1:]:
+            long = long_form(toy, rng.integers(2), short, rng.integers(2))
+            texts += [f"the {long} ({short}) is"] * rng.integers(3)
+            texts += write(short, 0, rng.choice([0, 0, 12]), seed=month)
+        nth, times = (1, 3) if month == 0 else (0, 1)  # one month's favourite, and the year's
+        months.append(texts + [f"the {long_form(toy, 0, 'BKD', nth)} (BKD) is"] * times)
+    found = set()
+    for order in [range(12), range(11, -1, -1), *(rng.permutation(12) for _ in range(3))]:
+        learnt = reduce(type(imputer).learn, (months[n] for n in order), imputer)
+        found.add(tuple(learnt.terms[short].definition for short in shorts))
+    [definitions] = found
+    assert all(definitions)
+    assert definitions[0] == long_form(toy, 0, "BKD")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,9 @@
 """What an imputer remembers of documents and glossaries, and how it answers from that."""
 
+import gzip
+import json
 import pickle
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -35,7 +38,8 @@ def test_every_model_places_a_word_by_all_its_sentences(fitted, documents, topic
     assert [after.terms[word].count for word in NAMES] == [12] * 4
     assert "hapaxword" not in after.terms
     assert not before.terms
-    assert after.memory.terms.vectors.dtype == np.float32
+    assert after.memory.terms.vectors.dtype == np.float16
+    assert after.impute(NAMES).dtype == np.float32
 
 
 def test_fit_remembers_its_corpus_and_glossary(toy, documents):
@@ -164,7 +168,7 @@ def test_a_listed_word_is_never_a_typo(fitted, toy):
     learnt = imputer.learn(glossary=[typo])
     assert learnt.correct([typo]) == [typo]
     literal = imputer.impute([typo], correct_typos=False)
-    np.testing.assert_allclose(learnt.impute([typo]), literal, atol=1e-5)
+    np.testing.assert_array_equal(learnt.impute([typo]), literal.astype(np.float16))
 
 
 def test_a_listed_phrase_gets_its_sentences(imputer, write, topics_of):
@@ -208,6 +212,38 @@ def test_encode_finds_a_text_by_its_rare_words_better_than_the_mean_does(imputer
     assert found(learnt.encode) > found(imputer.encode)
     lengths = np.linalg.norm(imputer.encode([texts[0], spacy.blank("en")(texts[0]), ""]), axis=1)
     np.testing.assert_allclose(lengths, [1, 1, 0], atol=1e-5)
+
+
+def test_a_table_too_large_for_half_precision_keeps_its_terms_finite(toy, documents, topics_of):
+    table = replace(toy.table, vectors=toy.table.vectors * 1e5)
+    learnt = oov_vectors.fit(table, model="neighbours", corpus=documents, compare=False)
+    assert topics_of(learnt.impute(NAMES) / 1e5) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("given", [str, lambda folder: folder.glob("*")])
+def test_a_growing_folder_counts_each_file_once(imputer, write, tmp_path, caplog, given):
+    (tmp_path / "may.txt").write_text(may := "\n\n".join(write("zorblax", 0, 3)))
+    learnt = imputer.learn(given(tmp_path))
+    (tmp_path / "may.txt").rename(tmp_path / "renamed.txt")
+    (tmp_path / "copy.txt.gz").write_bytes(gzip.compress(may.encode()))
+    (tmp_path / "empty.txt").touch()
+    learnt = learnt.learn(given(tmp_path))
+    assert learnt.terms["zorblax"].count == 3
+    assert "renamed.txt', whose content is learnt already" in caplog.text
+    (tmp_path / "june.txt").write_text(write("zorblax", 1, 1)[0])
+    assert learnt.learn(given(tmp_path)).terms["zorblax"].count == 4
+    assert learnt.forget().learn(given(tmp_path)).terms["zorblax"].count == 4
+
+
+def test_a_file_is_read_again_for_other_fields(imputer, write, tmp_path):
+    title, text = write("zorblax", 0, 2)
+    (path := tmp_path / "a.jsonl").write_text(json.dumps({"title": title, "text": text}))
+    learnt = imputer.learn(path, min_count=1).learn(Corpus(path, text_field="title"))
+    assert learnt.terms["zorblax"].count == 2
+
+
+def test_the_same_texts_count_once(learnt, documents):
+    assert learnt.learn(documents[::-1]).terms["zorblax"].count == 12
 
 
 def test_forgetting_a_word_takes_every_text_that_has_it(learnt):

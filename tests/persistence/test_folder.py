@@ -13,13 +13,14 @@ import pytest
 import oov_vectors
 from oov_vectors.errors import ModelError, OutputError
 from oov_vectors.models.neighbours.model import NeighboursSettings
-from oov_vectors.persistence.folder import fingerprint
+from oov_vectors.persistence.folder import fingerprints, verify_folder
 from oov_vectors.persistence.formats import FORMAT
 from oov_vectors.tables.table import Table
 from oov_vectors_cli import main
 
 PINS = Path(__file__).parents[1] / "formats"
 FILES = ["config.json", "keys.json", "model.safetensors", "rows.npy"]
+WITH_MEMORY = [*FILES, "memory.safetensors"]
 
 
 @pytest.fixture
@@ -39,6 +40,10 @@ def format_2(tmp_path_factory):
     return to / "fusion"
 
 
+def fingerprint(folder):
+    return fingerprints(oov_vectors.load(folder))
+
+
 def save_another(table, path):
     oov_vectors.fit(table, model="neighbours", compare=False).save(path)
     return path
@@ -49,7 +54,7 @@ def cp(source, target):
     shutil.copytree(source, target, dirs_exist_ok=True)
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", WITH_MEMORY)
 @pytest.mark.parametrize("fault", ["missing", "cut", "zeroed", "half zeroed"])
 def test_a_damaged_file_is_named(folder, name, fault):
     path = folder / "imputer" / name
@@ -103,7 +108,6 @@ def test_damage_cannot_pass_a_model_off_as_one_without_checksums(folder):
 def test_a_checkout_with_windows_line_ends_is_the_same_model(folder, model_folder):
     config = folder / "imputer" / "config.json"
     config.write_bytes(config.read_bytes().replace(b"\n", b"\r\n"))
-    assert "apple" in oov_vectors.load(folder)
     assert fingerprint(folder) == fingerprint(model_folder)
 
 
@@ -144,11 +148,11 @@ def test_a_fingerprint_tells_models_apart_wherever_they_lie(
     assert len(set(map(fingerprint, models))) == len(models)
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", WITH_MEMORY)
 def test_verify_finds_one_changed_byte(folder, capsys, name):
     with pytest.raises(SystemExit, match="0"):
         main(["verify", str(folder)])
-    assert "is whole: 4 files" in capsys.readouterr().out
+    assert "is whole: 5 files" in capsys.readouterr().out
     content = bytearray((path := folder / "imputer" / name).read_bytes())
     content[re.compile(rb"[1-8b-d]").search(content, len(content) // 3).start()] += 1
     path.write_bytes(content)
@@ -186,7 +190,7 @@ def test_export_writes_the_whole_folder_from_python(toy, tmp_path):
         next(iter(toy.unseen)),
     )
     assert oov_vectors.export(imputer, tmp_path, words=[word, "apple"]) == [word]
-    names = ["imputer", "pipeline", "report.html", "report.json", "vectors.kv"]
+    names = ["exports.json", "imputer", "pipeline", "report.html", "report.json", "vectors.kv"]
     assert sorted(path.name for path in tmp_path.iterdir()) == names
     with pytest.raises(OutputError, match="exists"):
         oov_vectors.export(imputer, tmp_path)
@@ -211,6 +215,22 @@ def test_saving_over_the_folder_in_use_harms_neither(folder, toy):
     imputer.save(folder)
     np.testing.assert_array_equal(imputer.impute(toy.unseen), before)
     np.testing.assert_array_equal(oov_vectors.load(folder).impute(toy.unseen), before)
+
+
+@pytest.mark.parametrize("read", [oov_vectors.load, verify_folder])
+def test_a_folder_that_is_replaced_while_it_is_read_is_not_called_damaged(
+    folder, imputer, monkeypatch, read
+):
+    waiting, fromfile = [imputer.learn(glossary=["zorblax"])], np.fromfile
+
+    def interrupted(*arguments):
+        if waiting:
+            waiting.pop().save(folder)
+        return fromfile(*arguments)
+
+    monkeypatch.setattr(np, "fromfile", interrupted)
+    assert read(folder)
+    assert not waiting
 
 
 def test_saving_never_replaces_someone_elses_folder(imputer, tmp_path):

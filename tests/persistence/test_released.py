@@ -16,6 +16,7 @@ from spacy.tokens import Doc, DocBin
 
 import oov_vectors
 from oov_vectors._util.arrays import cosines
+from oov_vectors.errors import ModelError
 from oov_vectors_spacy import attach
 
 FIRST, SECOND, THIRD = "c42861c", "1bad95f", "d020a69"
@@ -205,6 +206,19 @@ def test_a_pickled_vectorizer_that_encodes(release, monkeypatch):
     monkeypatch.chdir(release.folder)
     vectors = release.unpickle("encoder").transform(release.texts)
     assert_allclose(vectors, oov_vectors.load("fusion").encode(release.texts), atol=1e-5)
+
+
+@SINCE_THE_THIRD
+def test_pickled_vectorizers_accept_their_model_once_it_is_upgraded(release, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(release.folder, tmp_path / "copy"))
+    embedder, encoder = (release.unpickle(name) for name in ("vectorizer", "encoder"))
+    oov_vectors.load(encoder.model).save(encoder.model)
+    assert encoder.transform(release.texts).any()
+    for model in {embedder.model, encoder.model}:
+        oov_vectors.load(model).learn(glossary=["zorblax"]).save(model)
+    assert embedder.transform(release.texts).any()
+    with pytest.raises(ModelError, match="not the model"):
+        release.unpickle("encoder").transform(release.texts)
 
 
 @SINCE_THE_SECOND
