@@ -45,6 +45,8 @@ def passages_of(
 
 
 def _passage(values: list[Any]) -> Passage | None:
+    if len(values) == 1 and isinstance(values[0], str):  # as nearly every record is
+        return Text(values)
     if len(values) == 1 and hasattr(values[0], "has_annotation"):
         return Tokens.of_doc(values[0])
     if not values or not all(isinstance(value, str) or _are_strings(value) for value in values):
