@@ -13,7 +13,6 @@ from ._util.packages import require_package
 from .corpus.contexts import Contexts, Given, Sentence, Sentences, WordContexts
 from .errors import InputError, SettingsError
 from .inputs import as_sentences, as_texts, as_words
-from .memory.glossary import GlossarySource, as_glossary
 from .memory.state import Memory
 from .persistence.folder import find_imputer, read_imputer
 from .persistence.formats import Fitted, flatten, remembering, restore
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
     from .corpus.documents import Corpus, CorpusSource
+    from .memory.glossary import GlossarySource
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,7 +63,7 @@ class Imputer(Fitted):
         self,
         corpus: "Corpus | CorpusSource | None" = None,
         *,
-        glossary: GlossarySource | None = None,
+        glossary: "GlossarySource | None" = None,
         min_count: int = DEFAULT_MIN_COUNT,
     ) -> "Imputer":
         """A new imputer that also remembers these documents' words. Nothing is refitted.
@@ -75,6 +75,7 @@ class Imputer(Fitted):
         :param min_count: No trace is kept of an unlisted word that occurs less often.
         """
         from .corpus.documents import as_corpus
+        from .memory.glossary import as_glossary
         from .memory.learning import learn
 
         if corpus is None and glossary is None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,9 @@ from ..tables.lexicon import Lexicon
 from ..text.word_index import fold_all
 from ..vocabulary import Terms, Vocabulary
 from .counting import Counts
-from .glossary import Glossary
+
+if TYPE_CHECKING:  # its readers would slow every start
+    from .glossary import Glossary
 
 _OTHER_FIELDS = ("moments", "coverage", "glossary", "corpora")
 
@@ -65,7 +67,7 @@ class Memory:
     moments: Floats
     coverage: Ints
     corpora: Ints
-    glossary: Glossary = field(default_factory=dict)
+    glossary: "Glossary" = field(default_factory=dict)
     forgotten: tuple[list[str] | None, ...] = ()
 
     @classmethod

@@ -14,6 +14,7 @@ from .counting import Counts
 
 TABLE_DOCUMENTS = 50  # what the table's idea of a document counts for, beside real ones
 _REPEATS = 0.7  # the power of a word's count in a text
+_NUMBER = 0.5  # the weight of one that the table lacks, which is never counted and so seems rare
 _COMMON_RANK = 20  # such a word is in half of all documents
 
 
@@ -33,7 +34,8 @@ class Rarity:
             max=n_documents
         )
         shares = (seen + TABLE_DOCUMENTS * by_rank) / (n_documents + TABLE_DOCUMENTS)
-        return np.asarray(np.log(1.01 / shares), np.float32)
+        is_number = (ids < 0) & np.array([not any(map(str.isalpha, word)) for word in words], bool)
+        return np.asarray(np.log(1.01 / shares) * np.where(is_number, _NUMBER, 1), np.float32)
 
     @cached_property
     def _documents(self) -> Counter[str]:
