@@ -15,6 +15,7 @@ _INNER_SHORT_FORM = re.compile(r" [(\[] ?\S+ ?[)\]]")
 _CLAUSE_END = re.compile(r"[()\[\];:=]|[.!?]\s")
 _WORD = re.compile(r"[^\W\d_]+(?: ?['’]s)?|\d+")
 _PARTICLE = re.compile(r"[a-z]{2} ")
+_SYMBOL = re.compile(r"[A-Z]\w+[A-Z\d]")  # joined to the first word, and no part of it
 _LONGEST = 200  # characters
 _MINOR = 3  # letters, in a word such as "of", which initials mostly leave out
 # What speaks against a long form: a letter that is no initial, or that it lacks; a word that gives
@@ -70,8 +71,12 @@ def _long_form(short: str, clause: str) -> str | None:
         if word[0] == letters[0]
     )
     least, first = min(starts, default=(inf, 0))
-    if least > _ALLOWED.get(min(len(letters), max(_ALLOWED)), -1):
+    is_plain = short.isalpha() and short[1:].islower()  # enough words have any word's letters
+    if least > _ALLOWED.get(min(len(letters), 3 if is_plain else max(_ALLOWED)), -1):
         return None
-    long = clause[clause.rfind(" ", 0, found[first].start()) + 1 :].strip(" ,-")
-    repeats_it = short.lower() in re.split(r"[\s,/-]", long.lower())
+    start = clause.rfind(" ", 0, own := found[first].start()) + 1
+    long = clause[own if _SYMBOL.search(clause, start, own) else start :].strip(" ,-")
+    repeats_it = short.lower() in re.split(r"[\s,/-]", long.lower()) or (
+        short in long and not is_plain
+    )
     return None if repeats_it or len(long) <= len(short) + 1 else long

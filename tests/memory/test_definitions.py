@@ -34,6 +34,9 @@ from oov_vectors.memory.glossary import Headings, as_glossary
         ("the quartz zinc dyke (qzd)", [("qzd", "quartz zinc dyke")]),
         ("a tall test tower (Ttt)", [("Ttt", "tall test tower")]),
         ("the quartz zinc dyke (Q.Z.D.)", [("Q.Z.D.", "quartz zinc dyke")]),
+        ("an IL2-green fluorescent protein (GFP)", [("GFP", "green fluorescent protein")]),
+        ("with 5-fluorouracil (FU)", [("FU", "5-fluorouracil")]),
+        ("the H3N2v (H3N2) that was formed, including Task 9 (Finding)", []),
         ("call(function) and the IL6 gene (IL6)", []),
     ],
 )

@@ -14,6 +14,7 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from oov_vectors import Source
 from oov_vectors.errors import InputError, SettingsError
+from oov_vectors.memory.weighting import Rarity
 from oov_vectors.text.corpus import Corpus
 
 NAMES = ["zorblax", "Quuxly", "7up7", "NF-kappaB"]
@@ -212,6 +213,11 @@ def test_encode_finds_a_text_by_its_rare_words_better_than_the_mean_does(imputer
     assert found(learnt.encode) > found(imputer.encode)
     lengths = np.linalg.norm(imputer.encode([texts[0], spacy.blank("en")(texts[0]), ""]), axis=1)
     np.testing.assert_allclose(lengths, [1, 1, 0], atol=1e-5)
+
+
+def test_a_number_that_is_never_counted_weighs_less_than_a_rare_word(learnt):
+    number, word = Rarity(learnt.lexicon, learnt.memory.usage).of(["0.05", "hapaxword"])
+    assert 0 < number < word
 
 
 def test_a_table_too_large_for_half_precision_keeps_its_terms_finite(toy, documents, topics_of):
