@@ -40,7 +40,7 @@ setup(
         *FOLDERS,
         *(f"{name}.{child}" for name, folder in FOLDERS.items() for child in find_packages(folder)),
     ],
-    package_data={"": ["py.typed", "*.pyi", "*.jinja", "configs/*"]},
+    package_data={"": ["py.typed", "*.pyi", "*.jinja", "*.safetensors", "configs/*"]},
     include_package_data=False,
     options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(

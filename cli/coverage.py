@@ -55,6 +55,7 @@ def coverage(
             ["", "tokens", "types"],
             row("in the text", "total"),
             *([row("remembered", "remembered")] if "remembered" in found["tokens"] else []),
+            *([row("only a shared row", "shared")] if found["tokens"]["shared"] else []),
             row("unknown", "unknown"),
             row("  variants of a key", "variants"),
         ]

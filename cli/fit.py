@@ -57,7 +57,7 @@ def fit(
     import oov_vectors
     from oov_vectors.fitting import require_training
 
-    require_training()
+    require_training(model)
     from oov_vectors.exporting import export, require_exportable
     from oov_vectors.io.atomic import reserved
     from oov_vectors.settings import read_settings
@@ -131,7 +131,7 @@ def _say_quality(report: dict[str, Any]) -> None:
     model = report["model"]
     say(f"Cosine with the true vector (centred), on {report['test_words']:,} held-out words:")
     say_table([(name, f"{score:.3f}") for name, score in report["cosine"].items()])
-    if rows := report["by_contexts"]:
+    if rows := report.get("by_contexts"):
         say(f"By number of sentences, on the {rows[0]['words']:,} of them that have enough:")
         scores = [
             (name, *(f"{row['cosine'][name]:.3f}" for row in rows)) for name in rows[0]["cosine"]

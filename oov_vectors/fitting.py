@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,23 +19,29 @@ from ._util.packages import is_installed, require_package
 from ._util.progress import Progress
 from .corpus.documents import Corpus, CorpusSource, as_corpus
 from .errors import InputError, SettingsError
+from .evaluation.coverage import count_tokens
 from .evaluation.report import build_report
 from .imputer import Imputer
 from .memory.glossary import GlossarySource, as_glossary
 from .memory.state import Memory
 from .models import DEFAULT_MODEL, model_class, recipe_for
-from .models.neighbours.model import Neighbours, NeighboursSettings
+from .models.fusion.settings import AttentionSettings
 from .prediction.calibrating import calibrated
+from .prediction.untrained import untrained
 from .settings import Settings
 from .tables.lexicon import Lexicon
 from .tables.matrices import require_workable_scale
+from .tables.ranking import UNRANKED
 from .tables.read import read_table
 from .tables.table import Table
 from .text.tokens import tokeniser
 from .text.wordpieces import read_wordpieces
-from .training.splits import TrainingData, split
+from .training.checkpoints import Checkpoints
+from .training.splits import TrainingData, hidden_in_place, split
 
 logger = logging.getLogger(__name__)
+
+_BASELINES_NEED = ("torch", "scipy", "rapidfuzz")
 
 
 @default_errstate()
@@ -78,15 +85,15 @@ def fit(
     """
     began = time.monotonic()
     kind = model_class(model)
-    require_training()
-    from .training.checkpoints import Checkpoints
-    from .training.devices import choose_device
-    from .training.loop import training
-
+    require_training(model)
     recipe = recipe_for(model)
     changes = {**(settings or {}), **({} if epochs is None else {"epochs": epochs})}
     chosen = kind.settings_class.of(preset, changes)
-    torch_device = choose_device(device, distributed=distributed)
+    if kind.needs_training:
+        from .training.devices import choose_device
+        from .training.loop import training
+
+        torch_device = choose_device(device, distributed=distributed)
     is_leader = not distributed or os.environ.get("RANK", "0") == "0"
     corpus = as_corpus(corpus, progress=progress and is_leader)
     listed = as_glossary(glossary)
@@ -110,8 +117,8 @@ def fit(
     shown = Progress(progress and is_leader)
     table = read_table(table, trust_pickle=trust_pickle)
     require_workable_scale(table.vectors)
-    lexicon = Lexicon.of(table)
-    lang = lang or lexicon.table.lang or "en"
+    lang = lang or table.lang or "en"
+    lexicon = _lexicon_of(table, lang, corpus)
     if pieces and lexicon.table.pieces is not None:
         raise SettingsError("This table has wordpieces of its own. Leave the list of pieces out.")
     with ExitStack() as stack:
@@ -127,17 +134,19 @@ def fit(
         data = replace(data, lang=lang, synonyms=synonyms, pieces=listed_pieces, text=text)
         if checkpoints is not None:
             saved = Checkpoints(Path(checkpoints), _digest(data, chosen, seed), resume)
-        trainer = stack.enter_context(
-            training(seed, torch_device, shown, saved, distributed=distributed)
-        )
+        trainer: Any = None
+        if kind.needs_training:
+            running = training(seed, torch_device, shown, saved, distributed=distributed)
+            trainer = stack.enter_context(running)
         trained = recipe.fit(data, chosen, trainer)
         with shown.stage("Assessing held-out words"):
             assessed = calibrated(trained, data.lexicon, data.validation, lang)
-            report = build_report(assessed, data, compare=compare and is_leader)
+            can_compare = is_leader and all(map(is_installed, _BASELINES_NEED))
+            report = build_report(assessed, data, compare=compare and can_compare)
         with shown.stage("Taking the held-out words in"):
             final = recipe.refit(trained, lexicon)
     seconds = round(time.monotonic() - began)
-    report |= {"training": trainer.history, "seed": seed, "seconds": seconds}
+    report |= {"training": trainer.history if trainer else [], "seed": seed, "seconds": seconds}
     memory = Memory.empty(lexicon.width)
     imputer = Imputer(lexicon, final, assessed.calibration, lang, report, memory=memory)
     if not (corpus or listed):
@@ -145,28 +154,29 @@ def fit(
     return imputer.learn(corpus, glossary=listed, min_count=min_count)
 
 
-@default_errstate()
 def fit_without_training(table: Table, lang: str) -> Imputer:
-    """What ``fit(table, model="neighbours", compare=False)`` gives, on numpy alone."""
-    lexicon, settings = Lexicon.of(table), NeighboursSettings()
-    words = split(lexicon, None, seed=0)
-    model = Neighbours.build(words.lexicon, settings)
-    assessed = calibrated(model, words.lexicon, words.validation, lang)
-    report = build_report(assessed, words, compare=False) | {"training": [], "seed": 0}
-    return Imputer(
-        lexicon,
-        Neighbours.build(lexicon, settings),
-        assessed.calibration,
-        lang,
-        report,
-        memory=Memory.empty(lexicon.width),
-    )
+    """The vectors of ``fit(table, model="neighbours")``, in half the time."""
+    lexicon = _lexicon_of(table, lang, None)
+    found = untrained(lexicon, AttentionSettings(), lang)
+    report = build_report(found, hidden_in_place(lexicon), compare=False)
+    report |= {"training": [], "seed": 0}
+    memory = Memory.empty(lexicon.width)
+    return Imputer(lexicon, found.model, found.calibration, lang, report, memory=memory)
 
 
-def require_training() -> None:
+def require_training(model: str) -> None:
     """Say what a serving install lacks."""
-    for package in ("torch", "scipy", "rich"):
+    for package in ("rich", "torch", "scipy") if model_class(model).needs_training else ("rich",):
         require_package(package, "Fitting")
+
+
+@default_errstate()
+def _lexicon_of(table: Table, lang: str, corpus: Corpus | None) -> Lexicon:
+    counts = partial(count_tokens, corpus, table, lang) if corpus else None
+    lexicon = Lexicon.of(table, lang, counts)
+    if not lexicon.is_ranked:
+        logger.warning(UNRANKED)
+    return lexicon
 
 
 def _check_options(

@@ -1,6 +1,5 @@
 """The ``oov_imputer`` pipeline component."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import InitVar, dataclass, field
@@ -28,9 +27,6 @@ from .annotating import Annotations, Annotator
 from .host import Hosted, _pipe_in_processes, _remove_pipe  # noqa: F401  older pickles look here
 from .screening import TypoScreen
 from .space import SpaceGuard
-
-logger = logging.getLogger(__name__)
-
 
 _SETTING_UP = RLock()  # not the component's own, which has to be picklable
 
@@ -204,10 +200,4 @@ class OovImputer(Hosted):
     def _neighbours(self) -> Imputer:
         vocab.require_table(self._nlp.vocab)
         table = vocab.without_merged(self._nlp, table_from_vocab(self._nlp.vocab))
-        imputer = fit_without_training(table, self._nlp.lang or "xx")
-        logger.warning(
-            "%s is using the training-free model. For better vectors, run `oov-vectors fit "
-            'PIPELINE --out model` once, and pass config={"model": "model"}.',
-            self.name,
-        )
-        return imputer
+        return fit_without_training(table, self._nlp.lang or "xx")

@@ -16,6 +16,7 @@ from thinc.types import Ragged
 from oov_vectors._util.arrays import boundaries
 from oov_vectors.errors import SettingsError
 
+from .lemmas import feed_lemmatisers, stop_feeding_lemmatisers
 from .tokens import (
     Correction,
     corrections_in,
@@ -66,11 +67,13 @@ def token_vectors(
 def feed_models(nlp: Language, imputer_name: str, *, corrections: bool) -> list[Model[Any, Any]]:
     """Make the pipeline's ``StaticVectors`` layers read what docs are fed, keeping their weights.
 
-    :param corrections: Whether the layers that read a token's text must do so too.
+    :param corrections: Whether lemmatisers, and the layers that read text, must do so too.
     :returns: The layers.
     """
     forwards = {"static_vectors": _project, "extract_features": corrections and _extract_corrected}
     layers, fed = [], []
+    if corrections:
+        feed_lemmatisers(nlp.components)
     for name, layer in _layers(nlp.components):
         if forward := forwards.get(layer.name):
             _replace_forward(layer, forward)
@@ -92,6 +95,7 @@ def feed_models(nlp: Language, imputer_name: str, *, corrections: bool) -> list[
 
 def stop_feeding(components: Iterable[tuple[str, Any]]) -> None:
     """Undo :func:`feed_models` in these named components."""
+    stop_feeding_lemmatisers(components := list(components))
     for _, layer in _layers(components):
         if is_fed(layer):
             # The layers of the first release's pickles do not have the attribute.
@@ -119,8 +123,7 @@ def _layers(components: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Model[
 def _fed_corrections(docs: list[Doc]) -> Iterator[tuple[int, int, Correction]]:
     for number, doc in enumerate(docs):
         for position, correction in corrections_in(doc):
-            if correction.vector is not None:
-                yield number, position, correction
+            yield number, position, correction
 
 
 def _extract_corrected(layer: Model[list[Doc], Any], docs: list[Doc], is_train: bool) -> Any:

@@ -132,8 +132,14 @@ def estimates_in(doc: Doc) -> Iterator[tuple[int, Estimate]]:
 
 
 def corrections_in(doc: Doc) -> Iterator[tuple[int, Correction]]:
-    """Each token's position and correction, if it has one."""
-    return _found_in(doc, _CORRECTION, _correction_for)
+    """Each token's position and :func:`fed_correction`, if it has one."""
+    return _found_in(doc, _CORRECTION, fed_correction)
+
+
+def fed_correction(token: Token) -> Correction | None:
+    """The token's correction, if trained components are to read that."""
+    correction = _correction_for(token)
+    return correction if correction and correction.vector is not None else None
 
 
 def table_key(token: Token) -> int:

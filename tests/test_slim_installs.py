@@ -96,3 +96,17 @@ def test_fitting_needs_neither_spacy_nor_gensim_nor_nltk(keyed_vectors, toy, tmp
     lines = run_without(missing, FITTING, [*commands, f"{fit} --out refused"], tmp_path)
     assert [line[-1] for line in lines if line.startswith("status")] == ["0", "0", "0", "1"]
     assert all(oov_vectors.load(tmp_path / name).impute(toy.unseen).any() for name in names)
+
+
+def test_the_untrained_model_is_built_and_learns_on_numpy_alone(keyed_vectors, toy, tmp_path):
+    keyed_vectors.save_word2vec_format(str(tmp_path / "table.txt"))
+    (tmp_path / "corpus.txt").write_text("\n".join(" ".join([*s, "zorblax"]) for s in toy.corpus))
+    commands = [
+        "fit table.txt --model neighbours --no-spacy --no-gensim --out model",
+        "learn model --corpus corpus.txt --tokenised",
+    ]
+    lines = run_without([*TRAINING, "spacy", "thinc", "wordfreq"], FITTING, commands, tmp_path)
+    assert [line[-1] for line in lines if line.startswith("status")] == ["0", "0"]
+    imputer = oov_vectors.load(tmp_path / "model")
+    assert toy.cosines(imputer.impute(toy.unseen), list(toy.unseen.values())).mean() > 0.7
+    assert "zorblax" in imputer.terms

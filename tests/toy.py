@@ -12,7 +12,7 @@ SPECIAL_KEYS = ["Apple", "apple", "café", "New York"]
 N_TOPICS = 4
 
 QUICK_SETTINGS = {
-    "fusion": {"epochs": 8, "context_epochs": 12, "hidden_width": 48, "batch_size": 64},
+    "fusion": {"epochs": 6, "context_epochs": 12, "hidden_width": 48, "batch_size": 64},
     "grm": {
         "epochs": 6,
         "synonym_positives": 0,

@@ -84,5 +84,7 @@ def group_sums(values, groups, Py_ssize_t n_groups, weights=None, members=None):
     cdef Py_ssize_t n
     with nogil:
         for n in range(owners.shape[0]):
+            if n + AHEAD < owners.shape[0]:
+                prefetch_all(&totals[owners[n + AHEAD], 0], totals.shape[1] * sizeof(float))
             add_scaled(&totals[owners[n], 0], &rows[chosen[n], 0], factors[n], totals.shape[1])
     return sums

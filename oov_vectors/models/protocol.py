@@ -23,6 +23,7 @@ class Model(Protocol[SettingsT]):
     settings_class: ClassVar[type[Settings]]
     reads_context: ClassVar[bool]
     needs_corpus: ClassVar[bool] = False
+    needs_training: ClassVar[bool] = True
 
     settings: SettingsT
 

@@ -1,10 +1,11 @@
 """An imputer as a config and arrays."""
 
+import logging
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from .._util.arrays import Arrays, under_prefix, with_prefix
+from .._util.arrays import Arrays, under_prefix
 from ..errors import ModelError
 from ..memory.state import Memory
 from ..models import restored_model
@@ -13,8 +14,11 @@ from ..prediction.calibration import Calibration
 from ..prediction.predictor import Predictor
 from ..prediction.remembered import Remembered
 from ..tables.lexicon import Lexicon
+from ..tables.ranking import UNRANKED
 from ..tables.table import Table
-from .upgrading import FORMAT, format_of, upgrade
+from .upgrading import FORMAT, arrays_of, format_of, upgrade
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,17 +75,17 @@ def flatten(imputer: Fitted) -> tuple[dict[str, Any], Arrays]:
         "report": imputer.report,
         "formerly": imputer._formerly,
     }
-    arrays: Arrays = {}
-    for part in ("lexicon", "model", "calibration", "memory"):
-        arrays |= with_prefix(part, getattr(imputer, part).to_arrays())
-    return config, arrays
+    parts = ("lexicon", "model", "calibration", "memory")
+    return config, arrays_of({name: getattr(imputer, name) for name in parts})
 
 
 def restore(config: dict[str, Any], arrays: Arrays, table: Table) -> dict[str, Any]:
     """An imputer's fields, from what any release flattened."""
     require_readable(config, "This imputer")
+    config, arrays = upgrade(config, arrays, table)
     lexicon = Lexicon.from_arrays(under_prefix("lexicon", arrays), table)
-    config, arrays = upgrade(config, arrays, lexicon)
+    if not lexicon.is_ranked:
+        logger.warning(UNRANKED)
     of_model = under_prefix("model", arrays)
     return {
         "lexicon": lexicon,

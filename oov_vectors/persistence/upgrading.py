@@ -1,8 +1,9 @@
 """The way from each earlier format to today's. What was stored stays; what is lacking is built."""
 
 import json
+import logging
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -13,18 +14,23 @@ from .._util.limits import MAX_CONTEXTS_PER_WORD
 from ..memory.state import Memory
 from ..models import restored_model
 from ..models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES
+from ..models.fusion.settings import AttentionSettings
 from ..prediction.calibrating import with_phrases_measured
 from ..prediction.calibration import UNMEASURED_PHRASES, Calibration
 from ..prediction.predictor import Predictor
+from ..prediction.untrained import untrained
 from ..settings import Settings
 from ..tables.lexicon import Lexicon
+from ..tables.ranking import is_in_frequency_order
+from ..tables.table import Table
 from ..vocabulary import Vocabulary
+
+logger = logging.getLogger(__name__)
 
 FORMAT = 4
 
 _BEFORE_THE_SETTING: dict[str, dict[str, Any]] = {
     "fusion": {"min_length": 0.0, "bag_weight": 0.0},
-    "neighbours": {"min_length": 0.0},
     "grm": {"piece_vectors": "means", "piece_width": 0, "by_likeness": False, "state_width": 0},
     "subatt": {
         "weigh_tokens": False,
@@ -37,6 +43,7 @@ _BEFORE_THE_SETTING: dict[str, dict[str, Any]] = {
 }
 """By model, what a network and its calibration were fitted with before there was a choice."""
 _TYPO_LAYERS = re.compile(r"\.(typo|slip)_scores\.")
+_TRUE = np.array([True])
 _NEVER = -100.0  # as a logit
 _TYPO_INPUT = 2  # of the context network: how far the guess was a correction's row
 _N_CALIBRATED = 5  # fusion's features, without the two on corrections
@@ -46,27 +53,47 @@ def format_of(config: dict[str, Any]) -> int:
     return int(config.get("format", 1))  # the first pickles did not say
 
 
-def upgrade(
-    config: dict[str, Any], arrays: Arrays, lexicon: Lexicon
-) -> tuple[dict[str, Any], Arrays]:
+def arrays_of(parts: dict[str, Any]) -> Arrays:
+    """Each part's own, under its name."""
+    named = (with_prefix(name, part.to_arrays()) for name, part in parts.items())
+    return {name: array for arrays in named for name, array in arrays.items()}
+
+
+def upgrade(config: dict[str, Any], arrays: Arrays, table: Table) -> tuple[dict[str, Any], Arrays]:
     if format_of(config) == FORMAT:
         return config, arrays
-    name, arrays = config["model"], arrays | {"calibration.phrases": UNMEASURED_PHRASES}
-    defaults = asdict(Settings(split_words=name in ("fusion", "neighbours")))
-    settings = defaults | _BEFORE_THE_SETTING.get(name, {}) | config["settings"]
+    name, lang = config["model"], config["lang"]
+    lexicon = Lexicon.from_arrays(under_prefix("lexicon", arrays) | {"is_ranked": _TRUE}, table)
+    if table.counts is None and not is_in_frequency_order(lexicon.forms):
+        lexicon = replace(lexicon, is_ranked=False)
+    if name == "neighbours":  # which had a formula, and nothing learnt that could be lost
+        kept = {k: v for k, v in config["settings"].items() if k in asdict(AttentionSettings())}
+        logger.warning(
+            "This neighbours model is from an earlier release, and is built anew each time that "
+            "it is opened. Save it again to spare that."
+        )
+        predictor = untrained(lexicon, AttentionSettings(**kept), lang)
+    else:
+        if name == "fusion":
+            arrays = _without_typo_layers(_with_joins(arrays) if format_of(config) == 1 else arrays)
+        settings = asdict(Settings(split_words=name == "fusion"))
+        settings |= _BEFORE_THE_SETTING.get(name, {}) | config["settings"]
+        model = restored_model(name, settings, under_prefix("model", arrays), lexicon)
+        curves = under_prefix("calibration", arrays) | {"phrases": UNMEASURED_PHRASES}
+        predictor = Predictor(Vocabulary.of(lexicon), model, Calibration.from_arrays(curves), lang)
+        predictor = with_phrases_measured(predictor)
+    parts: dict[str, Any] = {
+        "lexicon": lexicon,
+        "model": predictor.model,
+        "calibration": predictor.calibration,
+    }
+    if saved := under_prefix("memory", arrays):
+        parts["memory"] = _indexed(saved, lexicon)
     # Formats 1 and 2 named words of the corpus there, however rare.
     report = {k: v for k, v in config.get("report", {}).items() if k != "unknown_words"}
-    if name == "fusion":
-        arrays = _without_typo_layers(_with_joins(arrays) if format_of(config) == 1 else arrays)
-    if saved := under_prefix("memory", arrays):
-        arrays = {name: array for name, array in arrays.items() if not name.startswith("memory.")}
-        arrays |= with_prefix("memory", _indexed(saved, lexicon).to_arrays())
-    model = restored_model(name, settings, under_prefix("model", arrays), lexicon)
-    calibration = Calibration.from_arrays(under_prefix("calibration", arrays))
-    predictor = Predictor(Vocabulary.of(lexicon), model, calibration, config["lang"])
-    arrays["calibration.phrases"] = with_phrases_measured(predictor).calibration.phrases
     formerly = dict.fromkeys(("embed", "encode"), _fingerprint(config))
-    return config | {"settings": settings, "report": report, "formerly": formerly}, arrays
+    changes = {"settings": asdict(predictor.model.settings), "report": report, "formerly": formerly}
+    return config | changes, arrays_of(parts)
 
 
 def _fingerprint(config: dict[str, Any]) -> str:

@@ -23,8 +23,13 @@ class Candidates(NamedTuple):
 
     @classmethod
     def known(cls, lexicon: Lexicon, limit: int | None = None) -> Self:
-        """:param limit: Only this many of the commonest words."""
-        return cls(lexicon.words[:limit], lexicon.rows[:limit], lexicon.table.vectors)
+        """Each row once, under its commonest word.
+
+        :param limit: Only those of this many of the commonest words.
+        """
+        ids = lexicon.row_owners[lexicon.row_owners < (limit or len(lexicon))]
+        words = list(map(lexicon.words.__getitem__, ids.tolist()))
+        return cls(words, lexicon.rows[ids], lexicon.table.vectors)
 
     @classmethod
     def of(cls, words: list[str], vectors: Floats, keep: Bools | bool = True) -> Self:

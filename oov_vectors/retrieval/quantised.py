@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from .._util.arrays import Arrays, Floats, Ints
+from .._util.rows import group_sums
 from ..tables.lexicon import Lexicon
 
 _BLOCK = 16_384
@@ -50,11 +51,9 @@ def group_means(lexicon: Lexicon, groups: Ints, words: Ints, n_groups: int) -> F
 
     :param groups: With ``words``, the distinct pairs of a group and a member.
     """
-    from scipy.sparse import csr_array  # only a fit comes here
-
-    shares = (1 / np.bincount(groups)[groups]).astype(np.float32)
-    averaging = csr_array((shares, (groups, words)), (n_groups, len(lexicon)))
-    means = np.empty((n_groups, lexicon.width), np.float32)
-    for block, columns in lexicon.centred_columns():
-        means[:, block] = averaging @ columns
+    sizes = np.bincount(groups, minlength=n_groups)
+    shares = (1 / sizes[groups]).astype(np.float32)
+    means = group_sums(lexicon.table.vectors, groups, n_groups, shares, lexicon.rows[words])
+    means -= lexicon.mean
+    means *= (sizes[:, None] > 0) / np.float32(lexicon.scale)
     return means

@@ -96,7 +96,9 @@ class Speller:
         """
         asked = [(words[n], own) for n, own in zip(positions, ids[positions].tolist(), strict=True)]
         rare = (n for n, (_, own) in enumerate(asked) if not 0 <= own < ALWAYS_RIGHT * self._size)
-        found = {n: odds for n in rare if (odds := self.weigh(*asked[n]))}
+        found = {
+            n: odds for n in rare if self.lexicon.is_ranked and (odds := self.weigh(*asked[n]))
+        }
         meant, probabilities = np.full(len(asked), -1), np.zeros(len(asked), np.float32)
         about = unit(topics(contexts.select(positions[list(found)]), self.lexicon))
         for (n, odds), topic in zip(found.items(), about, strict=True):

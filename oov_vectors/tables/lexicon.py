@@ -1,7 +1,7 @@
 """The table as models see it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,10 +10,10 @@ import numpy as np
 from .._util.arrays import Arrays, Bools, Floats, Ints, norms, unit
 from .._util.rows import CentredRows
 from ..errors import TableError
-from ..text.forms import fold
 from ..text.orthography import Orthography
 from ..text.splitting import UNSPACED, is_capitalised
 from ..text.word_index import WordIndex, fold_all
+from .ranking import Counts, ranked_keys
 from .table import Table
 
 MIN_ROWS = 200
@@ -30,21 +30,21 @@ class Lexicon:
     mean squared length of 1 in every table.
 
     :param key_ids: Each word's position among the table's keys. Shape ``(n_words,)``.
+    :param is_ranked: False if nothing shows which words are common, so that the order is arbitrary.
     """
 
     table: Table
     key_ids: Ints
     mean: Floats
     scale: float
+    is_ranked: bool = True
 
     @classmethod
-    def of(cls, table: Table) -> Self:
-        order = table.commonest_first()
-        order = order[table.usable_rows[table.key_rows[order]]]
-        first_keys: dict[str, int] = {}
-        for key_id in order.tolist():
-            first_keys.setdefault(fold(table.keys[key_id]), key_id)
-        key_ids = np.fromiter(first_keys.values(), np.int32)
+    def of(
+        cls, table: Table, lang: str | None = None, counts: Callable[[], Counts] | None = None
+    ) -> Self:
+        """:param counts: Of the tokens of a corpus, should nothing else rank them."""
+        key_ids, is_ranked = ranked_keys(table, lang, counts)
         if len(rows := np.unique(table.key_rows[key_ids])) < MIN_ROWS:
             raise TableError(
                 f"The table has {len(rows)} usable rows, too few to learn from. "
@@ -59,11 +59,11 @@ class Lexicon:
         variance = squares / len(rows) - mean @ mean
         if variance <= 1e-12 * squares / len(rows):
             raise TableError("All of the table's rows are the same. Use a table of word vectors.")
-        return cls(table, key_ids, mean.astype(np.float32), float(np.sqrt(variance)))
+        return cls(table, key_ids, mean.astype(np.float32), float(np.sqrt(variance)), is_ranked)
 
     def subset(self, keep: Bools) -> Self:
         """The same space, with only some of the words."""
-        return type(self)(self.table, self.key_ids[keep], self.mean, self.scale)
+        return replace(self, key_ids=self.key_ids[keep])
 
     def __len__(self) -> int:
         return len(self.key_ids)
@@ -99,6 +99,11 @@ class Lexicon:
     def rows(self) -> Ints:
         """Each word's row of the table. Shape ``(n_words,)``."""
         return self.table.key_rows[self.key_ids].astype(np.int64)
+
+    @cached_property
+    def row_owners(self) -> Ints:
+        """The commonest word of each row, in order. In a pruned table, most words have none."""
+        return np.sort(np.unique(self.rows, return_index=True)[1])
 
     @cached_property
     def centred_rows(self) -> CentredRows:
@@ -169,8 +174,10 @@ class Lexicon:
         return self.uncentred(unit(directions) * np.float32(self.typical_length))
 
     def to_arrays(self) -> Arrays:
-        return {"key_ids": self.key_ids, "mean": self.mean, "scale": np.array([self.scale])}
+        numbers = {"scale": np.array([self.scale]), "is_ranked": np.array([self.is_ranked])}
+        return {"key_ids": self.key_ids, "mean": self.mean, **numbers}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, table: Table) -> Self:
-        return cls(table, arrays["key_ids"], arrays["mean"], float(arrays["scale"][0]))
+        numbers = float(arrays["scale"][0]), bool(arrays["is_ranked"][0])
+        return cls(table, arrays["key_ids"], arrays["mean"], *numbers)

@@ -3,7 +3,6 @@
 import logging
 import os
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -166,12 +165,6 @@ def _report_flaws(name: str, table: Table) -> None:
             flaw,
             listed(keys),
         )
-    if table.counts is None and _is_alphabetical(table.keys):
-        logger.warning(
-            "%s is in alphabetical order, so nothing shows which words are common, and spelling "
-            "corrections will be poor. Put its commonest words first.",
-            name,
-        )
     if convention := key_convention(table.keys):
         logger.warning("%s", convention)
     if (n_rows := int(np.count_nonzero(np.bincount(table.key_rows)))) < len(table):
@@ -181,12 +174,6 @@ def _report_flaws(name: str, table: Table) -> None:
             counted(len(table), "key"),
             counted(n_rows, "row"),
         )
-
-
-def _is_alphabetical(keys: list[str]) -> bool:
-    """Sorting differs between programs in case and punctuation, so only plain words count."""
-    words = [key for key in keys[:: len(keys) // 2000 + 1] if key.isalpha() and key.islower()]
-    return len(words) > 100 and sum(a < b for a, b in pairwise(words)) > 0.95 * len(words)
 
 
 def _flaw(row: Floats) -> str:

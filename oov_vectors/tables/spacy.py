@@ -38,8 +38,8 @@ _DESCRIPTION = "A table of word vectors, written by oov-vectors."
 def table_from_vocab(vocab: "Vocab", *, lang: str | None = None) -> Table:
     """The vocab's table, sharing its array.
 
-    Keys come in the order in which they were added, which in spaCy's own pipelines is roughly
-    that of frequency. The order of the rows is not.
+    Keys come in the order in which they were added, which in most of spaCy's own pipelines is that
+    of frequency. The order of the rows is not.
     """
     from thinc.api import to_numpy
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from ..errors import OutputError, TrainingError
 from ..io.atomic import staged
 
@@ -27,6 +25,8 @@ class Checkpoints:
     seconds_between: float = 60
 
     def save(self, stage: str, state: dict[str, Any]) -> None:
+        import torch  # here, since the command looks for checkpoints even where torch is lacking
+
         with staged(self._path(stage)) as draft:
             try:
                 torch.save({"run": self.run, **state}, draft)
@@ -36,6 +36,8 @@ class Checkpoints:
                 ) from error
 
     def load(self, stage: str) -> dict[str, Any] | None:
+        import torch
+
         path = self._path(stage)
         if not (self.resume and path.exists()):
             return None

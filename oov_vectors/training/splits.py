@@ -37,10 +37,8 @@ class TrainingData:
 
 def split(lexicon: Lexicon, sample: ContextSample | None, seed: int) -> TrainingData:
     """Hold out two sets of rows. Every word that shares one of them leaves the lexicon."""
-    rows, first_words = np.unique(lexicon.rows, return_index=True)
-    size = min(round(_HELD_OUT_SHARE * len(rows)), _MAX_HELD_OUT)
-    chosen = np.random.default_rng(seed).choice(len(rows), (2, size), replace=False)
-    keep = ~np.isin(lexicon.rows, rows[chosen])
+    validation, test = chosen = _choose(lexicon, seed)
+    keep = ~np.isin(lexicon.rows, lexicon.rows[chosen])
     visible = sample and sample.subset(keep)
 
     def held_out(ids: Ints) -> HeldOut:
@@ -50,5 +48,20 @@ def split(lexicon: Lexicon, sample: ContextSample | None, seed: int) -> Training
             queries = replace(queries, contexts=masked.contexts(ids))
         return HeldOut(queries, lexicon.centred(ids))
 
-    validation, test = first_words[chosen]
     return TrainingData(lexicon.subset(keep), visible, held_out(validation), held_out(test))
+
+
+def hidden_in_place(lexicon: Lexicon) -> TrainingData:
+    """For a model that learns nothing, it is enough that each word does not see its own row."""
+    validation, test = (
+        HeldOut(Queries.of([lexicon.words[word] for word in ids], ids), lexicon.centred(ids))
+        for ids in _choose(lexicon, seed=0)
+    )
+    return TrainingData(lexicon, None, validation, test)
+
+
+def _choose(lexicon: Lexicon, seed: int) -> Ints:
+    """Two sets of words, each with a row of its own. Shape ``(2, size)``."""
+    owners = lexicon.row_owners[lexicon.rows[lexicon.row_owners].argsort()]
+    size = min(round(_HELD_OUT_SHARE * len(owners)), _MAX_HELD_OUT)
+    return owners[np.random.default_rng(seed).choice(len(owners), (2, size), replace=False)]

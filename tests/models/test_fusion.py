@@ -52,7 +52,9 @@ def test_the_array_functions_equal_the_networks(fitted, toy, known):
     reading = model.read(Queries.of(words, own_ids))
     batch = ContextBatch.of(Guess.of(reading), Contexts.of(words, sentences, ids=lexicon.ids))
 
-    spelling = restored(lambda: SpellingNetwork(settings, lexicon, means), model.spelling)
+    spelling = restored(
+        lambda: SpellingNetwork(lexicon, means, settings.hidden_width), model.spelling
+    )
     context = restored(lambda: ContextNetwork(settings, lexicon), model.context)
     on_arrays = [
         *reading[:4],

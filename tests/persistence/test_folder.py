@@ -12,7 +12,7 @@ import pytest
 
 import oov_vectors
 from oov_vectors.errors import ModelError, OutputError
-from oov_vectors.models.neighbours.model import NeighboursSettings
+from oov_vectors.models.fusion.settings import AttentionSettings
 from oov_vectors.persistence.folder import fingerprints, verify_folder
 from oov_vectors.persistence.formats import FORMAT
 from oov_vectors.tables.table import Table
@@ -177,7 +177,7 @@ def test_a_pickle_from_a_newer_format_asks_for_an_upgrade(imputer, monkeypatch):
 
 def test_a_setting_that_was_not_saved_never_takes_todays_default(folder, imputer, monkeypatch):
     later = dataclasses.make_dataclass(
-        "Later", [("gain", int, 2)], bases=(NeighboursSettings,), frozen=True, kw_only=True
+        "Later", [("gain", int, 2)], bases=(AttentionSettings,), frozen=True, kw_only=True
     )
     monkeypatch.setattr(type(imputer.model), "settings_class", later)
     with pytest.raises(ModelError, match="gain"):

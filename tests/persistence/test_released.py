@@ -53,8 +53,18 @@ class Release:
 
     def check_imputer(self, imputer, name):
         prediction = imputer.predict(self.words, self.contexts)
-        self.check_alike(prediction.vectors, name)
+        if imputer.model.name == "neighbours":
+            self.check_quality(imputer)
+        else:
+            self.check_alike(prediction.vectors, name)
         assert ((prediction.confidences >= 0) & (prediction.confidences <= 1)).all()
+
+    def check_quality(self, imputer):
+        """Its formula has given way to a network, which is to be no worse on the table's words."""
+        keys, lexicon = imputer.table.keys, imputer.lexicon
+        found = imputer.forget().predict(keys, ignore_known=True, correct_typos=False).vectors
+        real = cosines(found - lexicon.mean, imputer.table.lookup(keys) - lexicon.mean).mean()
+        assert real > imputer.report["cosine"]["neighbours"]
 
     def check_pipeline(self, nlp):
         self.check_alike([t.vector for doc in nlp.pipe(self.texts) for t in doc], "tokens")
@@ -96,6 +106,8 @@ def test_what_a_model_stored_comes_back_exactly(release, name, tmp_path):
         read = np.load if file == "rows.npy" else lambda path: json.loads(path.read_text())
         assert_array_equal(read(new / file), read(old / file), strict=True)
     before, after = (load_file(folder / "model.safetensors") for folder in (old, new))
+    if name.startswith("neighbours"):
+        return  # it stored only an index of the keys
     weights = [key for key in before if key.startswith("model.") and ".wholes." not in key]
     changed = {
         key.split(".")[2] for key in weights if not np.array_equal(before[key], after.get(key))
@@ -124,6 +136,12 @@ def test_a_model_can_learn_and_save(release, name, tmp_path):
     terms = oov_vectors.load(tmp_path).terms
     assert terms["zorblax"].count == len(release.texts)
     assert set(before.terms) <= set(terms)
+
+
+def test_an_earlier_untrained_model_advises_saving_it_again(release, caplog, tmp_path):
+    oov_vectors.load(release.folder / "neighbours").save(tmp_path)
+    oov_vectors.load(tmp_path)
+    assert caplog.text.count("Save it again") == 1
 
 
 def test_a_pickled_imputer(release):

@@ -70,7 +70,7 @@ def test_deletions_hash_like_the_shortened_words(word):
 
 
 def test_a_huge_tables_postings_have_64_bits_and_find_the_same(imputer, toy):
-    narrow = imputer.model.index
+    narrow = imputer.model.index.relatives
     lexicon = narrow.lexicon
     keys = keys_of(lexicon.forms, np.arange(len(lexicon)), Kind.PREFIXES)
     built = Postings.of(*keys, 2**22, keep_first=7)
@@ -81,7 +81,7 @@ def test_a_huge_tables_postings_have_64_bits_and_find_the_same(imputer, toy):
 
 
 def test_damaged_postings_give_no_word_beyond_the_table(imputer, toy):
-    index, rng = imputer.model.index, np.random.default_rng(0)
+    index, rng = imputer.model.index.relatives, np.random.default_rng(0)
     noise = {
         k: rng.integers(2**32, size=len(a), dtype=a.dtype) for k, a in index.to_arrays().items()
     }

@@ -64,13 +64,6 @@ def test_a_table_whose_squares_float32_cannot_hold_is_not_fitted(toy, scale):
         oov_vectors.fit((toy.table.keys, vectors), model="neighbours")
 
 
-def test_keys_in_alphabetical_order_are_reported(toy, caplog):
-    read_table((toy.table.keys, toy.table.vectors))
-    assert not caplog.text
-    read_table((sorted(toy.table.keys), toy.table.vectors))
-    assert "commonest words first" in caplog.text
-
-
 def test_masked_rows_and_rows_that_vanish_in_float32_are_not_fitted_on(caplog):
     array = np.ma.masked_equal(VALUES * [[1], [1e-60], [1]], 1)
     assert read_table((KEYS, array)).usable_rows.tolist() == [False, False, True]

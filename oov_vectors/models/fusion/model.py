@@ -6,13 +6,14 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Floats, joined, sigmoid, taken, under_prefix, with_prefix
+from ..._util.arrays import Arrays, Floats, joined, sigmoid, taken, under_prefix, unit, with_prefix
 from ...corpus.contexts import Contexts
-from ...queries import Estimates, Evidence, Queries
+from ...queries import Estimates, Evidence, HeldOut, Queries
 from ...results import Weighted
 from ...retrieval.relatives import RelativeIndex
 from ...settings import Settings
 from ...tables.lexicon import Lexicon
+from ...text.characters import is_alphabetic
 from ...text.forms import shape
 from ...text.splitting import is_capitalised
 from ...vocabulary import Vocabulary
@@ -22,12 +23,15 @@ from .attention import Attention
 from .context import ContextBatch, Guess, Ops, revise
 from .features import N_RELATIVES, FeatureIndex
 from .postprocessing import postprocess
-from .settings import FusionSettings
+from .settings import AttentionSettings, FusionSettings
 from .spelling import Reading, Weights, finish
+
+_SUBWORD_TABLE = 0.75  # spelling predicts rows this well only if they were made from it
+_FALLBACK_WORDS = 4000
 
 
 @dataclass(eq=False)
-class Fusion(Model[FusionSettings]):
+class Fusion(Model[AttentionSettings]):
     """One network reads the spelling; a second, if there was a corpus, revises it by context.
 
     :param fallbacks: The direction of the guess for a word whose spelling says nothing, without and
@@ -38,11 +42,35 @@ class Fusion(Model[FusionSettings]):
     settings_class: ClassVar[type[Settings]] = FusionSettings
     reads_context: ClassVar[bool] = True
 
-    settings: FusionSettings
+    settings: AttentionSettings
     index: FeatureIndex
     spelling: Weights
     fallbacks: Floats
     context: Weights | None = None
+
+    @classmethod
+    def of(cls, settings: AttentionSettings, index: FeatureIndex, spelling: Weights) -> Self:
+        """With no fallbacks yet."""
+        return cls(settings, index, spelling, np.zeros((2, index.pieces.means.codes.shape[1]), "f"))
+
+    def adapted(self, validation: HeldOut) -> Self:
+        """With the postprocessing that this table calls for."""
+        settings = self.settings
+        if settings.adapt and validation.without_contexts().score(self.estimate) > _SUBWORD_TABLE:
+            # Such a table hardly encodes frequency, and its rows are sums of n-grams already.
+            settings = replace(settings, frequency_damping=0.0, bag_weight=0.0)
+        forms, directions = self.lexicon.forms, []
+        sample = range(0, len(forms), len(forms) // _FALLBACK_WORDS + 1)
+        ids = np.array([word for word in sample if is_alphabetic(forms[word])] or sample)
+        for recase in (str.lower, str.capitalize):
+            queries = Queries.of([recase(forms[word]) for word in ids], ids)
+            reading = joined(map(self.read, queries.batches()))
+            least_sure = reading.expected.argsort()[: len(ids) // 5 + 1]
+            directions.append(reading.vectors[least_sure].mean(0))
+        return replace(self, settings=settings, fallbacks=unit(np.array(directions)))
+
+    def reindexed(self, lexicon: Lexicon) -> Self:
+        return replace(self, index=FeatureIndex.build(lexicon, self.settings.max_pieces))
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -136,7 +164,7 @@ class Fusion(Model[FusionSettings]):
         return self.index.to_arrays() | own | with_prefix("context", self.context or {})
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, settings: FusionSettings, lexicon: Lexicon) -> Self:
+    def from_arrays(cls, arrays: Arrays, settings: AttentionSettings, lexicon: Lexicon) -> Self:
         index = FeatureIndex.from_arrays(arrays, lexicon)
         spelling, context = under_prefix("spelling", arrays), under_prefix("context", arrays)
         return cls(

@@ -13,11 +13,10 @@ from .columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES, N_TAGS
 from .context import ContextBatch, Ops, Revision, revise
 from .features import Features
 from .settings import FusionSettings
-from .spelling import Reading
+from .spelling import CONFIDENCE_WIDTH, SKETCH_WIDTH, Reading
 
 STATE_WIDTH, N_HEADS = 32, 3  # of the state that describes an item, and of attention over them
-_SKETCH_WIDTH, _CONTEXT_SKETCH_WIDTH = 3, 8
-_CONFIDENCE_WIDTH = 8
+_CONTEXT_SKETCH_WIDTH = 8
 _MASKED = -1e4
 _MOST_SENTENCES = 32  # in a training example
 
@@ -27,9 +26,11 @@ class SpellingNetwork(nn.Module):
 
     The answer is a gated sum of the attention heads plus a learnt correction, which supplies what
     no relative holds, such as the offset from *walk* to *walked*.
+
+    :param hidden_width: 0 leaves out all that has the table's width, so that it serves any table.
     """
 
-    def __init__(self, settings: FusionSettings, lexicon: Lexicon, means: QuantisedVectors) -> None:
+    def __init__(self, lexicon: Lexicon, means: QuantisedVectors, hidden_width: int) -> None:
         super().__init__()
         width, state, heads = lexicon.width, STATE_WIDTH, N_HEADS
         summary = heads * (state + 1)
@@ -38,21 +39,25 @@ class SpellingNetwork(nn.Module):
         self.describe_piece = nn.Linear(len(PIECE_FEATURES), state)
         self.tags = nn.EmbeddingBag(N_TAGS, state, mode="sum")
         nn.init.zeros_(self.tags.weight)
-        self.sketch = nn.Parameter(torch.randn(_SKETCH_WIDTH, width))
         self.first_scores = nn.Linear(state, heads)
         self.summarise = nn.Linear(summary, state)
         self.reconsider = nn.Linear(state, state)
-        self.weigh_agreement = nn.Linear(2 * heads + _SKETCH_WIDTH + 1, state)
+        self.weigh_agreement = nn.Linear(2 * heads + SKETCH_WIDTH + 1, state)
         self.second_scores = nn.Linear(state, heads)
         self.describe_split = nn.Linear(N_SPLIT_FEATURES, state)
         self.joined_score = mlp(2 * state, state, 1)
         self.gate = mlp(summary, 2 * state, 3 * heads)
-        self.hidden = nn.Linear(2 * width + summary, settings.hidden_width)
-        self.correction = nn.Linear(settings.hidden_width, width)
+        self.expect = mlp(summary + 2 + CONFIDENCE_WIDTH, 64, 1)
+        self.hidden = nn.Linear(2 * width + summary, hidden_width) if hidden_width else None
+        if not hidden_width:
+            self.register_buffer("sketch", torch.zeros(SKETCH_WIDTH, width), persistent=False)
+            return
+        self.sketch = nn.Parameter(torch.randn(SKETCH_WIDTH, width))
+        self.correction = nn.Linear(hidden_width, width)
         nn.init.zeros_(self.correction.weight)
+        nn.init.zeros_(self.correction.bias)
         self.shrink = nn.Parameter(torch.ones(width))
-        self.expect = mlp(summary + 2 + _CONFIDENCE_WIDTH, 64, 1)
-        self.expect_from_hidden = nn.Linear(settings.hidden_width, _CONFIDENCE_WIDTH)
+        self.expect_from_hidden = nn.Linear(hidden_width, CONFIDENCE_WIDTH)
 
     def forward(self, features: Features) -> Reading:
         n_words, n_relatives = features.relatives.shape
@@ -78,7 +83,7 @@ class SpellingNetwork(nn.Module):
 
         # A vector agrees with a head by what the *others* put there.
         probes = torch.cat([heads, self.sketch.expand(n_words, -1, -1)], 1)
-        fits, sketch = ((probes @ vectors.mT).mT / lengths).tensor_split([-_SKETCH_WIDTH], 2)
+        fits, sketch = ((probes @ vectors.mT).mT / lengths).tensor_split([-SKETCH_WIDTH], 2)
         agreement = 4 * (fits - attention.mT * lengths)
         evidence = torch.cat([agreement, 3 * attention.mT, sketch, 2 * lengths], 2)
         states = self.reconsider(states) + self.weigh_agreement(evidence)
@@ -89,11 +94,14 @@ class SpellingNetwork(nn.Module):
         gates = self.gate(summary).sigmoid().unflatten(1, (3, -1))
         mixes, scale = gates @ heads, heads.shape[2] ** 0.5 / 2
         mix, others = mixes[:, 0], mixes[:, 1:].flatten(1)
-        hidden = relu(self.hidden(torch.cat([scale * others, summary], 1)))
-        estimate = self.shrink * mix / 2 + self.correction(hidden) / (4 * scale)
+        estimate, hints = mix / 2, summary.new_zeros(n_words, CONFIDENCE_WIDTH)
+        if self.hidden:
+            hidden = relu(self.hidden(torch.cat([scale * others, summary], 1)))
+            estimate = self.shrink * estimate + self.correction(hidden) / (4 * scale)
+            hints = self.expect_from_hidden(hidden.detach())
 
         signs = torch.cat([summary, 3 * _norms(estimate), 3 * _norms(mix)], 1).detach()
-        expected = self.expect(torch.cat([signs, self.expect_from_hidden(hidden.detach())], 1))
+        expected = self.expect(torch.cat([signs, hints], 1))
         shares = (gates[:, :1] @ attention)[:, 0] / gates[:, 0].sum(1)[:, None]
         joined = self.joined_score(torch.cat([word, split], 1))[:, 0] * 3
         estimate, expected, shares = (part.float() for part in (estimate, expected[:, 0], shares))

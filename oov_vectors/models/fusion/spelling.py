@@ -1,10 +1,15 @@
 """The spelling network's answer, and its last layers."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..._util.arrays import Floats, norms
+
+SHIPPED = Path(__file__).with_name("attention.safetensors")
+SKETCH_WIDTH = 3  # directions of the table's own, along which each item is measured
+CONFIDENCE_WIDTH = 8  # of what the hidden layer tells about the cosine to expect
 
 
 class Weights(dict[str, Floats]):
@@ -18,6 +23,14 @@ class Weights(dict[str, Floats]):
         if (bias := self.get(f"{name}.bias")) is not None:
             outputs += bias
         return outputs.reshape(*inputs.shape[:-1], len(weight))
+
+
+def shipped_weights(width: int) -> Weights:
+    """Attention that was trained on several tables. No weight of it has a table's width."""
+    from safetensors.numpy import load_file
+
+    weights = {name: array.astype(np.float32) for name, array in load_file(SHIPPED).items()}
+    return Weights(weights, sketch=np.zeros((SKETCH_WIDTH, width), np.float32))
 
 
 def relu(values: Floats) -> Floats:
@@ -53,9 +66,12 @@ def finish(weights: Weights, findings: Floats, width: int) -> tuple[Floats, Floa
     :returns: The ``vectors`` and ``expected`` of :class:`Reading`.
     """
     mix, summary = findings[:, :width], findings[:, 3 * width :]
-    hidden = relu(weights.linear("hidden", findings[:, width:]))
-    estimate = weights["shrink"] / 2 * mix + weights.linear("correction", hidden) / (2 * width**0.5)
-    signs = [summary, 3 * norms(estimate), 3 * norms(mix)]
-    signs.append(weights.linear("expect_from_hidden", hidden))
+    estimate, hints = mix / 2, np.zeros((len(mix), CONFIDENCE_WIDTH), np.float32)
+    if "hidden.weight" in weights:
+        hidden = relu(weights.linear("hidden", findings[:, width:]))
+        estimate *= weights["shrink"]
+        estimate += weights.linear("correction", hidden) / (2 * width**0.5)
+        hints = weights.linear("expect_from_hidden", hidden)
+    signs = [summary, 3 * norms(estimate), 3 * norms(mix), hints]
     expected = weights.linear("expect.2", relu(weights.linear("expect.0", np.hstack(signs))))
     return estimate, expected[:, 0]

@@ -2,79 +2,66 @@
 
 import logging
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ..._util.arrays import Floats, Ints, joined, taken, unit
+from ..._util.arrays import Floats, Ints, joined, taken
 from ...corpus.sampling import ContextSample
-from ...layers.running import weights_of
-from ...queries import HeldOut, Queries
-from ...tables.lexicon import Lexicon
-from ...text.characters import is_alphabetic
+from ...layers.running import shared_tensor, weights_of
+from ...queries import HeldOut
 from ...training.loop import Trainer
 from ...training.splits import TrainingData
 from ...training.stage import Schedule, Stage, epochs_for
 from .context import ContextBatch, Guess, Revision
-from .examples import Examples
-from .features import FeatureIndex, Features
+from .examples import Examples, SpellingExamples, Truth
+from .features import FeatureIndex
 from .model import Fusion
 from .network import ContextNetwork, SpellingNetwork
 from .settings import FusionSettings
-from .spelling import Reading, Weights
+from .spelling import Reading, Weights, shipped_weights
 
 logger = logging.getLogger(__name__)
 
 _MIN_CONTEXT_WORDS = 300
-_SUBWORD_TABLE = 0.75  # spelling predicts rows this well only if they were made from it
-_FALLBACK_WORDS = 4000
-_SPELLING_BUDGET = 400_000
-_CONTEXT_BUDGET = 300_000
+_SPELLING_BUDGET = 120_000
+_CONTEXT_BUDGET = 200_000
 _MAX_CONTEXT_WORDS = 200_000
-_RUN_SHARE = 0.03
 _SENTENCE_COUNTS = (1, 1, 1, 1, 2, 2, 3, 4, 6, 8, 12, 32)
-
-
-class _Truth(NamedTuple):
-    """A made-up word teaches only that it is run together, so its vector does not count."""
-
-    vectors: Any
-    is_run_together: Any
 
 
 def fit(data: TrainingData, settings: FusionSettings, trainer: Trainer) -> Fusion:
     with trainer.progress.stage("Indexing spellings"):
         index = FeatureIndex.build(data.lexicon, settings.max_pieces)
-    model = _learn_spelling(index, settings, data, trainer)
-    if settings.adapt and data.validation.without_contexts().score(model.estimate) > _SUBWORD_TABLE:
-        # Such a table hardly encodes frequency, and its rows are sums of n-grams already.
-        model.settings = replace(settings, frequency_damping=0.0, bag_weight=0.0)
-    model.fallbacks = _fallbacks(model)
-    return model if data.sample is None else _with_context(model, data.sample, data, trainer)
+    model = _learn_spelling(index, settings, data, trainer).adapted(data.validation)
+    if data.sample is None:
+        return model
+    words = data.validation.with_mixed_contexts()
+    if len(words) and (data.sample.sizes > 1).sum() >= _MIN_CONTEXT_WORDS:
+        trained = _learn_context(model, settings, data.sample, words, trainer)
+        if words.score(trained.estimate) > words.score(model.estimate):
+            return trained
+    logger.warning("The corpus is too small to learn context from, so a fixed rule stands in.")
+    return model
 
 
-def refit(model: Fusion, lexicon: Lexicon) -> Fusion:
-    return replace(model, index=FeatureIndex.build(lexicon, model.settings.max_pieces))
+refit = Fusion.reindexed
 
 
 def _learn_spelling(
     index: FeatureIndex, settings: FusionSettings, data: TrainingData, trainer: Trainer
 ) -> Fusion:
     lexicon, alone = data.lexicon, data.validation.without_contexts()
-    examples = Examples(lexicon, np.arange(len(lexicon)), _RUN_SHARE)
     with trainer.initialising("spelling"):
-        network = SpellingNetwork(settings, lexicon, index.pieces.means)
+        network = SpellingNetwork(lexicon, index.pieces.means, settings.hidden_width)
+    shipped = {k: shared_tensor(a) for k, a in shipped_weights(0).items() if k != "sketch"}
+    network.load_state_dict(shipped, strict=False)
+    examples = SpellingExamples(index, None if settings.epochs else _SPELLING_BUDGET)
 
     def model() -> Fusion:
-        no_fallbacks = np.zeros((2, lexicon.width), np.float32)
-        return Fusion(settings, index, Weights(weights_of(network)), no_fallbacks)
-
-    def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Features, _Truth]:
-        queries, ids, is_run_together = examples.draw(numbers, rng)
-        return index.features(queries), _Truth(lexicon.centred(ids), is_run_together * 1.0)
+        return Fusion.of(settings, index, Weights(weights_of(network)))
 
     epochs = settings.epochs or epochs_for(len(examples), budget=_SPELLING_BUDGET, at_most=6)
     trainer.run(
@@ -82,8 +69,8 @@ def _learn_spelling(
             name="spelling",
             network=network,
             n_examples=len(examples),
-            make_batch=make_batch,
-            loss=_spelling_loss,
+            make_batch=examples.batch,
+            loss=spelling_loss,
             validate=lambda: alone.score(model().estimate),
             schedule=_schedule(settings, epochs),
         )
@@ -91,41 +78,21 @@ def _learn_spelling(
     return model()
 
 
-def _fallbacks(model: Fusion) -> Floats:
-    """The mean direction of the least sure fifth of its estimates, without and with a capital."""
-    forms, directions = model.lexicon.forms, []
-    sample = range(0, len(forms), len(forms) // _FALLBACK_WORDS + 1)
-    ids = np.array([word for word in sample if is_alphabetic(forms[word])] or sample)
-    for recase in (str.lower, str.capitalize):
-        queries = Queries.of([recase(forms[word]) for word in ids], ids)
-        spelt = _from_spelling(model, queries)
-        directions.append(spelt.vectors[spelt.expected.argsort()[: len(ids) // 5 + 1]].mean(0))
-    return unit(np.array(directions))
-
-
-def _with_context(
-    plain: Fusion, sample: ContextSample, data: TrainingData, trainer: Trainer
-) -> Fusion:
-    words = data.validation.with_mixed_contexts()
-    if len(words) and (sample.sizes > 1).sum() >= _MIN_CONTEXT_WORDS:
-        trained = _learn_context(plain, sample, words, trainer)
-        if words.score(trained.estimate) > words.score(plain.estimate):
-            return trained
-    logger.warning("The corpus is too small to learn context from, so a fixed rule stands in.")
-    return plain
-
-
 def _learn_context(
-    plain: Fusion, sample: ContextSample, validation: HeldOut, trainer: Trainer
+    plain: Fusion,
+    settings: FusionSettings,
+    sample: ContextSample,
+    validation: HeldOut,
+    trainer: Trainer,
 ) -> Fusion:
-    lexicon, settings = plain.lexicon, plain.settings
+    lexicon = plain.lexicon
     attested = np.sort(np.argsort(-sample.sizes, kind="stable")[:_MAX_CONTEXT_WORDS])
     examples = Examples(lexicon, attested[sample.sizes[attested] > 1])
     with trainer.progress.stage("Reading the corpus's words"):
         # The spelling network is fixed by now, so each example's guess is made only once.
         rng = np.random.default_rng(trainer.seed)
         queries, ids, _ = examples.draw(np.arange(len(examples)), rng)
-        spelt = _from_spelling(plain, queries)
+        spelt = joined(Guess.of(plain.read(batch)) for batch in queries.batches())
     with trainer.initialising("context"):
         network = ContextNetwork(settings, lexicon)
 
@@ -151,10 +118,6 @@ def _learn_context(
     return model()
 
 
-def _from_spelling(model: Fusion, queries: Queries) -> Guess:
-    return joined(Guess.of(model.read(batch)) for batch in queries.batches())
-
-
 def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
     return Schedule(
         epochs=epochs,
@@ -164,7 +127,7 @@ def _schedule(settings: FusionSettings, epochs: int) -> Schedule:
     )
 
 
-def _spelling_loss(reading: Reading, truth: _Truth) -> Tensor:
+def spelling_loss(reading: Reading, truth: Truth) -> Tensor:
     loss: Tensor = (_errors(reading, truth.vectors) * (1 - truth.is_run_together)).mean()
     of_runs = binary_cross_entropy_with_logits(reading.run_together, truth.is_run_together)
     return loss + 0.1 * of_runs

@@ -1,15 +1,13 @@
 """Fitting ``neighbours``, which is only to index the words."""
 
-from ...tables.lexicon import Lexicon
-from ...training.loop import Trainer
 from ...training.splits import TrainingData
-from .model import Neighbours, NeighboursSettings
+from ..fusion.model import Fusion
+from ..fusion.settings import AttentionSettings
+from .model import Neighbours
 
 
-def fit(data: TrainingData, settings: NeighboursSettings, trainer: Trainer) -> Neighbours:
-    with trainer.progress.stage("Indexing spellings"):
-        return Neighbours.build(data.lexicon, settings)
+def fit(data: TrainingData, settings: AttentionSettings, trainer: object) -> Neighbours:
+    return Neighbours.build(data.lexicon, settings, data.validation)
 
 
-def refit(model: Neighbours, lexicon: Lexicon) -> Neighbours:
-    return Neighbours.build(lexicon, model.settings)
+refit = Fusion.reindexed
