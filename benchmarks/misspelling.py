@@ -16,14 +16,14 @@ _EDITS = {
     "replace vowel": 0.14,
     "insert vowel": 0.06,
 }
-_SECOND_EDIT = 0.3
 _SECOND_EDIT_LENGTH = 7
 
 
 class Misspeller:
     """Corrupts words with the letters of a language, taken from a sample of its words."""
 
-    def __init__(self, sample: Sequence[str]) -> None:
+    def __init__(self, sample: Sequence[str], second_edit: float = 0.3) -> None:
+        self._second_edit = second_edit
         self._letters = [c for word in sample for c in word if is_letter(c)] or ["x"]
         self._vowels = list(filter(is_vowel, self._letters)) or self._letters
 
@@ -35,7 +35,7 @@ class Misspeller:
             words, edits, rng.random((len(words), 5)).tolist(), strict=True
         ):
             typo = self._edit(word, first, *draws[:2])
-            if len(word) >= _SECOND_EDIT_LENGTH and draws[2] < _SECOND_EDIT:
+            if len(word) >= _SECOND_EDIT_LENGTH and draws[2] < self._second_edit:
                 typo = self._edit(typo, second, *draws[3:])
             misspelt.append(typo)
         return misspelt

@@ -25,6 +25,7 @@ def english_table():
         rows |= {word: 0.8 * topic + 1.2 * rng.normal(size=96) for word in words.split()}
     rows = {word: row + 1 for word, row in rows.items()}
     rows |= {key: toy.table.lookup([key])[0] for key in toy.table.keys if key not in rows}
+    rows["venom"] = rows.pop("venom")  # which is rare
     for key, word in (MISSPELT_KEYS | INFLECTED_KEYS).items():
         rows[key] = rows[word] + 0.7 * rng.normal(size=96)
     return Table.of(rows, np.array(list(rows.values()), np.float32))

@@ -96,8 +96,8 @@ def test_a_forked_child_keeps_its_threads_and_answers(fitted, toy, tmp_path):
 
 def test_a_process_group_is_joined_only_on_request(toy, monkeypatch):
     with pytest.raises(SettingsError, match="Start it with torchrun"):
-        oov_vectors.fit(toy.table, model="neighbours", distributed=True)
+        oov_vectors.fit(toy.table, distributed=True)
     for name, value in {"TORCHELASTIC_RUN_ID": "job", "RANK": "1", "WORLD_SIZE": "2"}.items():
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(torch.distributed, "init_process_group", None)
-    assert "n-grams" in oov_vectors.fit(toy.table, model="neighbours").report["cosine"]
+    assert "n-grams" in oov_vectors.fit(toy.table, epochs=1).report["cosine"]

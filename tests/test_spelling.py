@@ -15,7 +15,7 @@ TOPICS = {
     "home": "we d s child company morning garden kitchen window weed dinner",
     "clinic": "tumor patient biopsy surgery cancer rental motor trial",
     "woods": "trail forest hiking mountain river",
-    "shop": "iPhone YouTube don't do nt receive doctor",
+    "shop": "iPhone YouTube don't do nt receive doctor people others increase would bob logic",
 }
 
 
@@ -40,6 +40,7 @@ def table():
     rows |= {key: near(np.zeros(WIDTH)) for key in fillers[100:]}
     for stem in fillers[:200]:
         rows[stem[:3] + stem[2:]] = near(rows[stem] + careless, 0.5)
+        rows[stem + "s"] = near(rows[stem])
         rows[stem[:3] + "yq" + stem[4:]] = near(np.zeros(WIDTH))
     rows["recieve"] = near(rows["receive"] + careless, 0.5)
     rows |= {"tumour": near(rows["tumor"], 0.3), "mourning": near(topics["clinic"])}
@@ -57,9 +58,16 @@ def having_learnt(model, usage=None, listed=None):
     return model.learn(documents or None, glossary=listed) if usage or listed else model
 
 
-def test_right_words_are_left_alone(model):
-    right = ["we'd", "we’d", "child's", "company’s", "tumour", "mourning", "gardens"]
+def test_right_words_are_left_alone(model, table):
+    plural = table.keys[500] + "s"
+    right = ["we'd", "we’d", "child's", "company’s", "tumour", "mourning", plural]
     assert model.correct([*right, "recieve", "kicthen"]) == [*right, "receive", "kitchen"]
+
+
+def test_slips_at_either_end_and_a_scanners_digits_are_mended_but_codes_stay(model):
+    typos = ["peopld", "pthers", "increse", "wou1d", "c0mpany", "b1opsy"]
+    assert model.correct(typos) == ["people", "others", "increase", "would", "company", "biopsy"]
+    assert model.correct(codes := ["H1N1", "b2b", "log4j"]) == codes
 
 
 def test_a_correction_keeps_the_writers_capitals_and_apostrophe(model):
@@ -97,11 +105,11 @@ def test_a_sentence_chooses_among_corrections(model):
 
 
 def test_a_sentence_never_makes_a_name_likelier_to_be_a_typo(model):
-    alone, fitting, other = (
-        model.predict(["Bioppsy"], [sentences]).typo_probabilities[0]
-        for sentences in ([], ["patient Bioppsy cancer surgery"], ["forest Bioppsy river"])
-    )
-    assert alone >= fitting > other
+    others = [[f"Name{number} Bioppsy"] for number in range(10)]
+    contexts = [[], ["patient Bioppsy cancer surgery"], *others]
+    alone, fitting, *rest = model.predict(["Bioppsy"] * 12, contexts).typo_probabilities
+    assert alone + 1e-6 >= max(fitting, *rest)
+    assert fitting > min(rest)
 
 
 @pytest.mark.parametrize(
@@ -119,6 +127,26 @@ def test_a_sentence_never_makes_a_name_likelier_to_be_a_typo(model):
 )
 def test_the_users_documents_and_list_have_a_say(model, known, word, meant):
     assert having_learnt(model, **known).predict([word]).corrections == [meant]
+
+
+def test_documents_clear_a_spelling_but_never_condemn_one(model):
+    words = ["biopsyl", "motoric", "windowed", "renttal", "kitchn"]
+    common = dict.fromkeys(["biopsy", "motor", "window", "rental", "kitchen"], 400)
+    common["garden"] = 50_000
+    before = model.predict(words).typo_probabilities
+    for count in (1, 2, 30):
+        learnt = having_learnt(model, common | dict.fromkeys(words, count))
+        assert (learnt.predict(words).typo_probabilities <= before + 1e-6).all()
+    assert learnt.correct(words) == words
+
+
+def test_a_repeated_spelling_is_a_typo_in_careless_text_and_a_word_in_careful_text(model, table):
+    words = table.keys[400:500]
+    usage = dict.fromkeys(words, 50) | {"rental": 50, "renttal": 5}
+    careless = usage | {word[:3] + word[2:]: 2 for word in words}
+    careful = usage | {"garden": 50_000}
+    found = [having_learnt(model, text).correct(["renttal"]) for text in (careless, careful)]
+    assert found == [["rental"], ["renttal"]]
 
 
 def test_sentences_overrule_a_rare_key_in_another_case(model):

@@ -1,7 +1,6 @@
 """The tables that the shipped weights learn from, without any word that a benchmark tests on."""
 
 import zlib
-from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,33 +14,35 @@ from oov_vectors.tables.table import Table
 
 from ..material import SIMILARITY_SETS
 
-_NARROW_ROWS, _NARROW_WIDTH = 60_000, 50
+_NARROW_WIDTH = 50
 _CORPUS_FILES = 5
 
 
-def tested_words(data: Path) -> set[str]:
-    """Those of the similarity sets, and the rare words of both halves of CRW."""
-    pairs = [p for name in SIMILARITY_SETS for p in read_pairs(data / f"similarity/{name}.txt")]
-    rare = [
-        w for name in ("562", "dev") for w in read_rare_words(data / f"crw/crw-{name}").sentences
-    ]
-    return {word.lower() for pair in pairs for word in pair[:2]}.union(rare)
+class Tested:
+    """The words whose rows benchmarks hide: by their hashes, or as those of a data set."""
+
+    def __init__(self, data: Path) -> None:
+        pairs = [p for name in SIMILARITY_SETS for p in read_pairs(data / f"similarity/{name}.txt")]
+        self._listed = {word.lower() for pair in pairs for word in pair[:2]}
+        for half in ("562", "dev"):
+            self._listed.update(read_rare_words(data / f"crw/crw-{half}").sentences)
+
+    def __contains__(self, word: str) -> bool:
+        checksum = zlib.crc32(word.lower().encode(errors="replace"))
+        return checksum % 10 == 0 or checksum % 50 == 1 or word.lower() in self._listed
 
 
-def without_tested(table: Table, tested: Container[str]) -> Lexicon:
-    """A row goes if any of its keys is listed, or has a hash by which benchmarks hide words."""
+def without_tested(table: Table, tested: Tested) -> Lexicon:
     lexicon = Lexicon.of(table, table.lang)
-    words = [word.lower() for word in lexicon.words]
-    hashes = np.array([zlib.crc32(word.encode(errors="replace")) for word in words])
-    is_tested = (hashes % 10 == 0) | (hashes % 50 == 1) | [word in tested for word in words]
+    is_tested = np.array([word in tested for word in lexicon.words])
     # A pruned table's rows are its commonest words'. The others only point to them.
     gone = lexicon.rows[lexicon.row_owners[is_tested[lexicon.row_owners]]]
     return lexicon.subset(~is_tested & ~np.isin(lexicon.rows, gone))
 
 
-def narrowed(lexicon: Lexicon) -> Lexicon:
+def narrowed(lexicon: Lexicon, n_rows: int) -> Lexicon:
     """Its commonest words, in their principal directions: a small table of another width."""
-    rows = lexicon.centred(np.arange(min(len(lexicon), _NARROW_ROWS)))
+    rows = lexicon.centred(np.arange(min(len(lexicon), n_rows)))
     axes = np.linalg.eigh(rows.T @ rows)[1][:, -_NARROW_WIDTH:]
     table = Table.of(lexicon.words[: len(rows)], rows @ axes)
     return Lexicon.of(replace(table, lang=lexicon.table.lang))

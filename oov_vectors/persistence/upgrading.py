@@ -15,15 +15,13 @@ from ..memory.state import Memory
 from ..models import restored_model
 from ..models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES
 from ..models.fusion.settings import AttentionSettings
-from ..prediction.calibrating import with_phrases_measured
-from ..prediction.calibration import UNMEASURED_PHRASES, Calibration
-from ..prediction.predictor import Predictor
+from ..prediction.calibrating import with_curves
+from ..prediction.calibration import Curve
 from ..prediction.untrained import untrained
 from ..settings import Settings
 from ..tables.lexicon import Lexicon
 from ..tables.ranking import is_in_frequency_order
 from ..tables.table import Table
-from ..vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -79,9 +77,10 @@ def upgrade(config: dict[str, Any], arrays: Arrays, table: Table) -> tuple[dict[
         settings = asdict(Settings(split_words=name == "fusion"))
         settings |= _BEFORE_THE_SETTING.get(name, {}) | config["settings"]
         model = restored_model(name, settings, under_prefix("model", arrays), lexicon)
-        curves = under_prefix("calibration", arrays) | {"phrases": UNMEASURED_PHRASES}
-        predictor = Predictor(Vocabulary.of(lexicon), model, Calibration.from_arrays(curves), lang)
-        predictor = with_phrases_measured(predictor)
+        curves = (
+            Curve(**under_prefix(f"calibration.{n}", arrays)) for n in ("alone", "in_context")
+        )
+        predictor = with_curves(model, lexicon, lang, *curves)
     parts: dict[str, Any] = {
         "lexicon": lexicon,
         "model": predictor.model,

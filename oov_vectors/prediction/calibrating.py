@@ -9,15 +9,17 @@ import numpy as np
 from .._util.arrays import Floats, cosines
 from ..models.protocol import Model
 from ..queries import HeldOut
+from ..spelling.pairs import Pairer
 from ..tables.lexicon import Lexicon
 from ..text.characters import is_alphabetic
 from ..vocabulary import Vocabulary
-from .calibration import UNMEASURED_PHRASES, Calibration, Curve
+from .calibration import Calibration, Curve
 from .predictor import Predictor
 
 _MIN_WORDS = 30
 _JOINT = re.compile("[-_]")
 _SAMPLED_KEYS, _MAX_COMPOUNDS = 20_000, 400
+_UNMEASURED = np.array([0, 0.6])  # the line for a table with too few compounds
 _AS_WORDS = np.array([1, 0])
 
 
@@ -31,13 +33,19 @@ def calibrated(model: Model[Any], lexicon: Lexicon, words: HeldOut, lang: str) -
     alone = in_context = curve(words.without_contexts())
     if model.reads_context and len(with_sentences := words.with_mixed_contexts()) >= _MIN_WORDS:
         in_context = curve(with_sentences)
-    calibration = Calibration(alone, in_context, UNMEASURED_PHRASES)
-    return with_phrases_measured(Predictor(Vocabulary.of(lexicon), model, calibration, lang))
+    return with_curves(model, lexicon, lang, alone, in_context)
 
 
-def with_phrases_measured(predictor: Predictor) -> Predictor:
-    """A table holds the truth about some phrases, as keys such as *high-pressure*."""
-    lexicon = predictor.vocabulary.lexicon
+def with_curves(
+    model: Model[Any], lexicon: Lexicon, lang: str, alone: Curve, in_context: Curve
+) -> Predictor:
+    """Measure all else, which needs no held-out words.
+
+    A table holds the truth about some phrases, as keys such as *high-pressure*.
+    """
+    spelling = Pairer.measure(lexicon, model.relative_index())
+    calibration = Calibration(alone, in_context, _UNMEASURED, spelling)
+    predictor = Predictor(Vocabulary.of(lexicon), model, calibration, lang)
     compounds = [
         key
         for key in range(0, len(lexicon), len(lexicon) // _SAMPLED_KEYS + 1)

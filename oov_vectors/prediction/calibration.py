@@ -9,7 +9,6 @@ from .._util.arrays import Arrays, Floats, norms, under_prefix, with_prefix
 from ..queries import Estimates, Queries
 
 MAX_CONFIDENCE = 0.99  # only a row of the table gets 1
-UNMEASURED_PHRASES = np.array([0, 0.6])  # for a table with too few compounds to measure on
 _WORDS_PER_KNOT = 150
 _PENALTY = 3.0
 
@@ -51,11 +50,13 @@ class Calibration:
 
     :param phrases: The slope and intercept of a line, from a phrase's confidence as one word to
         its confidence as several.
+    :param spelling: What the spelling decision has measured on the table.
     """
 
     alone: Curve
     in_context: Curve
     phrases: Floats
+    spelling: Arrays
 
     def of_words(self, queries: Queries, estimates: Estimates) -> Floats:
         """The expected centred cosines. Shape ``(n_words,)``."""
@@ -72,12 +73,13 @@ class Calibration:
 
     def to_arrays(self) -> Arrays:
         curves = with_prefix("alone", vars(self.alone))
-        return curves | with_prefix("in_context", vars(self.in_context)) | {"phrases": self.phrases}
+        curves |= with_prefix("in_context", vars(self.in_context))
+        return curves | with_prefix("spelling", self.spelling) | {"phrases": self.phrases}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         alone, in_context = (Curve(**under_prefix(n, arrays)) for n in ("alone", "in_context"))
-        return cls(alone, in_context, arrays["phrases"])
+        return cls(alone, in_context, arrays["phrases"], under_prefix("spelling", arrays))
 
 
 def _features(queries: Queries, estimates: Estimates) -> Floats:

@@ -14,6 +14,7 @@ from ..phrases.finding import Splitter
 from ..phrases.spans import TermFinder
 from ..queries import Evidence, Queries
 from ..results import Prediction, Source, Typos
+from ..spelling.pairs import Pairer
 from ..spelling.speller import Speller
 from ..tables.variants import Variants
 from ..text.forms import fold
@@ -138,7 +139,8 @@ class Predictor:
 
     @cached_property
     def speller(self) -> Speller:
-        return Speller(self.vocabulary, self.model.relative_index(), self.model.settings, self.lang)
+        pairer = Pairer(self.vocabulary, self.model.relative_index(), self.calibration.spelling)
+        return Speller(pairer, self.model.settings, self.lang)
 
     @cached_property
     def term_corrections(self) -> list[str | None]:

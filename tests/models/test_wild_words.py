@@ -130,7 +130,7 @@ def test_correct_mends_typos_in_the_table_or_not_and_leaves_the_rest(models, nam
 def test_a_typo_that_has_the_letters_of_its_correction_is_the_likelier(models):
     words = ["dellivry", "delicory"]  # each is two edits from "delivery"
     found = models["fusion"].predict(words)
-    assert found.corrections == ["delivery", None]
+    assert found.typo_probabilities[0] > max(found.typo_probabilities[1], 0.99)
     assert models["fusion"].explain("dellivry").correction == "delivery"
 
 

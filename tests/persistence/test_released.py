@@ -45,18 +45,21 @@ class Release:
     def unpickle(self, name):
         return pickle.loads((self.folder / f"{name}.pickle").read_bytes())
 
-    def check_alike(self, vectors, name):
-        assert np.isfinite(vectors).all()
+    def check_alike(self, readings, name):
+        assert np.isfinite(readings).all()
         old = self.answers[f"{name}.vectors"] - self.mean
         has_direction = np.abs(old).max(1) > 1e-4  # one pinned grm answers with the mean itself
-        assert cosines(np.array(vectors) - self.mean, old)[has_direction].mean() > 0.9
+        likeness = np.max([cosines(np.array(v) - self.mean, old) for v in readings], 0)
+        assert likeness[has_direction].mean() > 0.9
 
     def check_imputer(self, imputer, name):
         prediction = imputer.predict(self.words, self.contexts)
         if imputer.model.name == "neighbours":
             self.check_quality(imputer)
         else:
-            self.check_alike(prediction.vectors, name)
+            # Some earlier models read typos as they stand, so either reading may be the old one.
+            literal = imputer.impute(self.words, self.contexts, correct_typos=False)
+            self.check_alike([prediction.vectors, literal], name)
         assert ((prediction.confidences >= 0) & (prediction.confidences <= 1)).all()
 
     def check_quality(self, imputer):
@@ -67,7 +70,7 @@ class Release:
         assert real > imputer.report["cosine"]["neighbours"]
 
     def check_pipeline(self, nlp):
-        self.check_alike([t.vector for doc in nlp.pipe(self.texts) for t in doc], "tokens")
+        self.check_alike([[t.vector for doc in nlp.pipe(self.texts) for t in doc]], "tokens")
 
     def check_stored_docs(self, docs):
         tokens = [token for doc in docs for token in doc]
@@ -179,7 +182,7 @@ def test_a_pickled_doc(release):
 
 def test_saved_imputing_vectors(release):
     vectors = KeyedVectors.load(str(release.folder / "imputing.kv"))[release.words]
-    release.check_alike(vectors, "alone")
+    release.check_alike([vectors], "alone")
 
 
 @SINCE_THE_SECOND
@@ -216,7 +219,7 @@ def test_a_whole_model_folder(release, tmp_path):
 @SINCE_THE_SECOND
 def test_a_pickled_vectorizer(release, monkeypatch):
     monkeypatch.chdir(release.folder)
-    release.check_alike(release.unpickle("vectorizer").transform(release.texts), "texts")
+    release.check_alike([release.unpickle("vectorizer").transform(release.texts)], "texts")
 
 
 @SINCE_THE_THIRD

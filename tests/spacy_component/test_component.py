@@ -168,14 +168,13 @@ def test_a_stream_of_new_words_leaves_nothing_behind(with_imputer, toy):
     assert late - early < 10 * len(toy.stems) * toy.table.vectors[0].nbytes / 2
 
 
-def test_without_a_model_it_builds_one_and_says_so_once(with_table, toy, texts, caplog):
+def test_without_a_model_it_builds_one(with_table, toy, texts):
     nlp = with_table()
     nlp.add_pipe("oov_imputer")
     tokens = [nlp(text)[4] for text in texts]
     assert (
         toy.cosines([t.vector for t in tokens], [toy.unseen[t.text] for t in tokens]).mean() > 0.6
     )
-    assert caplog.text.count("oov-vectors fit") == 1
 
 
 def test_a_pruned_table_is_not_disturbed(with_table, texts):

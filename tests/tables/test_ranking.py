@@ -9,8 +9,8 @@ import spacy
 import wordfreq
 
 import oov_vectors
-from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.persistence.formats import flatten, restore
+from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.spacy import install_table
 from oov_vectors.tables.table import Table
 from oov_vectors_cli import main

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..._util.arrays import Ints, boundaries, expand, norms
 from ..._util.rows import group_sums
+from ..._util.weights import relu
 from ...corpus.contexts import OFFSETS, Contexts
 from .features import N_RELATIVES
-from .spelling import Reading, relu
+from .spelling import Reading
 
 _BLOCK = 16
 _N_COMMON = 60

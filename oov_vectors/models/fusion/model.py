@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ..._util.arrays import Arrays, Floats, joined, sigmoid, taken, under_prefix, unit, with_prefix
+from ..._util.weights import Weights
 from ...corpus.contexts import Contexts
 from ...queries import Estimates, Evidence, HeldOut, Queries
 from ...results import Weighted
@@ -24,7 +25,7 @@ from .context import ContextBatch, Guess, Ops, revise
 from .features import N_RELATIVES, FeatureIndex
 from .postprocessing import postprocess
 from .settings import AttentionSettings, FusionSettings
-from .spelling import Reading, Weights, finish
+from .spelling import Reading, finish
 
 _SUBWORD_TABLE = 0.75  # spelling predicts rows this well only if they were made from it
 _FALLBACK_WORDS = 4000

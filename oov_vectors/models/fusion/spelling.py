@@ -6,35 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._util.arrays import Floats, norms
+from ..._util.weights import Weights, relu
 
 SHIPPED = Path(__file__).with_name("attention.safetensors")
 SKETCH_WIDTH = 3  # directions of the table's own, along which each item is measured
 CONFIDENCE_WIDTH = 8  # of what the hidden layer tells about the cosine to expect
 
 
-class Weights(dict[str, Floats]):
-    """Arrays under the names that torch's ``state_dict`` gives them."""
-
-    def linear(self, name: str, inputs: Floats) -> Floats:
-        """``nn.Linear``, over the last axis."""
-        weight = self[f"{name}.weight"]
-        rows = inputs.reshape(-1, weight.shape[1])  # one product, not one for each word
-        outputs = rows @ weight.T
-        if (bias := self.get(f"{name}.bias")) is not None:
-            outputs += bias
-        return outputs.reshape(*inputs.shape[:-1], len(weight))
-
-
 def shipped_weights(width: int) -> Weights:
     """Attention that was trained on several tables. No weight of it has a table's width."""
-    from safetensors.numpy import load_file
-
-    weights = {name: array.astype(np.float32) for name, array in load_file(SHIPPED).items()}
-    return Weights(weights, sketch=np.zeros((SKETCH_WIDTH, width), np.float32))
-
-
-def relu(values: Floats) -> Floats:
-    return np.asarray(np.maximum(values, 0))
+    return Weights(Weights.read(SHIPPED), sketch=np.zeros((SKETCH_WIDTH, width), np.float32))
 
 
 class Reading(NamedTuple):

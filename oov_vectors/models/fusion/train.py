@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..._util.arrays import Floats, Ints, joined, taken
+from ..._util.weights import Weights
 from ...corpus.sampling import ContextSample
 from ...layers.running import shared_tensor, weights_of
 from ...queries import HeldOut
@@ -21,7 +22,7 @@ from .features import FeatureIndex
 from .model import Fusion
 from .network import ContextNetwork, SpellingNetwork
 from .settings import FusionSettings
-from .spelling import Reading, Weights, shipped_weights
+from .spelling import Reading, shipped_weights
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,3 @@
+MAX_EDITS: int
+TAGS_PER_EDIT: int
+TAG_BITS: int
