@@ -18,7 +18,7 @@ _BLOCK = 4096  # words
 _LEAST_USUAL = 0.2
 _ROUNDING = 0.005  # of a centred vector's length
 _ROW_WEIGHT = 2.0
-_DEFINITION_WEIGHT = 1.5  # beside an estimate whose length is its confidence
+_DEFINITION_WEIGHT = 1.75  # beside an estimate whose length is its confidence
 
 
 def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
