@@ -67,11 +67,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _imputer(self) -> Imputer:
         if not hasattr(self, "fingerprint_"):
             self.fit()
-        elif not hasattr(self, "_opened") or self._opened[0] != self.model:
-            self._open()
-        return self._opened[1]
-
-    def _open(self) -> None:
+        if hasattr(self, "_opened") and self._opened[0] == self.model:
+            return self._opened[1]
         imputer = load(self.model)
         fit, memory = fingerprints(imputer)
         needed = f"{fit} {memory}" if self.method == "encode" else fit
@@ -81,6 +78,7 @@ class TextVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 "vectors would be others. Restore that model, or fit the classifier again."
             )
         self._opened = self.model, imputer
+        return imputer
 
     def _require_method(self) -> None:
         if self.method not in ("embed", "encode"):

@@ -7,27 +7,24 @@ from typing import Any
 import torch
 
 from ..._util.progress import Progress
-from ...corpus.contexts import Sentence
+from ...corpus.contexts import WordContexts
 from ...corpus.documents import Corpus, CorpusSource, as_corpus
 from ...errors import InputError, SettingsError, TableError, TrainingError
 from ...inputs import as_sentences, as_words
-from ...tables.transformers import token_ids
 from ...training.devices import choose_device, exclusive
 from ...training.failures import device_failures
 from .distillation import distilled_rows
 from .embeddings import append_tokens, mean_of_pieces
 from .passages import costliest_words, hold_out, sample_passages
-from .reloading import require_lasting_tokens
 from .report import AddedTokens, measure
 from .snippets import Snippets
 from .states import Reader, evaluating
-from .vocabulary import name_refused, require_supported, screen
+from .vocabulary import admit, require_lasting_tokens, require_supported
 from .writing import head_of
 
 _METHODS = ("distil", "pieces")
 _DEFAULT_N_WORDS = 1000
 _MAX_PIECES = 48  # a longer string is no word, and might not fit a model's positions
-_N_HEAD_SNIPPETS = 24
 
 
 @device_failures("Add fewer words at a time")
@@ -35,7 +32,7 @@ def add_tokens(
     model: Any,
     tokenizer: Any,
     words: Iterable[str] | None = None,
-    contexts: Iterable[Iterable[Sentence]] | None = None,
+    contexts: WordContexts = None,
     *,
     corpus: Corpus | CorpusSource | None = None,
     n_words: int | None = None,
@@ -59,7 +56,7 @@ def add_tokens(
     passages = _passages(listed, contexts, corpus)
     if listed is None:
         listed = costliest_words(tokenizer, passages, n_words or _DEFAULT_N_WORDS)
-    added, refused = _screened(tokenizer, listed)
+    added, refused = admit(tokenizer, listed, max_pieces=_MAX_PIECES)
     if not added:
         return AddedTokens(added, refused)
     require_lasting_tokens(model, tokenizer, added)
@@ -69,8 +66,7 @@ def add_tokens(
     with exclusive(torch_device or model.device), torch.inference_mode(False), torch.no_grad():
         with evaluating(model, torch_device):
             reader = Reader(model, tokenizer)
-            sample = [snippets.invent(n % len(added)).cut(6, 2) for n in range(_N_HEAD_SNIPPETS)]
-            head = head_of(model, tokenizer, reader, sample)
+            head = head_of(model, tokenizer, reader, snippets)
             if method == "pieces":  # what follows a word in a decoder depends most on its last
                 pieces = [ids[-1:] if reader.is_causal else ids for ids in snippets.pieces]
                 rows = mean_of_pieces(reader.table, pieces).float()
@@ -103,9 +99,7 @@ def _check(model: Any, tokenizer: Any, method: str, n_words: int | None) -> None
 
 
 def _passages(
-    words: list[str] | None,
-    contexts: Iterable[Iterable[Sentence]] | None,
-    corpus: Corpus | CorpusSource | None,
+    words: list[str] | None, contexts: WordContexts, corpus: Corpus | CorpusSource | None
 ) -> list[str]:
     if words is None and (corpus is None or contexts is not None):
         raise InputError("There are no words to add. Give words, or only a corpus to choose from.")
@@ -117,11 +111,3 @@ def _passages(
     if not (passages := sample_passages(corpus.sentences("xx"))):
         raise InputError("The corpus has no text. Give one that has, or only the words.")
     return sample_passages(sentences) + passages
-
-
-def _screened(tokenizer: Any, words: list[str]) -> tuple[list[str], list[str]]:
-    addable, refused = screen(tokenizer, words)
-    lengths = dict(zip(addable, map(len, token_ids(tokenizer, addable)), strict=True))
-    refused += [word for word in addable if lengths[word] > _MAX_PIECES]
-    name_refused(refused)
-    return [word for word in addable if lengths[word] <= _MAX_PIECES], refused

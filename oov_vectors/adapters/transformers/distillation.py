@@ -5,7 +5,6 @@ alone, to bring the hidden states with the new token close to those with the pie
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 
@@ -18,6 +17,8 @@ from .embeddings import mean_of_pieces
 from .snippets import Snippet, Snippets
 from .states import Reader, Target, TokenStates
 from .writing import Head
+
+_Windows = tuple[tuple[int, int], ...]
 
 _BETAS = (0.25, 0.99)
 _WORDS_AT_A_TIME = 64
@@ -33,7 +34,7 @@ class Recipe:
     :param pooled_weight: Of the direction of the snippet's mean state.
     """
 
-    windows: tuple[tuple[int, int], ...]
+    windows: _Windows
     depth: int
     n_steps: int
     rate: float
@@ -77,12 +78,7 @@ def distilled_rows(
 
 @torch.enable_grad()
 def _match_states(
-    reader: Reader,
-    recipe: Recipe,
-    snippets: Sequence[Sequence[Snippet]],
-    *,
-    start: Tensor,
-    fixed: Tensor,
+    reader: Reader, recipe: Recipe, snippets: list[list[Snippet]], *, start: Tensor, fixed: Tensor
 ) -> Tensor:
     """Learn a batch of rows, each from its own word's snippets only.
 
@@ -120,7 +116,7 @@ def _losses(reading: TokenStates, target: Target, recipe: Recipe) -> Tensor:
 
 @torch.enable_grad()
 def _match_predictions(
-    reader: Reader, snippets: Sequence[Sequence[Snippet]], *, start: Tensor, fixed: Tensor
+    reader: Reader, snippets: list[list[Snippet]], *, start: Tensor, fixed: Tensor
 ) -> Tensor:
     """Bring a decoder's distribution of the token after the word close to what it was.
 
@@ -140,9 +136,7 @@ def _match_predictions(
     return rows.detach()
 
 
-def _batches(
-    snippets: Sequence[Sequence[Snippet]], windows: Sequence[tuple[int, int]]
-) -> list[list[Snippet]]:
+def _batches(snippets: list[list[Snippet]], windows: _Windows) -> list[list[Snippet]]:
     """For each window, another snippet of every word."""
     return [[own[n].cut(*window) for own in snippets] for n, window in enumerate(windows)]
 

@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError
 
-from ...errors import OutputError
+from ..._util.wording import listed
+from ...errors import OutputError, TableError
 from ...io.atomic import require_writable, staged
 from ...tables.transformers import load_transformer, loading, quietly
-from .reloading import require_same_tokens, require_same_weights
+from .vocabulary import require_same_tokens
 
 _MODULE_LIST = "modules.json"
 _SENTENCE_SETTINGS = [_MODULE_LIST, "config_sentence_transformers.json", "sentence_*_config.json"]
@@ -45,7 +47,7 @@ def edited_copy(source: str, folder: Path) -> Iterator[tuple[Any, Any]]:
             shutil.copyfile(path, draft / name)
         new_words = [tokenizer.decode(number).strip() for number in range(n_old, len(tokenizer))]
         require_same_tokens(draft, tokenizer, new_words)
-        require_same_weights(draft, model)
+        _require_same_weights(draft, model)
 
 
 def require_new_folder(folder: Path) -> None:
@@ -53,6 +55,22 @@ def require_new_folder(folder: Path) -> None:
     require_writable(folder)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise OutputError(f"{folder} already exists. Remove it, or choose another path.")
+
+
+def _require_same_weights(folder: Path, model: Any) -> None:
+    """Refuse a folder from which the model's class does not load these weights."""
+    with loading(str(folder)) as location:
+        loaded = type(model).from_pretrained(location).state_dict()
+    changed = [
+        name
+        for name, weights in model.state_dict().items()
+        if not torch.equal(weights.cpu(), loaded[name].to(weights.dtype))
+    ]
+    if changed:
+        raise TableError(
+            f"No token was added, because a {type(model).__name__} does not load its weights "
+            f"{listed(changed)} as they were saved. Upgrade transformers, or choose another model."
+        )
 
 
 def _name_class_portably(config: Path) -> None:

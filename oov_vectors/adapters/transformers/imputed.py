@@ -14,7 +14,7 @@ from ...tables.transformers import is_wordpiece, table_from_transformer
 from ..additions import additions
 from .embeddings import append_tokens
 from .folder import edited_copy
-from .vocabulary import name_refused, screen
+from .vocabulary import admit
 
 
 def add_words(
@@ -52,8 +52,7 @@ def _add_rows(table: Table, model: Any, tokenizer: Any, new: Table) -> list[str]
             "The imputer was fitted on another table than this transformer's input embeddings. "
             "Run `oov-vectors fit` on this transformer."
         )
-    words, refused = screen(tokenizer, new.keys)
-    name_refused(refused)
+    words, _ = admit(tokenizer, new.keys)
     if words:
         append_tokens(model, tokenizer, words, torch.from_numpy(new.lookup(words)))
     return words

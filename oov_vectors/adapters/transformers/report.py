@@ -46,10 +46,10 @@ def measure(
         n_passages, before, after = 0, sum(map(len, snippets.pieces)), len(rows)
         n_each = 1 + _N_COMPARED // len(rows)
         found = [[snippets.invent(word) for _ in range(n_each)] for word in range(len(rows))]
-    words, sample = zip(*_spread_over_words(found), strict=True)
-    sample = tuple(snippet.cut(*_WINDOW) for snippet in sample)
+    chosen = _spread_over_words(found)
+    sample = [snippet.cut(*_WINDOW) for _, snippet in chosen]
     old = reader.with_pieces(sample, None).states
-    new = reader.with_rows(sample, rows[list(words)], None)
+    new = reader.with_rows(sample, rows[[word for word, _ in chosen]], None)
     centre = old[new.is_word | new.is_neighbour].mean(0)
     cosines = cosine_similarity(old - centre, new.states - centre, dim=2)
     return AddedTokens(

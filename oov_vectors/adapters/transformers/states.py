@@ -1,6 +1,6 @@
 """A frozen transformer's hidden states, with a word read as its pieces or as one new row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count, islice
 from typing import Any, NamedTuple
@@ -80,7 +80,7 @@ class Reader:
         return [*self._opening, *snippet.before, *snippet.pieces, *snippet.after, *self._closing]
 
     @torch.no_grad()
-    def with_pieces(self, snippets: Sequence[Snippet], depth: int | None) -> Target:
+    def with_pieces(self, snippets: list[Snippet], depth: int | None) -> Target:
         """Read as the old tokenizer has it, for ``depth`` layers or else to the end."""
         texts = [self.ids(snippet) for snippet in snippets]
         merged, pooled = [], []
@@ -92,9 +92,7 @@ class Reader:
             pooled.append(states.mean(0))
         return Target(pad_sequence(merged, batch_first=True), torch.stack(pooled))
 
-    def with_rows(
-        self, snippets: Sequence[Snippet], rows: Tensor, depth: int | None
-    ) -> TokenStates:
+    def with_rows(self, snippets: list[Snippet], rows: Tensor, depth: int | None) -> TokenStates:
         """Read each word as one token, with the model left as it is.
 
         :param rows: Each snippet's word's embedding. Shape ``(n_snippets, width)``.
@@ -162,7 +160,7 @@ def evaluating(model: nn.Module, device: torch.device | None) -> Iterator[None]:
             module.training = mode
 
 
-def _layers_of(body: Any) -> Sequence[nn.Module]:
+def _layers_of(body: Any) -> list[nn.Module]:
     """Empty where the model has no plain list of them."""
     n_layers = getattr(body.config, "num_hidden_layers", None)
     lists = (module for module in body.modules() if isinstance(module, nn.ModuleList))

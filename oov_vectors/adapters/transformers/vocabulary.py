@@ -8,13 +8,17 @@ into the vocabulary itself.
 import copy
 import json
 import logging
+import math
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from tokenizers import AddedToken, Tokenizer, models
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
-from ..._util.wording import counted, listed
+from ..._util.wording import counted, listed, quoted
 from ...errors import TableError
-from ...tables.transformers import is_wordpiece, token_ids
+from ...tables.transformers import is_wordpiece, loading, quietly, token_ids
 from ...text.forms import is_encodable
 
 logger = logging.getLogger(__name__)
@@ -47,13 +51,19 @@ def screen(tokenizer: Any, words: list[str]) -> tuple[list[str], list[str]]:
     return addable, list(dict.fromkeys(refused))
 
 
-def name_refused(words: list[str]) -> None:
-    if words:
+def admit(
+    tokenizer: Any, words: list[str], *, max_pieces: float = math.inf
+) -> tuple[list[str], list[str]]:
+    """As :func:`screen`, with a warning that names the refused words."""
+    addable, refused = screen(tokenizer, words)
+    lengths = dict(zip(addable, map(len, token_ids(tokenizer, addable)), strict=True))
+    if refused := refused + [word for word in addable if lengths[word] > max_pieces]:
         logger.warning(
             "Leaving out %s that this tokenizer cannot keep as one new token: %s.",
-            counted(len(words), "word"),
-            listed(words, at_most=50),
+            counted(len(refused), "word"),
+            listed(refused, at_most=50),
         )
+    return [word for word in addable if lengths[word] <= max_pieces], refused
 
 
 def require_supported(tokenizer: Any) -> None:
@@ -67,6 +77,31 @@ def require_supported(tokenizer: Any) -> None:
             f"Tokens cannot be added to this {type(tokenizer).__name__}. Give a fast WordPiece, "
             "byte-level BPE or Unigram tokenizer, as AutoTokenizer loads for BERT, GPT-2 or T5."
         )
+
+
+def require_lasting_tokens(model: Any, tokenizer: Any, words: list[str]) -> None:
+    """Try the words on a copy of the tokenizer, before any work is spent on their rows."""
+    trial = extended_copy(tokenizer, words)
+    with TemporaryDirectory() as folder, quietly():
+        # AutoTokenizer chooses its class by the model's type.
+        model.config.to_json_file(Path(folder, "config.json"))
+        trial.save_pretrained(folder)
+        require_same_tokens(Path(folder), trial, words)
+
+
+def require_same_tokens(folder: Path, tokenizer: Any, words: list[str]) -> None:
+    """Refuse a folder whose tokenizer reads the words otherwise than this one does."""
+    with loading(str(folder)) as location:
+        loaded = AutoTokenizer.from_pretrained(location, trust_remote_code=False)
+    both = zip(words, token_ids(tokenizer, words), token_ids(loaded, words), strict=True)
+    for word, meant, found in both:
+        if found != meant:
+            raise TableError(
+                f"No token was added, because none would last: AutoTokenizer loads this model's "
+                f"tokenizer as a {type(loaded).__name__}, which reads {quoted(word)} as "
+                f"{listed(loaded.convert_ids_to_tokens(found))} again. "
+                "Keep the model's own pieces, or choose a model of another family."
+            )
 
 
 def normalised(tokenizer: Any, text: str) -> str:
@@ -129,8 +164,6 @@ def _make_generic(tokenizer: Any) -> None:
 
     A class such as ``GPT2Tokenizer`` builds itself afresh on loading, without ``ignore_merges``.
     """
-    from transformers import PreTrainedTokenizerFast
-
     for name in ("model_input_names", "padding_side", "truncation_side"):  # a class's defaults
         tokenizer.init_kwargs[name] = value = getattr(tokenizer, name)
         setattr(tokenizer, name, value)

@@ -5,16 +5,16 @@ set to be as likely as its first piece, up to a ceiling.
 """
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from .embeddings import mean_of_pieces
-from .snippets import Snippet
+from .snippets import Snippets
 from .states import Reader, padded_inputs
 
+_N_SNIPPETS = 24
 _N_DIRECTIONS = 16
 _MAX_SHARE_OF_WIDTH = 0.25
 _MAX_PROBABILITY = 2e-5  # of one new token, on average over a text
@@ -92,8 +92,9 @@ class _DecoderHead(_TiedHead):
         return rows + best * move
 
 
-def head_of(model: Any, tokenizer: Any, reader: Reader, sample: Sequence[Snippet]) -> Head:
+def head_of(model: Any, tokenizer: Any, reader: Reader, snippets: Snippets) -> Head:
     """Watch the model write some snippets, if it does so with its input embeddings."""
+    sample = [snippets.invent(n % len(snippets.words)).cut(6, 2) for n in range(_N_SNIPPETS)]
     layer, table = model.get_output_embeddings(), reader.table
     bias = getattr(layer, "bias", None)
     if layer is None:  # a bare decoder may be loaded with its head later
