@@ -14,7 +14,6 @@ from ..._util.arrays import (
     expand,
     find,
     places,
-    run_starts,
     under_prefix,
     with_prefix,
 )
@@ -96,8 +95,7 @@ class PieceGraph:
             pieces = [p for p in pieces if p == fold(p)]
         wordpieces = Wordpieces(pieces, split_whole_words=given is not None)
         words, numbers, positions = _cut(wordpieces, map(clip, lexicon.forms))
-        order = np.argsort(numbers << 32 | words, kind="stable")
-        order = order[run_starts((numbers << 32 | words)[order])]
+        _, order = np.unique(numbers << 32 | words, return_index=True)
         vectors: Floats
         if given is not None:
             vectors = (given.lookup(pieces) - lexicon.mean) / lexicon.scale

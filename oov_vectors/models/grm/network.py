@@ -57,14 +57,9 @@ class GrmNetwork(nn.Module):
         )
         self.narrow = nn.Linear(width, state) if settings.state_width else nn.Identity()
         self.norm = nn.BatchNorm1d(state)
-        self.first, self.second = (
-            GraphAttention(
-                state,
-                dropout=settings.attention_dropout,
-                use_positions=settings.position_embeddings,
-            )
-            for _ in range(2)
-        )
+        dropout, use_positions = settings.attention_dropout, settings.position_embeddings
+        self.first = GraphAttention(state, dropout=dropout, use_positions=use_positions)
+        self.second = GraphAttention(state, dropout=dropout, use_positions=use_positions)
         self.activation = nn.PReLU()
         self.dropout = Dropout(settings.dropout)
         self.fuse = nn.Linear(3 * state, state if settings.readout else width)

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -48,7 +47,33 @@ def fit_network(
         positives = Positives(settings, lexicon, synonyms)
     with trainer.initialising("graph"):
         model = Grm(settings, graph, GrmNetwork(settings, graph), 1.0, np.zeros_like(lexicon.mean))
-    trainer.run(_stage(model, positives, lambda: data.validation.score(model.estimate)))
+
+    def make_batch(ids: Ints, rng: np.random.Generator) -> tuple[Graphs, Floats]:
+        graphs = graph.draw(_known(lexicon, ids), settings.n_related, rng)
+        return graphs, lexicon.centred(positives.draw(ids, graphs, rng))
+
+    def loss(output: Output, targets: Tensor) -> Tensor:
+        contrast = nt_xent(output.vectors, targets, _TEMPERATURE)
+        return contrast + settings.cosine_weight * cosine_loss(output.vectors, targets)
+
+    schedule = Schedule(
+        epochs=settings.epochs or epochs_for(len(lexicon), budget=_BUDGET, at_most=4),
+        batch_size=settings.batch_size,
+        learning_rate=settings.learning_rate,
+        decay=settings.decay,
+        accumulate=settings.accumulate,
+    )
+    trainer.run(
+        Stage(
+            name="graph",
+            network=model.network,
+            n_examples=len(lexicon),
+            make_batch=make_batch,
+            loss=loss,
+            validate=lambda: data.validation.score(model.estimate),
+            schedule=schedule,
+        )
+    )
     return _aligned(model, np.random.default_rng(trainer.seed))
 
 
@@ -58,34 +83,6 @@ def refit(model: Grm, lexicon: Lexicon) -> Grm:
     graph = replace(graph, alphabet=old.alphabet, trained=old.trained)
     network = restored(lambda: GrmNetwork(model.settings, graph), weights_of(model.network))
     return replace(model, graph=graph, network=network)
-
-
-def _stage(model: Grm, positives: Positives, validate: Callable[[], float]) -> Stage:
-    settings, lexicon = model.settings, model.graph.lexicon
-
-    def make_batch(ids: Ints, rng: np.random.Generator) -> tuple[Graphs, Floats]:
-        graphs = model.graph.draw(_known(lexicon, ids), settings.n_related, rng)
-        return graphs, lexicon.centred(positives.draw(ids, graphs, rng))
-
-    def loss(output: Output, targets: Tensor) -> Tensor:
-        contrast = nt_xent(output.vectors, targets, _TEMPERATURE)
-        return contrast + settings.cosine_weight * cosine_loss(output.vectors, targets)
-
-    return Stage(
-        name="graph",
-        network=model.network,
-        n_examples=len(lexicon),
-        make_batch=make_batch,
-        loss=loss,
-        validate=validate,
-        schedule=Schedule(
-            epochs=settings.epochs or epochs_for(len(lexicon), budget=_BUDGET, at_most=4),
-            batch_size=settings.batch_size,
-            learning_rate=settings.learning_rate,
-            decay=settings.decay,
-            accumulate=settings.accumulate,
-        ),
-    )
 
 
 def _known(lexicon: Lexicon, ids: Ints) -> Queries:

@@ -39,9 +39,8 @@ class Packing(NamedTuple):
 
     def mean(self, states: Tensor) -> Tensor:
         """From ``(n_items, width)`` to ``(n_sequences, width)``; zeros for an empty sequence."""
-        sums = states.new_zeros(len(self.sizes), states.shape[1]).index_add(
-            0, self.sequences, states
-        )
+        zeros = states.new_zeros(len(self.sizes), states.shape[1])
+        sums = zeros.index_add(0, self.sequences, states)
         means: Tensor = sums / self.sizes.clamp(min=1)[:, None]
         return means
 
@@ -121,9 +120,8 @@ class Encoder(nn.Module):
                 for parameter in block.parameters():
                     parameter.zero_()
         if layers and (width := layers[0].merge.out_features) >= _MIN_ANCHORED_WIDTH:
-            layers[0].merge.bias[:2] = (
-                torch.tensor([1.0, -1.0], device="cpu") * _ANCHOR * width**0.5
-            )
+            signs = torch.tensor([1.0, -1.0], device="cpu")
+            layers[0].merge.bias[:2] = signs * _ANCHOR * width**0.5
             layers[-1].second_norm.weight.fill_((1 + 2 * _ANCHOR**2) ** 0.5)[:2] = 0
 
     def forward(self, states: Tensor, packing: Packing) -> Tensor:

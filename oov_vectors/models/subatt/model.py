@@ -7,7 +7,7 @@ from ..._util.arrays import Arrays, Floats, under_prefix, unit, with_prefix
 from ...layers.running import infer, restored, weights_of
 from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
-from ...retrieval.ngrams import Bags, NgramVocabulary
+from ...retrieval.ngrams import NgramVocabulary
 from ...retrieval.quantised import QuantisedVectors
 from ...settings import Settings
 from ...tables.lexicon import Lexicon
@@ -32,31 +32,26 @@ class SubAtt(Model[SubAttSettings]):
     scale: float = 1.0
 
     def estimate(self, queries: Queries) -> Estimates:
-        bags = self.vocabulary.bags(queries.spellings)
-        output = infer(self.network, inputs := self._inputs(bags, queries))
-        signals = np.column_stack([bags.coverage(queries.spellings), output.gates])
-        vectors = output.vectors
-        if damping := self.settings.frequency_damping:
+        settings, bags = self.settings, self.vocabulary.bags(queries.spellings)
+        inputs = Inputs.of(bags, queries.contexts, settings.reach, settings.counted_sentences)
+        vectors, gates = infer(self.network, inputs)
+        signals = np.column_stack([bags.coverage(queries.spellings), gates])
+        if damping := settings.frequency_damping:
             vectors = (1 - damping) * vectors + damping * self.lexicon.without_frequency(vectors)
-        if self.settings.even_length:
+        if settings.even_length:
             # The length is lost to the vector, but still tells how sure the network is.
             lengths = np.linalg.norm(vectors, axis=1) / self.lexicon.width**0.5
             signals = np.column_stack([signals, lengths, np.sqrt(lengths)])
             vectors = unit(vectors)
-        gates = output.gates
-        evidence = [self._evidence(queries, bags, inputs, gates)] if queries.explain else None
+        evidence = [self._evidence(queries, inputs, gates)] if queries.explain else None
         informed = bags.sizes + queries.contexts.counts > 0
         return Estimates(vectors * self.scale, signals, informed, None, evidence)
 
-    def _evidence(self, query: Queries, bags: Bags, inputs: Inputs, gate: Floats) -> Evidence:
+    def _evidence(self, query: Queries, inputs: Inputs, gate: Floats) -> Evidence:
         shares = infer(self.network, inputs, self.network.shares)
-        texts = map(self.vocabulary.texts(query.spellings).__getitem__, bags.ngrams.tolist())
+        texts = map(self.vocabulary.texts(query.spellings).__getitem__, inputs.ngrams.tolist())
         pieces = list(map(Weighted, texts, (gate * shares.ngrams).tolist()))
         return Evidence(pieces=pieces, sentences=((1 - gate) * shares.sentences).tolist())
-
-    def _inputs(self, bags: Bags, queries: Queries) -> Inputs:
-        settings = self.settings
-        return Inputs.of(bags, queries.contexts, settings.reach, settings.counted_sentences)
 
     def to_arrays(self) -> Arrays:
         vectors = self.network.pretrained
@@ -70,7 +65,6 @@ class SubAtt(Model[SubAttSettings]):
     @classmethod
     def from_arrays(cls, arrays: Arrays, settings: SubAttSettings, lexicon: Lexicon) -> Self:
         vocabulary = NgramVocabulary(arrays["hashes"], settings.shortest, settings.longest)
-
         vectors = None if settings.pretraining == "none" else QuantisedVectors.from_arrays(arrays)
         network = restored(
             lambda: SubAttNetwork(settings, lexicon, len(vocabulary), vectors),

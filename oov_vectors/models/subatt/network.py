@@ -67,7 +67,7 @@ class Output(NamedTuple):
 
 
 class Shares(NamedTuple):
-    """The attention that each n-gram and each sentence receives, times its branch's gate."""
+    """The attention that each n-gram and each sentence receives, within its branch."""
 
     ngrams: Any
     sentences: Any
@@ -137,9 +137,8 @@ class SubAttNetwork(nn.Module):
         )
         if not settings.weigh_tokens:
             self.slot_weights = nn.Parameter(torch.ones(len(OFFSETS), 1))
-        self.register_buffer(
-            "encodings", sinusoids(len(OFFSETS) + 1, width) / width**0.5, persistent=False
-        )
+        encodings = sinusoids(len(OFFSETS) + 1, width) / width**0.5
+        self.register_buffer("encodings", encodings, persistent=False)
         self.dropout = Dropout(settings.dropout)
         self.token_encoder = Encoder(settings.token_layers, width, **options)
         self.context_encoder = Encoder(settings.context_layers, width, **options)
@@ -152,12 +151,10 @@ class SubAttNetwork(nn.Module):
                 encoder.start_as_mean()
 
     def forward(self, inputs: Inputs) -> Output:
-        from_spelling = self.subword_encoder(
-            self.ngram_vectors(inputs.ngrams), inputs.ngrams_in_words
-        )
-        from_context = self.context_encoder(
-            self.encode_sentences(inputs), inputs.sentences_in_words
-        )
+        ngrams = self.ngram_vectors(inputs.ngrams)
+        from_spelling = self.subword_encoder(ngrams, inputs.ngrams_in_words)
+        sentences = self.encode_sentences(inputs)
+        from_context = self.context_encoder(sentences, inputs.sentences_in_words)
         branches = torch.cat([from_spelling, from_context], 1)
         scores = self.gate(branches)[:, 0]
         if self.joint:
@@ -171,14 +168,12 @@ class SubAttNetwork(nn.Module):
         return Output(vectors.float(), gates.float())
 
     def shares(self, inputs: Inputs) -> Shares:
-        """For a single word, within each branch."""
-        of_ngrams = self.subword_encoder.attention_received(
-            self.ngram_vectors(inputs.ngrams), inputs.ngrams_in_words
+        """For a single word."""
+        ngrams, sentences = self.ngram_vectors(inputs.ngrams), self.encode_sentences(inputs)
+        return Shares(
+            self.subword_encoder.attention_received(ngrams, inputs.ngrams_in_words),
+            self.context_encoder.attention_received(sentences, inputs.sentences_in_words),
         )
-        of_sentences = self.context_encoder.attention_received(
-            self.encode_sentences(inputs), inputs.sentences_in_words
-        )
-        return Shares(of_ngrams, of_sentences)
 
     def encode_sentences(self, inputs: Inputs) -> Tensor:
         """Shape ``(n_sentences, width)``."""

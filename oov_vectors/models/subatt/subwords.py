@@ -24,13 +24,9 @@ N_FOLDS = 4
 _RIDGE_GAIN = 3  # with √width, brings the entries of a ridge n-gram vector to about 1
 
 
-def learn_vocabulary(lexicon: Lexicon, settings: SubAttSettings) -> tuple[NgramVocabulary, Bags]:
-    return NgramVocabulary.learn(
-        Spellings(lexicon.forms),
-        shortest=settings.shortest,
-        longest=settings.longest,
-        min_count=settings.min_count,
-    )
+def learn_vocabulary(lexicon: Lexicon, settings: SubAttSettings) -> NgramVocabulary:
+    sizes = {"shortest": settings.shortest, "longest": settings.longest}
+    return NgramVocabulary.learn(Spellings(lexicon.forms), **sizes, min_count=settings.min_count)[0]
 
 
 def drop_subwords(bags: Bags, probability: float, rng: np.random.Generator) -> Bags:
@@ -93,10 +89,10 @@ class _MeanOfNgrams(nn.Module):
 
 def by_cosine(
     data: TrainingData, settings: SubAttSettings, schedule: Schedule, trainer: Trainer
-) -> tuple[NgramVocabulary, QuantisedVectors]:
+) -> Folds:
     """Vectors whose mean has the greatest cosine with the word's, as in the paper."""
     lexicon = data.lexicon
-    vocabulary, _ = learn_vocabulary(lexicon, settings)
+    vocabulary = learn_vocabulary(lexicon, settings)
     with trainer.initialising("subwords"):
         network = _MeanOfNgrams(
             len(vocabulary), lexicon.width, sparse=not trainer.backend.is_accelerator
@@ -123,4 +119,4 @@ def by_cosine(
             schedule=schedule,
         )
     )
-    return vocabulary, QuantisedVectors.of(network.vectors.weight.detach().numpy())
+    return Folds([vocabulary], QuantisedVectors.of(network.vectors.weight.detach().numpy()))

@@ -35,10 +35,9 @@ def fit(data: TrainingData, settings: SubAttSettings, trainer: Trainer) -> SubAt
             folds = Folds.by_ridge(data.lexicon, targets, settings)
     elif settings.pretraining == "cosine":
         schedule = _schedule(settings, len(data.lexicon), settings.pretraining_rate)
-        vocabulary, vectors = subwords.by_cosine(data, settings, schedule, trainer)
-        folds = Folds([vocabulary], vectors)
+        folds = subwords.by_cosine(data, settings, schedule, trainer)
     else:
-        folds = Folds([subwords.learn_vocabulary(data.lexicon, settings)[0]], None)
+        folds = Folds([subwords.learn_vocabulary(data.lexicon, settings)], None)
     with trainer.initialising("attention"):
         network = SubAttNetwork(settings, data.lexicon, len(folds.vocabularies[0]), folds.vectors)
     model = SubAtt(settings, data.lexicon, folds.vocabularies[0], network)
@@ -94,16 +93,13 @@ def _targets(data: TrainingData, settings: SubAttSettings, rng: np.random.Genera
             f"Only {len(targets)} of the table's words occur {settings.min_occurrences} times in "
             "the corpus, too few for subatt. Give more text, or choose fusion."
         )
-    if settings.pretraining == "ridge":
-        return _reserved(targets, len(data.lexicon), rng)
-    return np.repeat(targets, repeats[targets])
-
-
-def _reserved(attested: Ints, n_words: int, rng: np.random.Generator) -> Ints:
-    """Words of the corpus, and some of any kind, since new words are mostly unlike those."""
+    if settings.pretraining != "ridge":
+        return np.repeat(targets, repeats[targets])
+    # Words of the corpus, and some of any kind, since new words are mostly unlike those.
+    n_words = len(data.lexicon)
     size = min(_MAX_RESERVED, round(n_words * _FOLD_SHARE * subwords.N_FOLDS))
     n_any = round(size * _ANY_SHARE)
-    return np.union1d(rng.permutation(attested)[: size - n_any], rng.permutation(n_words)[:n_any])
+    return np.union1d(rng.permutation(targets)[: size - n_any], rng.permutation(n_words)[:n_any])
 
 
 def _validation(data: TrainingData) -> HeldOut:
