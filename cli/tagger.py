@@ -148,8 +148,7 @@ def predict(
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each text.")] = False,
 ) -> None:
     """Label raw text, and print it in columns that `train` reads."""
-    from oov_vectors_spacy.taggers.labels import task_of
-    from oov_vectors_spacy.taggers.predicting import as_record, as_rows, label_file
+    from oov_vectors_spacy.taggers.predicting import as_record, as_rows, label_file, task_of
     from oov_vectors_spacy.taggers.training import load_pipeline
 
     nlp = load_pipeline(pipeline)

@@ -3,12 +3,15 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import InitVar, dataclass, field
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import RLock
 from typing import Any, Self
 
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -19,10 +22,10 @@ from oov_vectors.errors import ModelError, SettingsError
 from oov_vectors.fitting import fit_without_training
 from oov_vectors.imputer import Imputer
 from oov_vectors.inputs import require_confidence
-from oov_vectors.persistence.folder import save_imputer
+from oov_vectors.persistence.folder import BORROWED_SAMPLE, read_imputer, save_imputer
 from oov_vectors.tables.spacy import install_table, table_from_vocab
 
-from . import feeding, persistence, tokens, vocab
+from . import feeding, tokens, vocab
 from .annotating import Annotations, Annotator
 from .host import Hosted, _pipe_in_processes, _remove_pipe  # noqa: F401  older pickles look here
 from .screening import TypoScreen
@@ -68,7 +71,7 @@ class OovImputer(Hosted):
                 "feed_corrections needs feed_models and correct_typos. Set both to true."
             )
         self._path = None if model is None else Path(model).expanduser().absolute()
-        self._imputer: Imputer | None = None
+        self._imputer = None
         self.join(nlp)
 
     def join(self, nlp: Language) -> None:
@@ -76,10 +79,6 @@ class OovImputer(Hosted):
         self._fed: list[tuple[str, Any]] | None = None
         self._fed_layers, self._screen = (), None  # a pickle's may be of another release
         tokens.register_extensions()
-
-    @property
-    def is_open(self) -> bool:
-        return self._imputer is not None
 
     @property
     def imputer(self) -> Imputer:
@@ -135,26 +134,29 @@ class OovImputer(Hosted):
     def to_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> None:
         """Save the imputer. If ``exclude`` has ``"vocab"``, rows that it holds are left to it."""
         imputer = self.imputer
-        save_imputer(imputer, Path(path), with_rows=not self._can_borrow(exclude))
+        can_borrow = "vocab" in exclude and vocab.holds_table(self._nlp.vocab, imputer.table)
+        save_imputer(imputer, Path(path), with_rows=not can_borrow)
 
     def from_disk(self, path: str | os.PathLike[str], *, exclude: Iterable[str] = ()) -> Self:
-        self.imputer = persistence.read(Path(path), self._nlp.vocab)
+        borrow = partial(vocab.borrow_rows, self._nlp.vocab, Path(path, BORROWED_SAMPLE))
+        self.imputer = Imputer(**read_imputer(Path(path), borrow=borrow))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        # Unlike to_disk, Language.to_bytes is done with the vocab before it comes here.
-        had_table = vocab.has_table(self._nlp.vocab)
-        imputer = self.imputer
-        return persistence.to_bytes(
-            imputer, with_rows=not (had_table and self._can_borrow(exclude))
-        )
+        """The files of :meth:`to_disk`, in one message."""
+        if not vocab.has_table(self._nlp.vocab):
+            exclude = ()  # unlike to_disk, Language.to_bytes is done with the vocab by now
+        with TemporaryDirectory() as scratch:
+            self.to_disk(folder := Path(scratch, "imputer"), exclude=exclude)
+            files = {file.name: file.read_bytes() for file in sorted(folder.iterdir())}
+        return bytes(srsly.msgpack_dumps(files))
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self.imputer = persistence.from_bytes(bytes_data, self._nlp.vocab)
-        return self
-
-    def _can_borrow(self, exclude: Iterable[str]) -> bool:
-        return "vocab" in exclude and vocab.holds_table(self._nlp.vocab, self.imputer.table)
+        # Mapped files stay readable once deleted. A network drive may keep their folder till then.
+        with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            for name, content in srsly.msgpack_loads(bytes_data).items():
+                Path(scratch, Path(name).name).write_bytes(content)
+            return self.from_disk(scratch)
 
     def _open(self) -> Imputer:
         if (imputer := self._imputer) is not None:

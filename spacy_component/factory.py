@@ -13,26 +13,17 @@ from thinc.api import Model
         "token._.vector_confidence",
         "token._.correction",
     ],
-    default_config={
-        "model": None,
-        "use_context": True,
-        "pool_occurrences": False,
-        "min_confidence": 0.0,
-        "feed_models": False,
-        "correct_typos": True,
-        "feed_corrections": False,
-    },
 )
 def make_imputer(
     nlp: Language,
     name: str,
-    model: str | None,
-    use_context: bool,
-    pool_occurrences: bool,
-    min_confidence: float,
-    feed_models: bool,
-    correct_typos: bool,
-    feed_corrections: bool,
+    model: str | None = None,
+    use_context: bool = True,
+    pool_occurrences: bool = False,
+    min_confidence: float = 0.0,
+    feed_models: bool = False,
+    correct_typos: bool = True,
+    feed_corrections: bool = False,
 ) -> Pipe:
     """Give unknown tokens vectors. :class:`.component.OovImputer` describes the settings."""
     from .component import OovImputer

@@ -13,18 +13,10 @@ from spacy.tokens import Doc
 from thinc.api import Model, Ops
 from thinc.types import Ragged
 
-from oov_vectors._util.arrays import boundaries
 from oov_vectors.errors import SettingsError
 
 from .lemmas import feed_lemmatisers, stop_feeding_lemmatisers
-from .tokens import (
-    Correction,
-    corrections_in,
-    estimate_for,
-    estimates_in,
-    table_rows,
-    unknown_tokens,
-)
+from .tokens import corrections_in, estimate_for, estimates_in, table_rows, unknown_tokens
 
 logger = logging.getLogger(__name__)
 
@@ -35,11 +27,11 @@ _OWN_FORWARD = "oov_own_forward"  # the attribute in which a fed layer keeps its
 
 
 def token_vectors(
-    ops: Ops, docs: Sequence[Doc], *, is_train: bool, only_fed: bool = False, scaled: bool = False
+    ops: Ops, docs: Sequence[Doc], *, is_train: bool, as_fed: bool = False, scaled: bool = False
 ) -> Ragged:
     """Every token's own or imputed vector, or else zeros. Shape ``(n_tokens, width)``.
 
-    :param only_fed: Leave out the vectors of a component without ``feed_models``.
+    :param as_fed: Read what ``feed_models`` and ``feed_corrections`` pass on, and no more.
     :param scaled: Multiply each imputed vector by its confidence.
     """
     table = docs[0].vocab.vectors.data
@@ -56,10 +48,12 @@ def token_vectors(
                 "(for nlp.update, in annotates)."
             )
         for position, estimate in estimates_in(doc):
-            if estimate.is_fed or not only_fed:
+            if estimate.is_fed or not as_fed:
                 vector = 0 if estimate.vector is None else estimate.vector
                 weight = estimate.confidence if scaled else 1
                 vectors[start + position] = ops.xp.asarray(vector) * weight
+        for position, correction in corrections_in(doc) if as_fed else ():
+            vectors[start + position] = ops.xp.asarray(correction.vector)
         start += len(doc)
     return Ragged(vectors, ops.asarray1i([len(doc) for doc in docs]))
 
@@ -70,17 +64,17 @@ def feed_models(nlp: Language, imputer_name: str, *, corrections: bool) -> list[
     :param corrections: Whether lemmatisers, and the layers that read text, must do so too.
     :returns: The layers.
     """
-    forwards = {"static_vectors": _project, "extract_features": corrections and _extract_corrected}
-    layers, fed = [], []
+    forwards: dict[str, Callable[..., Any]] = {"static_vectors": _project}
     if corrections:
+        forwards["extract_features"] = _extract_corrected
         feed_lemmatisers(nlp.components)
-    for name, layer in _layers(nlp.components):
-        if forward := forwards.get(layer.name):
-            _replace_forward(layer, forward)
-            layers.append(layer)
-            if forward is _project:
-                fed.append(name)
+    layers = [(name, layer) for name, layer in _layers(nlp.components) if layer.name in forwards]
+    for _, layer in layers:
+        if not is_fed(layer):
+            layer.attrs[_OWN_FORWARD] = layer._func
+            layer.replace_callbacks(forwards[layer.name], init=layer.init)
 
+    fed = {name for name, layer in layers if layer.name == "static_vectors"}
     earlier = takewhile(lambda name: name != imputer_name, nlp.pipe_names)
     if too_early := [name for name in earlier if name in fed]:
         logger.warning(
@@ -90,7 +84,7 @@ def feed_models(nlp: Language, imputer_name: str, *, corrections: bool) -> list[
         )
     elif not fed:
         logger.warning("feed_models does nothing here: no component has a StaticVectors layer.")
-    return layers
+    return [layer for _, layer in layers]
 
 
 def stop_feeding(components: Iterable[tuple[str, Any]]) -> None:
@@ -108,33 +102,21 @@ def is_fed(layer: Model[Any, Any]) -> bool:
     return layer._func in (_project, _extract_corrected)
 
 
-def _replace_forward(layer: Model[Any, Any], forward: Callable[..., Any]) -> None:
-    if not is_fed(layer):
-        layer.attrs[_OWN_FORWARD] = layer._func
-        layer.replace_callbacks(forward, init=layer.init)
-
-
 def _layers(components: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Model[Any, Any]]]:
     for name, component in components:
         if isinstance(model := getattr(component, "model", None), Model):
             yield from ((name, layer) for layer in model.walk())
 
 
-def _fed_corrections(docs: list[Doc]) -> Iterator[tuple[int, int, Correction]]:
-    for number, doc in enumerate(docs):
-        for position, correction in corrections_in(doc):
-            yield number, position, correction
-
-
 def _extract_corrected(layer: Model[list[Doc], Any], docs: list[Doc], is_train: bool) -> Any:
     """``FeatureExtractor``'s forward pass, with a correction's prefix, suffix, shape and so on."""
     features, backprop = featureextractor.forward(layer, docs, is_train)
-    for number, position, correction in _fed_corrections(docs):
-        doc = docs[number]
-        stand_in = Doc(doc.vocab, [correction.text], [bool(doc[position].whitespace_)])
-        for column, name in enumerate(layer.attrs["columns"]):
-            if IDS.get(str(name).upper(), name) in _OF_THE_TEXT:
-                features[number][position, column] = stand_in.to_array(name)[0]
+    for doc, own_features in zip(docs, features, strict=True):
+        for position, correction in corrections_in(doc):
+            stand_in = Doc(doc.vocab, [correction.text], [bool(doc[position].whitespace_)])
+            for column, name in enumerate(layer.attrs["columns"]):
+                if IDS.get(str(name).upper(), name) in _OF_THE_TEXT:
+                    own_features[position, column] = stand_in.to_array(name)[0]
     return features, backprop
 
 
@@ -146,10 +128,7 @@ def _project(
     width = layer.get_dim("nO")
     if not any(len(doc) for doc in docs):
         return Ragged(ops.alloc2f(0, width), ops.alloc1i(0)), lambda d_output: []
-    vectors = token_vectors(ops, docs, is_train=is_train, only_fed=True)
-    starts = boundaries(np.array([len(doc) for doc in docs]))
-    for number, position, correction in _fed_corrections(docs):
-        vectors.data[starts[number] + position] = ops.xp.asarray(correction.vector)
+    vectors = token_vectors(ops, docs, is_train=is_train, as_fed=True)
     weights = ops.as_contig(layer.get_param("W"))
     kept = ops.get_dropout_mask((width,), layer.attrs["dropout_rate"] if is_train else None)
 

@@ -15,6 +15,8 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
+from oov_vectors.imputer import Imputer
+
 from . import feeding, tokens
 
 
@@ -22,15 +24,11 @@ class Hosted(Pipe):
     """A component that belongs to one pipeline. ``source=`` gives another a copy of its own."""
 
     _nlp: Language
+    _imputer: Imputer | None  # once it is open, ``initialize`` reads no file
 
     def __setstate__(self, state: Any) -> None:
         super().__setstate__(state)  # type: ignore[misc]
         self.join(self._nlp)
-
-    @property
-    def is_open(self) -> bool:
-        """Whether it has its data, so that ``initialize`` reads no file."""
-        raise NotImplementedError
 
     def join(self, nlp: Language) -> None:
         """Make this its pipeline."""
@@ -54,7 +52,7 @@ def _initialize(nlp: Language, *args: Any, **kwargs: Any) -> Any:
 
     The components after it need its table, and its feeding, from the start.
     """
-    sourced = [name for name, own in _hosted(nlp) if own.is_open and name in nlp.disabled]
+    sourced = [n for n, own in _hosted(nlp) if own._imputer is not None and n in nlp.disabled]
     for name in sourced:
         nlp.enable_pipe(name)
     try:

@@ -7,7 +7,7 @@ from spacy.strings import get_string_id
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from oov_vectors._util.arrays import Floats, Ints
+from oov_vectors._util.arrays import Ints
 from oov_vectors.errors import ModelError
 from oov_vectors.tables.table import MIN_AGREEMENT, Table, agreement, samples_of
 
@@ -35,7 +35,7 @@ class SpaceGuard:
 
     def __init__(self, table: Table) -> None:
         self._rows = [table.key_rows[sample] for sample in samples_of(table.commonest_first())]
-        self._as_opened = [_start_of(table.vectors, rows) for rows in self._rows]
+        self._as_opened = [table.vectors[rows, :_N_COLUMNS] for rows in self._rows]
         self._accepted: tuple[_Accepted, ...] = ()
 
     def has_accepted(self, vocab: Vocab, table: Table) -> bool:
@@ -49,20 +49,19 @@ class SpaceGuard:
         if self.has_accepted(vocab, table):
             return
         samples = _require_same_space(vocab, table)
-        now = (_start_of(table.vectors, rows) for rows in self._rows)
-        if min(map(_share_kept, self._as_opened, now)) < MIN_AGREEMENT:
-            raise ModelError(
-                "The model was fitted in another vector space: the rows that it shares with a "
-                "pipeline's table were overwritten. Run `oov-vectors fit` on the new table."
-            )
+        for rows, as_opened in zip(self._rows, self._as_opened, strict=True):
+            is_kept = np.isclose(as_opened, table.vectors[rows, :_N_COLUMNS], equal_nan=True)
+            if is_kept.all(1).mean() < MIN_AGREEMENT:
+                raise ModelError(
+                    "The model was fitted in another vector space: the rows that it shares with a "
+                    "pipeline's table were overwritten. Run `oov-vectors fit` on the new table."
+                )
         watched = np.concatenate([sample[:: len(sample) // _N_WATCHED + 1] for sample in samples])
         keys = [get_string_id(table.keys[position]) for position in watched]
         rows = table.key_rows[watched]
+        accepted = _Accepted(keys, rows, _looks(vocab, keys, table, rows))
         # The one before stays, for a pipeline that is given docs of another vocab.
-        self._accepted = (
-            _Accepted(keys, rows, _looks(vocab, keys, table, rows)),
-            *self._accepted[:1],
-        )
+        self._accepted = (accepted, *self._accepted[:1])
 
 
 def _require_same_space(vocab: Vocab, table: Table) -> list[Ints]:
@@ -94,12 +93,4 @@ def _looks(vocab: Vocab, keys: list[int], table: Table, table_rows: Ints) -> Any
         theirs = to_numpy(vectors.data[rows, :_N_COLUMNS])
     except LookupError:
         return None
-    return vectors.shape[1], theirs.tobytes(), _start_of(table.vectors, table_rows).tobytes()
-
-
-def _start_of(vectors: Floats, rows: Ints) -> Floats:
-    return vectors[rows, :_N_COLUMNS]
-
-
-def _share_kept(old: Floats, new: Floats) -> float:
-    return float(np.isclose(old, new, equal_nan=True).all(1).mean())
+    return vectors.shape[1], theirs.tobytes(), table.vectors[table_rows, :_N_COLUMNS].tobytes()

@@ -1,8 +1,10 @@
 """A spaCy vocab's table: its rows, and which of them are knowledge."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
+from pathlib import Path
 
 import numpy as np
 from spacy.language import Language
@@ -12,13 +14,14 @@ from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from oov_vectors._util.arrays import Bools, Floats, Ints
-from oov_vectors.errors import TableError
+from oov_vectors.errors import ModelError, TableError
 from oov_vectors.tables.table import Table
 from oov_vectors.text.forms import is_encodable
 
 from .means import are_marked
 
 _BLOCK = 16_384
+_SAMPLE_SIZE = 256
 
 
 def has_table(vocab: Vocab) -> bool:
@@ -44,7 +47,7 @@ def holds_table(vocab: Vocab, table: Table) -> bool:
     """Whether the vocab has every key of the table, with the same values."""
     if not has_table(vocab) or ((rows := rows_of(vocab, table.keys)) < 0).any():
         return False
-    data = array_of(vocab)
+    data = to_numpy(vocab.vectors.data)
     if data is table.vectors and np.array_equal(rows, table.key_rows):
         return True
     blocks = (slice(start, start + _BLOCK) for start in range(0, len(rows), _BLOCK))
@@ -54,10 +57,18 @@ def holds_table(vocab: Vocab, table: Table) -> bool:
     )
 
 
-def array_of(vocab: Vocab) -> Floats:
-    """The vocab's rows, shared unless they are on a GPU. Shape ``(n_rows, width)``."""
-    array: Floats = to_numpy(vocab.vectors.data)
-    return array
+def borrow_rows(vocab: Vocab, checksum: Path, keys: list[str]) -> tuple[Floats, Ints]:
+    """The vocab's array and these keys' rows in it, for an imputer that was saved without its own.
+
+    :param checksum: Where older formats keep one, of a sample of those rows.
+    """
+    data, rows = to_numpy(vocab.vectors.data), rows_of(vocab, keys)
+    if (rows < 0).any() or (checksum.exists() and _checksum(data, rows) != checksum.read_bytes()):
+        raise ModelError(
+            "The saved oov_imputer reads the vector table that it was saved with, and this "
+            "pipeline has another or none. Load it with its own vocab, or exclude the component."
+        )
+    return data, rows
 
 
 def rows_of(vocab: Vocab, keys: Sequence[str]) -> Ints:
@@ -104,3 +115,8 @@ def without_merged(nlp: Language, table: Table) -> Table:
 
 def _is_mean(vector: Floats, parts: Doc) -> bool:
     return len(parts) > 1 and np.allclose(vector, to_numpy(parts.vector), atol=1e-6)
+
+
+def _checksum(data: Floats, rows: Ints) -> bytes:
+    sample = data[rows[:: len(rows) // _SAMPLE_SIZE + 1]]
+    return b"%08x" % zlib.crc32(sample.astype("<f4").tobytes())

@@ -4,7 +4,6 @@ import logging
 import re
 from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
 
 from oov_vectors._util.wording import listed, quoted
 from oov_vectors.errors import InputError
@@ -24,12 +23,8 @@ _TEXTS_PER_CLASS = 5  # on average; from here on, a class of one is suspect
 _SPLITS = {"train", "dev", "valid", "test"}
 
 
-class Classified(NamedTuple):
-    text: str
-    label: str
-
-
-def read_classified(path: Path, layout: Layout) -> list[Classified]:
+def read_classified(path: Path, layout: Layout) -> list[tuple[str, str]]:
+    """Each text and its label."""
     texts = _read_folder(path, layout) if path.is_dir() else _read_columns(path, layout)
     sizes = Counter(label for _, label in texts)
     strays = [label for label, size in sizes.items() if size == 1]
@@ -42,7 +37,7 @@ def read_classified(path: Path, layout: Layout) -> list[Classified]:
     return texts
 
 
-def _read_columns(path: Path, layout: Layout) -> list[Classified]:
+def _read_columns(path: Path, layout: Layout) -> list[tuple[str, str]]:
     sheet = read_sheet(path, numbered_lines(path, layout.encoding), _HEADING.fullmatch, 2)
     if not sheet.sample:
         return []
@@ -59,16 +54,15 @@ def _read_columns(path: Path, layout: Layout) -> list[Classified]:
     if label < 0:
         label = next(n for n in by_length if n != text)
     columns = layout.columns(sheet, text, label)
-    rows = (row for row in sheet.regular() if row.fields)
-    return [Classified(*text_and_label(sheet, row, *columns)) for row in rows]
+    return [text_and_label(sheet, row, *columns) for row in sheet.regular() if row.fields]
 
 
-def _read_folder(folder: Path, layout: Layout) -> list[Classified]:
+def _read_folder(folder: Path, layout: Layout) -> list[tuple[str, str]]:
     """One text to a line. A class is named by what sets its file's name apart from the others'."""
-    files = [file for file in sorted(folder.iterdir()) if _holds_texts(file, layout)]
-    report_skipped(
-        folder, sorted(set(folder.iterdir()).difference(files)), "what is not a class's file"
-    )
+    entries = sorted(folder.iterdir())
+    candidates = (file for file in entries if not (is_clutter(file) or is_note(file)))
+    files = [file for file in candidates if is_text(head_of(file), layout.encoding)]
+    report_skipped(folder, sorted(set(entries) - set(files)), "what is not a class's file")
     if len(files) < 2:
         raise InputError(f"{folder} has fewer than two files. Give it one file for each class.")
     names = [file.name.split(".") for file in files]
@@ -84,12 +78,8 @@ def _read_folder(folder: Path, layout: Layout) -> list[Classified]:
             "Join them into one file, or name each CLASS.txt with no other dot."
         )
     return [
-        Classified(line.text.strip(), label)
+        (line.text.strip(), label)
         for file, label in zip(files, labels, strict=True)
         for line in numbered_lines(file, layout.encoding)
         if line.text.strip()
     ]
-
-
-def _holds_texts(file: Path, layout: Layout) -> bool:
-    return not (is_clutter(file) or is_note(file)) and is_text(head_of(file), layout.encoding)

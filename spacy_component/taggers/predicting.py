@@ -1,21 +1,41 @@
-"""A trained pipeline's labels for a file of raw text."""
+"""A trained pipeline's task, and its labels for a file of raw text."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 
 from oov_vectors.corpus.wrapping import paragraphs
-from oov_vectors.errors import InputError
+from oov_vectors.errors import InputError, ModelError
 from oov_vectors.io.files import read_lines
 from oov_vectors.tables.spacy import table_from_vocab
 
 from ..labelled.corpora import Task
-from .labels import class_of, tag_of
 
 _BATCH_SIZE = 64
+
+
+def task_of(nlp: Language) -> Task:
+    task = nlp.config.interpolate()["corpora"].get("task")
+    if task not in set(Task):
+        raise ModelError(
+            "This pipeline was not trained from a config of `oov-vectors tagger`, so its task is "
+            "unknown. Use `spacy evaluate` or `spacy apply`."
+        )
+    return Task(task)
+
+
+def class_of(doc: Doc) -> str:
+    return max(doc.cats, key=doc.cats.__getitem__, default="")
+
+
+def tag_of(token: Token, task: Task) -> str:
+    """Entities are given in IOB2."""
+    if task is Task.TAGS:
+        return token.tag_
+    return f"{token.ent_iob_}-{token.ent_type_}" if token.ent_type else token.ent_iob_
 
 
 def label_file(nlp: Language, path: Path, *, encoding: str | None, by_line: bool) -> Iterator[Doc]:

@@ -8,7 +8,7 @@ import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.scorer import get_ner_prf
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example, biluo_tags_to_spans, validate_get_examples
 from spacy.vocab import Vocab
 from thinc.api import Model
@@ -85,8 +85,9 @@ class CrfRecognizer(TrainablePipe):  # type: ignore[misc]  # spaCy ships no stub
 
     def set_annotations(self, docs: Sequence[Doc], predictions: list[list[str]]) -> None:
         for doc, tags in zip(docs, predictions, strict=True):
-            found = [span for span in biluo_tags_to_spans(doc, tags) if _is_free(span)]
-            doc.set_ents([*doc.ents, *found])
+            found = biluo_tags_to_spans(doc, tags)
+            free = [span for span in found if not any(token.ent_type for token in span)]
+            doc.set_ents([*doc.ents, *free])
 
     def get_loss(
         self, examples: Sequence[Example], scores: list[Floats2d]
@@ -125,7 +126,3 @@ def _words_by_paragraph(doc: Doc) -> list[list[int]]:
     paragraphs = groupby(doc, lambda token: token.is_space and token.text.count("\n") > 1)
     words = ([token.i for token in tokens if not token.is_space] for _, tokens in paragraphs)
     return list(filter(None, words))
-
-
-def _is_free(span: Span) -> bool:
-    return not any(token.ent_type for token in span)

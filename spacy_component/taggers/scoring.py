@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Token
 
 from ..labelled.corpora import Task, read_docs, unlabelled
 from ..labelled.rows import Layout
-from .labels import class_of, tag_of, task_of
+from .predicting import class_of, tag_of, task_of
 
 TokenTest = Callable[[Token], bool]
 
