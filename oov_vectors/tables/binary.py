@@ -2,10 +2,11 @@
 
 import io
 import re
+import struct
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from .._util.limits import MAX_KEY_LENGTH
 from .._util.wording import counted
 from ..errors import TableError
 from ..io.compression import open_bytes
-from .rows import FLOAT, RowCollector, decode_key, require_shape
+from .rows import FLOAT, RowCollector, is_cut_short, require_shape
 from .table import Table
 
 _HEADER = re.compile(rb"\s*(\d{1,30})\s+(\d{1,30})\s*")
@@ -26,14 +27,13 @@ _TINY, _HUGE = 1e-15, 1e6  # no trained value is outside these, and most misalig
 
 
 class ByteReader:
-    """Reads fields from a stream, and names the byte at which a file is cut off."""
+    """Reads fields from a stream, and names the byte at which a fault lies."""
 
-    def __init__(self, stream: io.BufferedReader, path: Path) -> None:
-        self._stream = stream
+    def __init__(self, stream: io.BufferedReader, path: Path, encoding: str) -> None:
+        self._stream, self._path, self._encoding = stream, path, encoding
         self._buffer = b""
         self._position = 0
         self._n_dropped = 0
-        self.path = path
 
     @property
     def offset(self) -> int:
@@ -42,7 +42,7 @@ class ByteReader:
     def take(self, size: int) -> bytes:
         if len(taken := self.peek(size)) < size:
             raise TableError(
-                f"{self.path}, byte {self.offset + len(taken)}: the file ends before all that its "
+                f"{self._path}, byte {self.offset + len(taken)}: the file ends before all that its "
                 "header promises. It is cut off or the header is wrong; download or copy it again."
             )
         self._position += size
@@ -65,6 +65,27 @@ class ByteReader:
         self._fill(size)
         return self._buffer[self._position : self._position + size]
 
+    def unpack(self, layout: str) -> tuple[Any, ...]:
+        return struct.unpack(layout, self.take(struct.calcsize(layout)))
+
+    def decode(self, key: bytes, offset: int) -> str:
+        """The text of a key that begins at this byte."""
+        if len(key) > MAX_KEY_LENGTH:
+            raise TableError(
+                f"{self._path}, byte {offset}: the key is over the limit of {MAX_KEY_LENGTH:,} "
+                "bytes, so the file is probably damaged. Download or copy it again."
+            )
+        try:
+            return key.decode(self._encoding)
+        except UnicodeError:
+            if is_cut_short(key):
+                return key.decode(errors="surrogateescape")
+            raise TableError(
+                f"{self._path}, byte {offset}: the key {key[:40]!r} is not {self._encoding}. "
+                "Name the file's encoding with --encoding, such as cp1252 or latin-1. "
+                "If the key is no word at all, the file is damaged from here on."
+            ) from None
+
     def _fill(self, size: int) -> None:
         """Have this many bytes ready if the file does."""
         is_short = len(self._buffer) - self._position < size
@@ -76,7 +97,7 @@ class ByteReader:
 def read_binary(path: Path, *, encoding: str, limit: int | None) -> Table:
     """Read the rows, with or without the newline that the original tool puts after each."""
     with open_bytes(path) as stream:
-        reader = ByteReader(stream, path)
+        reader = ByteReader(stream, path, encoding)
         if not (header := _HEADER.fullmatch(reader.take_until(b"\n"))):
             raise TableError(
                 f"{path} does not begin with the header of a binary word2vec file. "
@@ -85,7 +106,7 @@ def read_binary(path: Path, *, encoding: str, limit: int | None) -> Table:
         n_rows, width = map(int, header.groups())
         n_wanted = min(n_rows, limit or n_rows)
         require_shape(path, n_wanted, width)
-        rows, records = RowCollector(path, width), _records(reader, width, encoding)
+        rows, records = RowCollector(path, width), _records(reader, width)
         while rows.n_read < n_wanted:
             keys, values = zip(
                 *islice(records, min(_BLOCK_ROWS, n_wanted - rows.n_read)), strict=True
@@ -100,13 +121,7 @@ def read_binary(path: Path, *, encoding: str, limit: int | None) -> Table:
     return rows.finish()
 
 
-def write_binary(table: Table, file: IO[bytes]) -> None:
-    """Write the rows as the original tool does."""
-    for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
-        file.write(b"%b %b\n" % (key.encode(), table.vectors[row].astype(FLOAT).tobytes()))
-
-
-def _records(reader: ByteReader, width: int, encoding: str) -> Iterator[tuple[str, bytes]]:
+def _records(reader: ByteReader, width: int) -> Iterator[tuple[str, bytes]]:
     """Each key and its values, for as long as the caller asks."""
     size = width * FLOAT.itemsize
     # Most rows' values do not begin like more words of the key, and take a single match.
@@ -117,13 +132,12 @@ def _records(reader: ByteReader, width: int, encoding: str) -> Iterator[tuple[st
     while True:
         offset = reader.offset
         raw_key = _take_key(reader, width, row_end).removeprefix(row_end or b"")
-        yield decode_key(raw_key, encoding, path=reader.path, offset=offset), reader.take(size)
+        yield reader.decode(raw_key, offset), reader.take(size)
         if row_end is None:
             row_end = b"\n" if reader.peek(1) == b"\n" else b""
         offset = reader.offset
         for row in reader.take_matches(plain_row):
-            raw_key = row[1].removeprefix(row_end)
-            yield decode_key(raw_key, encoding, path=reader.path, offset=offset), row[2]
+            yield reader.decode(row[1].removeprefix(row_end), offset), row[2]
             offset += len(row[1]) + 1 + size
 
 

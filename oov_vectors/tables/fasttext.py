@@ -6,7 +6,6 @@ encodings differently from fastText, and refuses supervised models.
 
 import struct
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from .._util.packages import require_package
 from ..errors import TableError
 from ..io.compression import open_bytes
 from .binary import ByteReader
-from .rows import FLOAT, decode_key, require_shape
+from .rows import FLOAT, require_shape
 from .table import Table
 
 _MAGIC = struct.pack("<i", 793712314)  # absent from the oldest layout
@@ -41,42 +40,41 @@ def read_fasttext(path: Path, *, encoding: str, limit: int | None) -> Table:
                 "Leave out --table-format to have the format detected."
             )
         versioned = stream.peek().startswith(_MAGIC)
-        reader = ByteReader(stream, path)
-        version = _unpack(reader, "<4xi")[0] if versioned else 0
-        width, model, n_buckets, shortest, longest = _unpack(reader, "<i24x4i12x")
+        reader = ByteReader(stream, path, encoding)
+        version = reader.unpack("<4xi")[0] if versioned else 0
+        width, model, n_buckets, shortest, longest = reader.unpack("<i24x4i12x")
         if model == _SUPERVISED and version < 12:
             longest = 0  # such models stored the setting but did not use it
 
-        n_entries, n_words = _unpack(reader, "<2i12x")
-        n_pruned = _unpack(reader, "<q")[0] if versioned else 0
+        n_entries, n_words = reader.unpack("<2i12x")
+        n_pruned = reader.unpack("<q")[0] if versioned else 0
         words, keys, counts = [], [], []
         for position in range(n_entries):  # the words, then a classifier's labels
             offset = reader.offset
             word = reader.take_until(b"\0")
-            (count,) = _unpack(reader, "<qx")
+            (count,) = reader.unpack("<qx")
             if position < min(n_words, limit or n_words):
                 words.append(word)
-                keys.append(decode_key(word, encoding, path=path, offset=offset))
+                keys.append(reader.decode(word, offset))
                 counts.append(count)
-        if n_pruned > 0 or (versioned and _unpack(reader, "<?")[0]):
+        if n_pruned > 0 or (versioned and reader.unpack("<?")[0]):
             raise TableError(f"{path} is a quantised fastText model. Use its .bin or .vec file.")
-        if len(set(keys)) < len(keys) or n_buckets < 0:
-            raise _damaged(reader)
-        matrix = _read_matrix(reader, n_words + n_buckets, width)
+
+        n_rows = n_words + n_buckets
+        is_sound = len(set(keys)) == len(keys) and n_buckets >= 0
+        if not is_sound or reader.unpack("<2q") != (n_rows, width) or n_rows < 0:
+            raise TableError(
+                f"{path}, byte {reader.offset}: the model's parts do not fit together. "
+                "Download or copy it again."
+            )
+        require_shape(path, n_rows, width)
+        matrix = np.empty((n_rows, width), np.float32)
+        for start in range(0, n_rows, _BLOCK_ROWS):
+            block = matrix[start : start + _BLOCK_ROWS]
+            block[:] = np.frombuffer(reader.take(block.nbytes), FLOAT).reshape(block.shape)
 
     vectors = _word_vectors(words, matrix, matrix[n_words:], shortest, longest)
     return Table(keys, vectors, np.arange(len(keys)), counts=np.array(counts, np.int64))
-
-
-def _read_matrix(reader: ByteReader, n_rows: int, width: int) -> Floats:
-    if _unpack(reader, "<2q") != (n_rows, width) or n_rows < 0:
-        raise _damaged(reader)
-    require_shape(reader.path, n_rows, width)
-    matrix = np.empty((n_rows, width), np.float32)
-    for start in range(0, n_rows, _BLOCK_ROWS):
-        block = matrix[start : start + _BLOCK_ROWS]
-        block[:] = np.frombuffer(reader.take(block.nbytes), FLOAT).reshape(block.shape)
-    return matrix
 
 
 def _word_vectors(
@@ -102,14 +100,3 @@ def _ngrams(word: bytes, shortest: int, longest: int) -> list[bytes]:
         spans = [marked[start:end] for start, end in zip(cuts, cuts[n:], strict=False)]
         ngrams += spans[1:-1] if n == 1 else spans  # a bracket alone is no n-gram
     return ngrams
-
-
-def _unpack(reader: ByteReader, layout: str) -> tuple[Any, ...]:
-    return struct.unpack(layout, reader.take(struct.calcsize(layout)))
-
-
-def _damaged(reader: ByteReader) -> TableError:
-    return TableError(
-        f"{reader.path}, byte {reader.offset}: the model's parts do not fit together. "
-        "Download or copy it again."
-    )

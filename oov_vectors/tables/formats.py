@@ -9,11 +9,12 @@ from typing import Self
 from numpy.lib.format import MAGIC_PREFIX
 
 from ..errors import SettingsError, TableError
-from ..io.compression import open_bytes
+from ..io.compression import archive_holding, open_bytes
 from ..io.files import is_text
 from ..io.folders import is_clutter, is_note, main_file
+from .arrays import is_vocabulary
 from .fasttext import is_fasttext
-from .vocabulary import is_vocabulary
+from .spacy import find_pipeline
 
 logger = logging.getLogger(__name__)
 
@@ -49,8 +50,33 @@ class TableFormat(StrEnum):
             ) from None
 
 
-def detect_binary_format(path: Path, encoding: str | None) -> TableFormat | None:
-    """The format of a binary file, or None for text, whose reader looks for a header itself."""
+def detect_format(name: str, path: Path, encoding: str | None) -> TableFormat | None:
+    """None for text, whose reader looks for a header itself."""
+    if name.startswith(HUB_PREFIX):
+        return TableFormat.TRANSFORMERS
+    if path.is_file() or archive_holding(path):
+        return _format_of_file(path, encoding)
+    if find_pipeline(path):
+        return TableFormat.SPACY
+    if (path / "config.json").is_file():
+        return TableFormat.TRANSFORMERS
+    if path.is_dir():
+        raise TableError(
+            f"{name} is a folder, but neither a spaCy pipeline nor a transformer. "
+            "Name the table's own file."
+        )
+    if path.exists():
+        raise TableError(
+            f"{name} is a pipe or a device, whose format cannot be detected. "
+            "Save it to a file, or name the format with --table-format."
+        )
+    raise TableError(
+        f"{name} is neither a file nor an installed spaCy pipeline. Check the path, install the "
+        f"pipeline, or write {HUB_PREFIX}NAME for a model on the Hugging Face Hub."
+    )
+
+
+def _format_of_file(path: Path, encoding: str | None) -> TableFormat | None:
     with open_bytes(path) as stream:
         head = stream.peek()
     if _PICKLE_START.match(head):

@@ -90,21 +90,16 @@ def write_saved(table: Table, path: Path) -> None:
     vectors.lifecycle_events = None  # they would record the draft's path
     side_file = Path(f"{path}{_SIDE_SUFFIX}")
     with reserved(path):
-        if not _save(vectors, path, side_file):
-            with suppress(OSError):
-                side_file.unlink()
-
-
-def _save(vectors: Any, path: Path, side_file: Path) -> bool:
-    """Returns whether gensim put the array in the side file."""
-    with ExitStack() as stack:
-        draft = stack.enter_context(staged(path))
-        vectors.save(str(draft), separately=[] if draft.suffix in _PACKED_SUFFIXES else None)
-        draft_side_file = Path(f"{draft}{_SIDE_SUFFIX}")
-        if is_split := draft_side_file.exists():
-            shutil.move(draft_side_file, stack.enter_context(staged(side_file)))
-            if side_file.exists():
+        with ExitStack() as stack:
+            draft = stack.enter_context(staged(path))
+            vectors.save(str(draft), separately=[] if draft.suffix in _PACKED_SUFFIXES else None)
+            draft_side_file = Path(f"{draft}{_SIDE_SUFFIX}")
+            if is_split := draft_side_file.exists():
+                shutil.move(draft_side_file, stack.enter_context(staged(side_file)))
+            if is_split and side_file.exists():
                 # Two files cannot change in one step. The stack unwinds backwards, so this
                 # copy, which needs no side file, stands in while that is being replaced.
                 vectors.save(str(stack.enter_context(staged(path))), separately=[])
-    return is_split
+        if not is_split:
+            with suppress(OSError):
+                side_file.unlink()

@@ -15,7 +15,7 @@ from ..io.compression import files_beside, open_bytes
 from .arrays import read_arrays, read_npy
 from .gensim import table_from_gensim
 from .table import Table
-from .unpickling import NeedsTrustError, as_array, unpickle_data
+from .unpickling import DataUnpickler, NeedsTrustError, as_array
 
 
 def read_saved(path: Path, *, trust_pickle: bool) -> Table:
@@ -35,7 +35,7 @@ def read_saved(path: Path, *, trust_pickle: bool) -> Table:
 def _unpickle(path: Path, is_trusted: bool) -> Any:
     try:
         with open_bytes(path) as stream:
-            return unpickle_data(stream)
+            return DataUnpickler(stream, encoding="latin1").load()
     except NeedsTrustError as error:
         if not is_trusted:
             raise TableError(

@@ -10,22 +10,21 @@ import numpy as np
 from .._util.arrays import Floats
 from .._util.wording import counted, listed
 from ..errors import InputError, SettingsError, TableError
-from ..io.compression import archive_holding, archived_files
+from ..io.compression import archived_files
 from ..io.files import require_encoding
 from .affixes import key_convention
-from .arrays import is_npz, read_npy, read_npz
+from .arrays import read_npy, read_npz, with_vocabulary
 from .binary import read_binary
 from .fasttext import read_fasttext
-from .formats import HUB_PREFIX, TableFormat, detect_binary_format, table_in
+from .formats import TableFormat, detect_format, table_in
 from .gensim_files import read_saved
 from .matrices import require_range
-from .objects import table_from_array, table_from_object
+from .objects import table_from_object
 from .rows import require_shape
-from .spacy import find_pipeline, read_pipeline
+from .spacy import read_pipeline
 from .table import SMALLEST_VALUE, Table
 from .text import read_text
-from .transformers import read_transformer
-from .vocabulary import with_vocabulary
+from .transformers import load_transformer, table_from_transformer
 
 logger = logging.getLogger(__name__)
 
@@ -87,19 +86,16 @@ def _read_named(
 ) -> Table:
     path = Path(name).expanduser()
     if files := archived_files(path):
-        if is_npz(files):
-            words, matrix = read_npz(path)
-            if words is None:
-                return with_vocabulary(path, matrix, encoding=encoding)
-            return table_from_array(words, matrix, path)
+        if all(file.suffix == ".npy" for file in files):
+            return read_npz(path, encoding)
         path = table_in(path, files)
-    match table_format or _detect(name, path, encoding):
+    match table_format or detect_format(name, path, encoding):
         case TableFormat.NUMPY:
             return with_vocabulary(path, read_npy(path), encoding=encoding)
         case TableFormat.SPACY:
             return read_pipeline(path)
         case TableFormat.TRANSFORMERS:
-            return read_transformer(name)
+            return table_from_transformer(*load_transformer(name))
         case TableFormat.GENSIM:
             return read_saved(path, trust_pickle=trust_pickle)
         case TableFormat.FASTTEXT:
@@ -109,31 +105,6 @@ def _read_named(
         case text_format:
             has_header = None if text_format is None else text_format is TableFormat.WORD2VEC
             return read_text(path, has_header=has_header, encoding=encoding, limit=limit)
-
-
-def _detect(name: str, path: Path, encoding: str | None) -> TableFormat | None:
-    if name.startswith(HUB_PREFIX):
-        return TableFormat.TRANSFORMERS
-    if path.is_file() or archive_holding(path):
-        return detect_binary_format(path, encoding)
-    if find_pipeline(path):
-        return TableFormat.SPACY
-    if (path / "config.json").is_file():
-        return TableFormat.TRANSFORMERS
-    if path.is_dir():
-        raise TableError(
-            f"{name} is a folder, but neither a spaCy pipeline nor a transformer. "
-            "Name the table's own file."
-        )
-    if path.exists():
-        raise TableError(
-            f"{name} is a pipe or a device, whose format cannot be detected. "
-            "Save it to a file, or name the format with --table-format."
-        )
-    raise TableError(
-        f"{name} is neither a file nor an installed spaCy pipeline. Check the path, install the "
-        f"pipeline, or write {HUB_PREFIX}NAME for a model on the Hugging Face Hub."
-    )
 
 
 def _first_keys(table: Table, limit: int | None) -> Table:
@@ -151,12 +122,10 @@ def _first_keys(table: Table, limit: int | None) -> Table:
 
 
 def _report_flaws(name: str, table: Table) -> None:
-    unusable = np.flatnonzero(~table.usable_rows[table.key_rows])
     flaws: dict[str, list[str]] = {}
-    for position in unusable.tolist():
-        flaws.setdefault(_flaw(table.vectors[table.key_rows[position]]), []).append(
-            table.keys[position]
-        )
+    for position in np.flatnonzero(~table.usable_rows[table.key_rows]).tolist():
+        flaw = _flaw(table.vectors[table.key_rows[position]])
+        flaws.setdefault(flaw, []).append(table.keys[position])
     for flaw, keys in flaws.items():
         logger.warning(
             "%s has %s with a row %s, which nothing will be fitted on: %s.",

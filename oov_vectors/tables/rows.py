@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from .._util.arrays import Floats
-from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
+from .._util.limits import MAX_WIDTH
 from .._util.wording import counted, listed
 from ..errors import TableError
 from ..text.forms import is_encodable
@@ -87,7 +87,8 @@ def require_shape(where: str | Path, n_rows: int, width: int) -> None:
             "Check that this is a table of word vectors."
         )
     size = n_rows * width * FLOAT.itemsize
-    if size > _memory_size():
+    # Windows has no sysconf. There, running out is reported when it happens.
+    if sys.platform != "win32" and size > os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"):
         raise TableError(
             f"{where}: the header claims {n_rows:,} rows of {width:,} values, "
             f"{size / 1e9:,.0f} GB, which is more than this machine's memory. "
@@ -103,28 +104,3 @@ def is_cut_short(key: bytes) -> bool:
         is_utf8 = len(key) >= _SHORTEST_CUT_KEY or not key[: error.start].isascii()
         return is_utf8 and error.reason == "unexpected end of data"
     return False
-
-
-def decode_key(raw: bytes, encoding: str, *, path: Path, offset: int) -> str:
-    """The text of a key that begins at this byte of a binary file."""
-    if len(raw) > MAX_KEY_LENGTH:
-        raise TableError(
-            f"{path}, byte {offset}: the key is over the limit of {MAX_KEY_LENGTH:,} bytes, "
-            "so the file is probably damaged. Download or copy it again."
-        )
-    try:
-        return raw.decode(encoding)
-    except UnicodeError:
-        if is_cut_short(raw):
-            return raw.decode(errors="surrogateescape")
-        raise TableError(
-            f"{path}, byte {offset}: the key {raw[:40]!r} is not {encoding}. "
-            "Name the file's encoding with --encoding, such as cp1252 or latin-1. "
-            "If the key is no word at all, the file is damaged from here on."
-        ) from None
-
-
-def _memory_size() -> int:
-    if sys.platform == "win32":  # it has no sysconf; running out is reported when it happens
-        return sys.maxsize
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")

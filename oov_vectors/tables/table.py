@@ -58,7 +58,6 @@ class Table:
 
     @cached_property
     def index(self) -> WordIndex:
-        """The position of each key."""
         return WordIndex(self.keys)
 
     @cached_property

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,10 +19,10 @@ from ..errors import TableError
 from ..io.delimited import BLANKS
 from ..io.files import Line, numbered, read_lines, require_decoded
 from ..text.forms import is_encodable
+from .arrays import with_vocabulary
 from .columns import NUMBER, Columns, separator_of
 from .rows import RowCollector, is_cut_short, require_shape
 from .table import Table
-from .vocabulary import with_vocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,12 @@ def read_text(
             matrix = _collect(parser, records, header, None).vectors
             return with_vocabulary(path, matrix, encoding=encoding)
         table = _collect(parser, islice(records, limit), header, limit)
-    _report_odd_keys(path, table.keys)
+    if spaced := [key for key in table.keys if " " in key]:
+        logger.warning(
+            "%s has %s with spaces: %s.", path, counted(len(spaced), "key"), listed(spaced)
+        )
+    if table.keys and all(map(NUMBER.fullmatch, table.keys)):
+        logger.warning("%s has only numbers for keys. Is its column of words missing?", path)
     return table
 
 
@@ -95,13 +100,6 @@ def _collect(
     if header and rows.n_read not in (n_promised, limit):
         raise header.miscount(path, last_line, f"the file ends after {rows.n_read:,}")
     return rows.finish()
-
-
-def write_text(table: Table, file: IO[bytes]) -> None:
-    """Write the rows, with as many digits as it takes to read the same bits back."""
-    layout = (" %.17g" if table.vectors.dtype == np.float64 else " %.9g") * table.width + "\n"
-    for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
-        file.write((key + layout % tuple(table.vectors[row].tolist())).encode())
 
 
 class _Header(NamedTuple):
@@ -141,15 +139,6 @@ def _find_header(path: Path, sample: list[Line], required: bool | None) -> _Head
     return header if is_header else None
 
 
-def _report_odd_keys(path: Path, keys: list[str]) -> None:
-    if spaced := [key for key in keys if " " in key]:
-        logger.warning(
-            "%s has %s with spaces: %s.", path, counted(len(spaced), "key"), listed(spaced)
-        )
-    if keys and all(map(NUMBER.fullmatch, keys)):
-        logger.warning("%s has only numbers for keys. Is its column of words missing?", path)
-
-
 def _fields(text: str) -> list[re.Match[str]]:
     """A line's fields, though no more than it takes to see that there are too many."""
     return list(islice(_FIELD.finditer(text), 2 * MAX_WIDTH))
@@ -181,14 +170,16 @@ class _RowParser:
 
     @classmethod
     def suited_to(cls, path: Path, sample: list[Line], width: int | None) -> "_RowParser":
-        if not sample:
-            return cls(path, width or 1, " ", decimal_comma=False)
         tabbed = sum("\t" in line.text.strip(BLANKS) for line in sample) > len(sample) / 2
         is_width_certain = width is not None and _has_width(sample, width)
         if width is None:
             width = _usual_width(sample)
             if width == 0:
-                raise _not_a_table(path, sample[-1])
+                number, text = sample[-1]
+                raise TableError(
+                    f"{path}, line {number}: a row is a word and then numbers, but this ends in "
+                    f"{quoted(_fields(text)[-1][0])}. Name a vector table."
+                )
             require_shape(path, 0, width)
         values = "".join(chain.from_iterable(_final_numbers(line.text)[:width] for line in sample))
         decimal_comma = "," in values and "." not in values
@@ -196,7 +187,8 @@ class _RowParser:
 
     def parse(self, lines: list[Line]) -> tuple[list[str], Floats]:
         keys, _, values = zip(*(line.text.partition(self.after_key) for line in lines), strict=True)
-        if values[0].strip() and all(map(_is_plain_key, keys)):
+        are_plain = all(0 < len(key) <= MAX_KEY_LENGTH and "\t" not in key for key in keys)
+        if are_plain and values[0].strip():
             with suppress(ValueError):
                 vectors = self._to_array(values)
                 if vectors.shape == (len(lines), self.width):
@@ -253,20 +245,8 @@ class _RowParser:
         return TableError(f"{self.path}, line {line.number}: {message}")
 
 
-def _is_plain_key(key: str) -> bool:
-    return 0 < len(key) <= MAX_KEY_LENGTH and "\t" not in key
-
-
 def _may_be_value(word: str, values: list[str]) -> bool:
     """Whether a key's last word could be one value too many. The 66 of "route 66" is not."""
     if word.isdigit() and word != "0":
         return any(value.lstrip("-").isdigit() for value in values)
     return bool(NUMBER.fullmatch(word))
-
-
-def _not_a_table(path: Path, line: Line) -> TableError:
-    last = quoted(_fields(line.text)[-1][0])
-    return TableError(
-        f"{path}, line {line.number}: a row is a word and then numbers, but this ends in {last}. "
-        "Name a vector table."
-    )

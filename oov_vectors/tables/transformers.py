@@ -69,10 +69,6 @@ def _ordinary_pieces(tokenizer: Any) -> dict[str, int]:
     return pieces
 
 
-def read_transformer(name: str) -> Table:
-    return table_from_transformer(*load_transformer(name))
-
-
 def load_transformer(name: str, *, with_heads: bool = False) -> tuple[Any, Any]:
     """The model and the tokenizer of ``hf:NAME`` or a folder. None of their own code is run.
 

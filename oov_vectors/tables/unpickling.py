@@ -8,7 +8,7 @@ import pickle
 import re
 from collections import Counter, OrderedDict, defaultdict, deque
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -34,11 +34,6 @@ _RENAMED_MODULES = {
 
 class NeedsTrustError(pickle.UnpicklingError):
     """The pickle names something that is not known to be data. The message is that name."""
-
-
-def unpickle_data(stream: IO[bytes]) -> Any:
-    """A pickle's content. Objects have their attributes only, and arrays need `as_array`."""
-    return _DataUnpickler(stream, encoding="latin1").load()
 
 
 def as_array(stored: Any) -> Any:
@@ -90,7 +85,9 @@ _MAKERS: dict[str, Any] = {
 }
 
 
-class _DataUnpickler(pickle.Unpickler):
+class DataUnpickler(pickle.Unpickler):
+    """Its objects have their attributes only, and its arrays need :func:`as_array`."""
+
     def find_class(self, module: str, name: str) -> Any:
         key = f"{_RENAMED_MODULES.get(module, module)}:{name}"
         # Each is made anew, since a pickle can also set the attributes of what it is given.

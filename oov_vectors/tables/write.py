@@ -13,12 +13,11 @@ from ..errors import OutputError, SettingsError
 from ..io.atomic import require_writable, staged
 from ..io.compression import COMPRESSORS
 from ..text.forms import is_encodable
-from .binary import write_binary
 from .formats import TableFormat
 from .gensim import write_saved
+from .rows import FLOAT
 from .spacy import is_written_pipeline, write_pipeline
 from .table import Table
-from .text import write_text
 
 logger = logging.getLogger(__name__)
 
@@ -79,10 +78,17 @@ def output_format(path: Path, table_format: str | None = None) -> TableFormat:
 
 
 def _write_flat(table: Table, path: Path, table_format: TableFormat) -> None:
+    """Text has as many digits as it takes to read the same bits back."""
+    layout = (b" %.17g" if table.vectors.dtype == np.float64 else b" %.9g") * table.width
     with COMPRESSORS.get(path.suffix, open)(path, "wb") as file:
         if table_format is not TableFormat.GLOVE:
             file.write(f"{len(table)} {table.width}\n".encode())
-        (write_binary if table_format is TableFormat.WORD2VEC_BINARY else write_text)(table, file)
+        for key, row in zip(table.keys, table.key_rows.tolist(), strict=True):
+            if table_format is TableFormat.WORD2VEC_BINARY:
+                values = b" " + table.vectors[row].astype(FLOAT).tobytes()
+            else:
+                values = layout % tuple(table.vectors[row].tolist())
+            file.write(key.encode() + values + b"\n")
 
 
 def _require_spare(path: Path) -> None:
