@@ -1,6 +1,11 @@
-"""Writes that either finish or leave the earlier output whole."""
+"""Writes that either finish or leave the earlier output whole, with one writer for each place.
+
+A place's lock is a hidden file beside it, which is there only while it is held. The system frees
+the lock of a process that dies, and the place's next writer clears what it left.
+"""
 
 import ctypes
+import hashlib
 import os
 import shutil
 import sys
@@ -9,9 +14,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from .._util.packages import require_package
 from ..errors import OutputError
-from .locks import locked, scratch_prefix
 
+SCRATCH_PREFIX = ".oov-vectors-partial-"
+_GRACE = 0.25  # seconds; to test a lock is to hold it for a moment
 _AT_FDCWD = -100
 _SWAP = 2  # Linux's RENAME_EXCHANGE and macOS's RENAME_SWAP
 
@@ -27,7 +34,7 @@ def staged(target: Path) -> Iterator[Path]:
     :raises OutputError: If the system refuses a write, here or in the block.
     """
     with reserved(target) as real, _reporting(target), ExitStack() as stack:
-        stage = tempfile.mkdtemp(prefix=scratch_prefix(real), dir=real.parent)
+        stage = tempfile.mkdtemp(prefix=_scratch_prefix(real), dir=real.parent)
         stack.callback(shutil.rmtree, stage, ignore_errors=True)
         draft = Path(stage, real.name)
         yield draft
@@ -47,15 +54,26 @@ def staged(target: Path) -> Iterator[Path]:
 
 @contextmanager
 def reserved(target: Path, *, wait: bool = False) -> Iterator[Path]:
-    """Keep other writers from ``target`` during the work that leads to it. Yields its real path.
+    """Keep other writers from ``target``, the folders above and the files below it.
 
-    :param wait: Queue behind another writer, rather than fail. For one that adds to what is there.
+    Yields its real path. A thread may reserve a place again while it holds it.
+
+    :param wait: Queue behind a writer of this very place, rather than fail.
     """
+    require_package("filelock", f"Writing {target}")
     with ExitStack() as stack:
         with _reporting(target):
             real = _checked(target)
             real.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(locked(real, wait=wait))
+            places = real, *real.parents[:-1]
+            own, *above = (place.with_name(f"{_scratch_prefix(place)}.lock") for place in places)
+            if stack.enter_context(_holding(own, real, -1 if wait else _GRACE)):
+                for draft in filter(Path.is_dir, real.parent.glob(f"{_scratch_prefix(real)}*")):
+                    shutil.rmtree(draft, ignore_errors=True)
+            # Each writer takes its own lock before it looks, so of two, one sees the other.
+            for other in filter(Path.exists, [*above, *real.rglob(f"{SCRATCH_PREFIX}*.lock")]):
+                with _holding(other, real, _GRACE):
+                    pass
         yield real
 
 
@@ -63,7 +81,35 @@ def require_writable(target: Path) -> None:
     """Fail now, rather than after the work, if ``target`` cannot be written."""
     with _reporting(target):
         folder = next(parent for parent in _checked(target).parents if parent.exists())
-        tempfile.TemporaryFile(prefix=scratch_prefix(target), dir=folder).close()
+        tempfile.TemporaryFile(prefix=_scratch_prefix(target), dir=folder).close()
+
+
+def _scratch_prefix(place: Path) -> str:
+    """How the names of a place's lock and drafts begin."""
+    name = os.fsencode(place.name.casefold())  # as some file systems compare names
+    return SCRATCH_PREFIX + hashlib.sha256(name).hexdigest()[:16]
+
+
+@contextmanager
+def _holding(file: Path, place: Path, timeout: float) -> Iterator[bool]:
+    """Yield whether this thread did not hold it already."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(file, is_singleton=True, mode=0o666)  # any account may have to take it over
+    try:
+        lock.acquire(timeout)
+    except Timeout:
+        raise OutputError(
+            f"Another command is writing to {place}, inside it or to a folder above it. "
+            "Let that finish, or choose another path."
+        ) from None
+    try:
+        yield lock.lock_counter == 1
+    finally:
+        if lock.lock_counter == 1:  # while it is held, so that a waiter makes another
+            with suppress(OSError):  # Windows refuses, and there filelock removes it on release
+                file.unlink()
+        lock.release()
 
 
 @contextmanager

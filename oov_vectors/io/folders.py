@@ -8,11 +8,12 @@ from pathlib import Path
 
 from .._util.wording import listed
 from ..errors import InputError, OutputError
-from .locks import SCRATCH_PREFIX
+from .atomic import SCRATCH_PREFIX
 
 logger = logging.getLogger(__name__)
 
 _SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"}
+_FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 _NOTES = {"readme", "license", "licence"}
 _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype"}
 
@@ -48,9 +49,6 @@ def main_file(archive: Path, files: Sequence[Path]) -> Path:
             f"{archive} holds several files: {listed(names)}. Unpack it, or name one as {found[0]}."
         )
     return found[0]
-
-
-_FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def files_in(folder: Path) -> Iterator[str]:
