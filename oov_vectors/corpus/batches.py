@@ -18,9 +18,8 @@ from weakref import finalize
 from ..errors import InputError
 from ..io.records import Record
 from .files import passages_in
-from .passages import Lines, Passage
+from .passages import Lines, Passage, passages_of
 from .paths import files_at
-from .records import passages_of
 from .wrapping import HYPHENS
 
 _BATCH_SIZE = 4_000_000  # characters

@@ -25,7 +25,7 @@ from .batches import Batch, Batches, Spool
 from .parts import Part
 from .passages import Cleaner
 from .paths import are_paths, files_at
-from .sampling import ContextSample, sample_contexts
+from .sampling import ContextSample, Sampler
 from .workers import ordered_map
 
 logger = logging.getLogger(__name__)
@@ -151,8 +151,10 @@ class Corpus:
         :param copy_to: A file to get the folded tokens, with a sentence on each line.
         """
         parts = self.map(_without_texts, lang=lang, label="Reading the corpus", ranks=lexicon.ids)
-        parts = _copied(parts, copy_to) if copy_to else parts
-        return sample_contexts(parts, lexicon, per_word=per_word, seed=seed)
+        sampler = Sampler(lexicon, per_word, seed)
+        for part in _copied(parts, copy_to) if copy_to else parts:
+            sampler.add(part)
+        return sampler.finish()
 
     @property
     def _fields(self) -> list[str]:

@@ -18,8 +18,7 @@ from ..io.delimited import SEPARATORS, Row, read_sheet
 from ..io.files import Line, numbered, read_lines
 from ..io.records import Record, is_json, is_parquet, json_records, parquet_records
 from .markup import PAGE_START, page_text
-from .passages import Cleaner, Lines, Passage, Text, Tokens
-from .records import passages_of
+from .passages import Cleaner, Lines, Passage, Text, Tokens, passages_of
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

@@ -1,6 +1,5 @@
 """A bounded random sample of each word's contexts, taken in one pass over a corpus."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -64,17 +63,6 @@ class ContextSample:
         return Contexts(counts, windows, np.ones(len(windows), bool)).without_empty()
 
 
-def sample_contexts(
-    parts: Iterable[Part], lexicon: Lexicon, *, per_word: int, seed: int
-) -> ContextSample:
-    """Keep up to ``per_word`` contexts of every word, or fewer once the sample is full."""
-    sampler = _Sampler(lexicon, per_word, seed)
-    for part in parts:
-        sampler.add(part)
-    require_same_language(sampler.counts.sum(), sampler.n_tokens, lexicon)
-    return sampler.finish()
-
-
 def require_same_language(n_known: int, n_tokens: int, lexicon: Lexicon) -> None:
     if not n_tokens:
         raise InputError("The corpus is empty. Give files of running text.")
@@ -85,8 +73,11 @@ def require_same_language(n_known: int, n_tokens: int, lexicon: Lexicon) -> None
         raise InputError(f"The table knows only {share:.1%} of the corpus's tokens. {advice}")
 
 
-class _Sampler:
-    """Bottom-k sampling: each occurrence draws a priority, and each owner keeps its lowest."""
+class Sampler:
+    """Keeps up to ``per_word`` contexts of every word, or fewer once the sample is full.
+
+    This is bottom-k sampling: each occurrence draws a priority, and each owner keeps its lowest.
+    """
 
     def __init__(self, lexicon: Lexicon, per_word: int, seed: int) -> None:
         self.lexicon, self.per_word, self.rng = lexicon, per_word, np.random.default_rng(seed)
@@ -132,6 +123,7 @@ class _Sampler:
         return used[ranks < self.per_word]
 
     def finish(self) -> ContextSample:
+        require_same_language(self.counts.sum(), self.n_tokens, self.lexicon)
         slots = self._thin_out()
         sizes = np.bincount(self.slot_owners[slots], minlength=len(self.counts))
         return ContextSample(

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from operator import methodcaller
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from .characters import ALEF_MAKSURA, LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES
 from .digraphs import DIGRAPHS, UMLAUTS, with_digraphs, without_digraphs
@@ -19,6 +19,7 @@ from .orthography import Orthography
 CASE, NORMAL_FORM = "case", "Unicode normal form"
 Spellings: TypeAlias = dict[str, tuple[str, ...]]
 """Each with the names of the rules that lead to it."""
+_Rule: TypeAlias = tuple[str, re.Pattern[str], tuple[Callable[[str], str], ...]]
 
 _OPTIONAL_MARKS = re.compile(
     r"(?<=[\u0400-\u04ff])\u0301"  # Cyrillic stress
@@ -34,16 +35,6 @@ _KEYBOARDS = (
 _NOT_PLAIN = re.compile(r"[^!-~]|['`_]")
 _SPELT_OUT = "spelt-out letters"
 _DISTINCTIVE_LENGTH = 5  # Schröder is Schroeder, but Sü is not Sue
-
-
-class _Rule(NamedTuple):
-    """:param name: Completes "differs only by".
-    :param sign: Found in every word that it can change, so that most words skip it.
-    """
-
-    name: str
-    sign: re.Pattern[str]
-    ways: tuple[Callable[[str], str], ...]
 
 
 class Respellings:
@@ -110,7 +101,10 @@ class Respellings:
 
 
 def _rule(name: str, sign: str, *ways: Callable[[str], str]) -> _Rule:
-    return _Rule(name, re.compile(sign), ways)
+    """:param name: Completes "differs only by".
+    :param sign: Found in every word that it can change, so that most words skip it.
+    """
+    return name, re.compile(sign), ways
 
 
 def _any_of(*groups: Iterable[str]) -> str:
