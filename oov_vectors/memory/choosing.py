@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nsmallest
-from itertools import chain, pairwise, repeat
+from itertools import chain, pairwise
 from zlib import crc32
 
 from ..tables.lexicon import Lexicon
@@ -78,9 +78,8 @@ class Chooser:
         """Those whose short forms are no keys, and are listed or used often enough to be kept."""
         pairs, uses = self.usage.definitions, Counter[str]()
         shorts = {caseless(short) for short, _ in pairs}
-        for word, count in chain(
-            self.usage.counts.items(), zip(self.glossary, repeat(self.min_count))
-        ):
+        listed = dict.fromkeys(self.glossary, self.min_count)
+        for word, count in chain(self.usage.counts.items(), listed.items()):
             if caseless(word) in shorts and word not in self.lexicon.table:
                 uses[self.form(word)] += count
         return Counter({p: n for p, n in pairs.items() if uses[self.form(p[0])] >= self.min_count})

@@ -1,7 +1,6 @@
 """The second pass over a corpus: each entry's sentences, and the documents' spread."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from itertools import repeat
 from typing import NamedTuple
 
@@ -10,9 +9,13 @@ import numpy as np
 from .._util.arrays import Floats, Ints, unit
 from ..corpus.parts import Part
 from .attention import context_sums
+from .choosing import Chooser
 from .counting import checksums
 from .occurrences import Scanner, may_be_term
-from .weighting import weighted_sums
+from .weighting import Rarity, weighted_sums
+
+_HALF_WEIGHT_RANK = 300  # commoner words say little about their neighbours
+_SAMPLED_DOCUMENTS = 20_000  # from which their spread is taken
 
 
 class Evidence(NamedTuple):
@@ -29,30 +32,31 @@ class Evidence(NamedTuple):
     coverage: Ints
 
 
-@dataclass(frozen=True, eq=False)
 class EvidenceReader:
-    """All that a worker needs, which is far less than the table and the model.
+    """Keeps all that a worker needs, which is far less than the table and the model.
 
-    :param entry_numbers: The entry of each spelling that has one.
-    :param guesses: Each entry's direction from its spelling. Shape ``(n_entries, width)``.
-    :param row_numbers: The row of each spelling that the table knows.
-    :param rows: Unit centred vectors. Shape ``(n_rows, width)``.
-    :param weights: How much each row says as a neighbour in a sentence. Shape ``(n_rows,)``.
-    :param idf: And as a word of a document.
-    :param sample_rate: The share of the documents from which their spread is taken.
+    :param spellings: Those of each entry.
+    :param spelt: Each entry's vector from its spelling. Shape ``(n_entries, width)``.
     """
 
-    scanner: Scanner
-    entry_numbers: Mapping[str, int]
-    guesses: Floats
-    row_numbers: Mapping[str, int]
-    rows: Floats
-    weights: Floats
-    idf: Floats
-    sample_rate: float
+    def __init__(
+        self, scanner: Scanner, chooser: Chooser, spellings: Iterable[list[str]], spelt: Floats
+    ) -> None:
+        lexicon, usage = chooser.lexicon, chooser.usage
+        found = zip(chooser.keys, lexicon.find(chooser.keys.values()).tolist(), strict=True)
+        known = {word: word_id for word, word_id in found if word_id >= 0}
+        ids, rows = np.unique(np.array(list(known.values()), int), return_inverse=True)
+        self.scanner = scanner
+        self.entry_numbers = {word: n for n, group in enumerate(spellings) for word in group}
+        self.guesses = lexicon.directions(spelt)
+        self.row_numbers = dict(zip(known, rows.tolist(), strict=True))
+        self.rows = unit(lexicon.centred(ids))
+        self.weights = ((ids + 1) / (ids + 1 + _HALF_WEIGHT_RANK)).astype(np.float32)
+        self.idf = Rarity(lexicon, usage).of([lexicon.words[n] for n in ids.tolist()])
+        self.sample_rate = min(_SAMPLED_DOCUMENTS / usage.n_documents, 1)
 
     def __call__(self, part: Part) -> Evidence:
-        words, ids, starts, stops = self.scanner.occurrences(part)
+        words, (ids, starts, stops) = self.scanner.occurrences(part)
         entries, rows = _look_up(words, self.entry_numbers), _look_up(words, self.row_numbers)
         chosen, tokens = entries[ids] >= 0, rows[part.ids]
         present, owners = np.unique(entries[ids[chosen]], return_inverse=True)
@@ -66,11 +70,8 @@ class EvidenceReader:
         )
         is_word = np.fromiter(map(may_be_term, words), bool)
         counts = np.bincount(ids[stops == starts + 1], minlength=len(words)) * is_word
-        coverage = [
-            counts.sum(),
-            counts[rows >= 0].sum(),
-            counts[(rows < 0) & (entries >= 0)].sum(),
-        ]
+        is_known = rows >= 0
+        coverage = [counts.sum(), counts[is_known].sum(), counts[~is_known & (entries >= 0)].sum()]
         moments = self._moments(part, tokens)
         return Evidence(present, np.bincount(owners), contexts, moments, np.array(coverage))
 

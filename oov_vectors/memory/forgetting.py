@@ -65,9 +65,8 @@ class Names:
 def forget(memory: Memory, words: list[str], lexicon: Lexicon) -> Memory:
     """The other words keep their vectors, until the next documents are learnt."""
     names, usage, terms, entries = Names(words, lexicon), memory.usage, memory.terms, memory.entries
-    gone = set(
-        map(caseless, filter(names.are_in, {*usage.counts, *entries.words, *memory.glossary}))
-    )
+    written = {*usage.counts, *entries.words, *memory.glossary}
+    gone = {caseless(word) for word in written if names.are_in(word)}
 
     def is_gone(word: str) -> bool:
         """In all its cases, if one of them shows the name, as AnnLab does."""

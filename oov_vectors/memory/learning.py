@@ -1,19 +1,18 @@
 """Adding documents and a glossary to a memory: count, sum the sentences, and place each word."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from .._util.arrays import Floats, default_errstate, unit
+from .._util.arrays import Floats, default_errstate
 from .._util.limits import require_positive
 from .._util.wording import listed
 from ..corpus.documents import Corpus
 from ..corpus.sampling import require_same_language
 from ..prediction.predictor import Predictor
-from ..results import Prediction
 from ..vocabulary import Vocabulary
 from .choosing import Chooser
 from .counting import Counts
@@ -23,12 +22,8 @@ from .glossary import Glossary
 from .occurrences import Scanner
 from .state import Entries, Memory
 from .terms import defined, placed
-from .weighting import Rarity
 
 logger = logging.getLogger(__name__)
-
-_HALF_WEIGHT_RANK = 300  # commoner words say little about their neighbours
-_SAMPLED_DOCUMENTS = 20_000
 
 
 @default_errstate()
@@ -65,7 +60,7 @@ def learn(
     entries = _carried_over(memory.entries, list(spellings), chooser)
     memory = replace(memory, entries=entries, glossary=glossary)
     if corpus:
-        reader = _reader(chooser, spellings, spelt, scanner)
+        reader = EvidenceReader(scanner, chooser, spellings.values(), spelt.vectors)
         found = corpus.map(reader, lang=lang, label="Reading their sentences", ranks=lexicon.ids)
         memory, sums = _with_evidence(memory, found)
         shorts = {short for short, _ in fresh.definitions} & reader.entry_numbers.keys()
@@ -101,25 +96,6 @@ def _carried_over(old: Entries, words: list[str], chooser: Chooser) -> Entries:
     numbers = {chooser.form(word): number for number, word in enumerate(old.words)}
     found = [numbers.get(chooser.form(word), -1) for word in words]
     return old.at(np.array(found, int))._replace(words=words)
-
-
-def _reader(
-    chooser: Chooser, spellings: Mapping[str, list[str]], spelt: Prediction, scanner: Scanner
-) -> EvidenceReader:
-    lexicon = chooser.lexicon
-    found = zip(chooser.keys, lexicon.find(chooser.keys.values()).tolist(), strict=True)
-    known = {word: word_id for word, word_id in found if word_id >= 0}
-    ids, rows = np.unique(np.array(list(known.values()), int), return_inverse=True)
-    return EvidenceReader(
-        scanner,
-        entry_numbers={word: n for n, group in enumerate(spellings.values()) for word in group},
-        guesses=lexicon.directions(spelt.vectors),
-        row_numbers=dict(zip(known, rows.tolist(), strict=True)),
-        rows=unit(lexicon.centred(ids)),
-        weights=((ids + 1) / (ids + 1 + _HALF_WEIGHT_RANK)).astype(np.float32),
-        idf=Rarity(lexicon, chooser.usage).of([lexicon.words[n] for n in ids.tolist()]),
-        sample_rate=min(_SAMPLED_DOCUMENTS / chooser.usage.n_documents, 1),
-    )
 
 
 def _with_evidence(memory: Memory, evidence: Iterable[Evidence]) -> tuple[Memory, Floats]:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,20 +24,6 @@ _UP_TO_BRACKET = re.compile(r".+[(\[](?=\w\w)")  # the tokeniser leaves "factor(
 _NOT_IN_WORDS = frozenset('"()[]{}|')
 
 
-class Occurrences(NamedTuple):
-    """A part's tokens, followed by its compounds and its listed phrases.
-
-    :param ids: Each one's place in ``words``. Shape ``(n_occurrences,)``, like the next two.
-    :param starts: Its first token.
-    :param stops: The token after its last.
-    """
-
-    words: list[str]
-    ids: Ints
-    starts: Ints
-    stops: Ints
-
-
 class Scanner:
     """Finds a corpus's words, and passes over the secrets that the user does not list."""
 
@@ -49,7 +34,7 @@ class Scanner:
 
     def counts(self, part: Part) -> Counts:
         """The first pass over a corpus."""
-        words, ids, starts, _ = self.occurrences(part)
+        words, (ids, starts, _) = self.occurrences(part)
         pairs = np.sort(part.document_numbers[starts] * len(words) + ids)
         once_each = pairs[np.diff(pairs, prepend=-1) > 0] % max(len(words), 1)
         counts, documents = (
@@ -60,7 +45,12 @@ class Scanner:
         definitions = Counter(pair for pair in defined if not any(self._secrets.among(pair[1])))
         return Counts(counts, documents, definitions, len(part.texts), sum(checksums(part)))
 
-    def occurrences(self, part: Part) -> Occurrences:
+    def occurrences(self, part: Part) -> tuple[list[str], Ints]:
+        """A part's tokens, followed by its compounds and its listed phrases.
+
+        :returns: The words; and for each occurrence its word's place, its first token, and the
+            token after its last. Shape ``(3, n_occurrences)``.
+        """
         numbers = {word: number for number, word in enumerate(part.words)}
         is_listed = np.array([caseless(word) in self._listed for word in part.words], bool)
         freed = (_UP_TO_BRACKET.sub("", word) for word in part.words)
@@ -76,7 +66,7 @@ class Scanner:
             if (start, stop) not in compounds
         ]
         spans = np.r_[spans[is_kept], np.array(phrases, int).reshape(-1, 3)]
-        return Occurrences(list(numbers), *spans.T)
+        return list(numbers), spans.T
 
     def _are_secret(self, part: Part) -> Bools:
         """Which tokens overlap one. Shape ``(n_tokens,)``."""

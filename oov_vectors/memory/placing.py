@@ -21,6 +21,8 @@ _MAP_PENALTY = 15.0
 _MEAN_PENALTY = 100  # words: a few would take their own topic for the corpus's background
 _FIELD_DAMPING = 0.25
 _N_KNOTS = 10
+_LEAST_USUAL = 0.2
+_ROW_WEIGHT = 2.0
 
 
 class Clues(NamedTuple):
@@ -61,16 +63,6 @@ class Clues(NamedTuple):
         return np.asarray(of_guesses * self.guesses + of_sentences * self.contexts)
 
 
-class Places(NamedTuple):
-    """:param directions: Unit centred vectors. Shape ``(n_words, width)``, like ``topics``.
-    :param topics: Where the sentences alone point.
-    """
-
-    directions: Floats
-    confidences: Floats
-    topics: Floats
-
-
 @dataclass(frozen=True, eq=False)
 class Placer:
     """:param background: What all the corpus's sentences share. Shape ``(width,)``, like ``field``.
@@ -78,6 +70,7 @@ class Placer:
     :param gates: From a word's factors to how far to go along its guess and along its sentences.
     :param mapping: From both to what is still missing.
     :param errors: The confidence's usual error, at some of its values. Shape ``(2, n_knots)``.
+    :param usual: The likeness between a known word's row and its sentences.
     """
 
     background: Floats
@@ -85,34 +78,48 @@ class Placer:
     gates: Floats
     mapping: Floats
     errors: Floats
+    usual: float
 
     @classmethod
     def fit(cls, known: Clues, targets: Floats) -> Self:
         """:param targets: The known words' unit centred vectors."""
+        background = background_of(unit(known.contexts.astype(np.float32)))
+        centred = known.apart_from(background)
+        usual = max((centred.contexts * targets).sum() / max(len(targets), 1), _LEAST_USUAL)
+
         # The model was trained on these words, and guesses them better than it expects to. Half of
         # that is put down to having seen them, and half to their being common enough to be used.
         optimism = background_of((known.guesses * targets).sum(1) - known.confidences).clip(0)
         targets = targets - optimism / 2 * known.guesses
 
-        background = background_of(unit(known.contexts.astype(np.float32)))
-        centred = known.apart_from(background)
         gates = _gate_weights(centred, targets)
         mapping = _ridge(centred.inputs, targets - centred.gated(gates), _MAP_PENALTY)
-        placer = cls(background, background_of(targets), gates, mapping, np.zeros((2, 1)))
+        placer = cls(background, background_of(targets), gates, mapping, np.zeros((2, 1)), usual)
         if len(targets) < _N_KNOTS:
             return placer
-        directions, expected, _ = placer(known)
+        directions, expected = placer._estimate(centred)
         errors = (directions * targets).sum(1) - expected
         groups = np.array_split(np.argsort(expected), _N_KNOTS)
         knots = [(expected[group].mean(), background_of(errors[group])) for group in groups]
         return replace(placer, errors=np.transpose(knots))
 
-    def __call__(self, clues: Clues) -> Places:
+    def __call__(self, clues: Clues, rows: Floats) -> tuple[Floats, Floats]:
+        """Unit centred vectors, and their confidences.
+
+        :param rows: Zeros, unless a word is a key in another case: it then keeps as much of that
+            unit centred row as its sentences bear out. Shape ``(n_words, width)``.
+        """
         clues = clues.apart_from(self.background)
+        directions, expected = self._estimate(clues)
+        trust = ((clues.contexts * rows).sum(1) / self.usual).clip(0, 1) ** 2
+        directions = unit(directions + _ROW_WEIGHT * trust[:, None] * rows)
+        return directions, trust * (directions * rows).sum(1) + (1 - trust) * expected
+
+    def _estimate(self, clues: Clues) -> tuple[Floats, Floats]:
         estimates = clues.gated(self.gates) + clues.inputs @ self.mapping
         directions = unit(estimates - _FIELD_DAMPING * self.field)
         expected = (directions * estimates).sum(1)
-        return Places(directions, expected + np.interp(expected, *self.errors), clues.contexts)
+        return directions, expected + np.interp(expected, *self.errors)
 
 
 def background_of(values: Floats) -> Floats:
@@ -130,9 +137,8 @@ def _gate_weights(known: Clues, targets: Floats) -> Floats:
     for clues, weight in ((known, 1), (misled, _MISLED)):
         both, factors = np.stack([clues.guesses, clues.contexts], 1), clues.factors
         overlaps, fits = both @ both.swapaxes(1, 2), np.einsum("ndw,nw->nd", both, targets)
-        gram += weight * np.einsum("nde,nf,ng->dfeg", overlaps, factors, factors).reshape(
-            gram.shape
-        )
+        products = np.einsum("nde,nf,ng->dfeg", overlaps, factors, factors)
+        gram += weight * products.reshape(gram.shape)
         moments = moments + weight * (fits.T @ factors).ravel()
     return np.linalg.solve(gram, moments).astype(np.float32).reshape(2, -1).T
 

@@ -11,13 +11,11 @@ from ..results import Prediction
 from ..vocabulary import Terms
 from .choosing import Chooser
 from .definitions import meanings
-from .placing import Clues, Placer, Places
+from .placing import Clues, Placer
 from .state import Entries
 
 _BLOCK = 4096  # words
-_LEAST_USUAL = 0.2
 _ROUNDING = 0.005  # of a centred vector's length
-_ROW_WEIGHT = 2.0
 _DEFINITION_WEIGHT = 1.75  # beside an estimate whose length is its confidence
 
 
@@ -36,9 +34,7 @@ def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
         return Clues(guesses, spelt.confidences[numbers], means, counts[numbers])
 
     anchors = np.flatnonzero(is_read & np.array([word in lexicon.table for word in words], bool))
-    targets = unit(lexicon.centred(ids[anchors]))
-    placer = Placer.fit(known := clues(anchors), targets)
-    usual = (known.apart_from(placer.background).contexts * targets).sum() / max(len(anchors), 1)
+    placer = Placer.fit(clues(anchors), unit(lexicon.centred(ids[anchors])))
 
     chosen = np.flatnonzero([chooser.is_term(word) for word in words])
     chosen = chosen[np.argsort(-counts[chosen], kind="stable")]
@@ -46,24 +42,13 @@ def placed(entries: Entries, spelt: Prediction, chooser: Chooser) -> Terms:
     for some in np.array_split(np.flatnonzero(is_read[chosen]), len(chosen) // _BLOCK + 1):
         keys = ids[chosen[some]]
         rows = unit(lexicon.centred(keys)) * (keys >= 0)[:, None]
-        directions, expected = _with_rows(placer(clues(chosen[some])), rows, usual)
+        directions, expected = placer(clues(chosen[some]), rows)
         vectors[some] = lexicon.of_typical_length(directions)
         confidences[some] = expected.clip(0, MAX_CONFIDENCE)
 
     terms = [words[number] for number in chosen.tolist()]
     forms, definitions = list(map(chooser.form, terms)), list(map(chooser.definition, terms))
     return Terms(terms, forms, definitions, counts[chosen], vectors, confidences)
-
-
-def _with_rows(places: Places, rows: Floats, usual: float) -> tuple[Floats, Floats]:
-    """A key in another case keeps as much of its row as its sentences bear out.
-
-    :param rows: Unit centred vectors; zeros for a word that has no key.
-    :param usual: The likeness between a known word's row and its sentences.
-    """
-    trust = ((places.topics * rows).sum(1) / max(usual, _LEAST_USUAL)).clip(0, 1) ** 2
-    directions = unit(places.directions + _ROW_WEIGHT * trust[:, None] * rows)
-    return directions, trust * (directions * rows).sum(1) + (1 - trust) * places.confidences
 
 
 def defined(predictor: Predictor) -> Terms:

@@ -1,8 +1,6 @@
 """How much a word counts in a text, by the user's documents, or else by the table."""
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -18,31 +16,24 @@ _NUMBER = 0.5  # the weight of one that the table lacks, which is never counted 
 _COMMON_RANK = 20  # such a word is in half of all documents
 
 
-@dataclass(frozen=True, eq=False)
 class Rarity:
     """Inverse document frequencies, which rest on a word's rank until there are documents."""
 
-    lexicon: Lexicon
-    usage: Counts
+    def __init__(self, lexicon: Lexicon, usage: Counts) -> None:
+        self._lexicon, self._n_documents = lexicon, usage.n_documents
+        self._documents = Counter[str]()
+        for spelling, count in usage.documents.items():
+            self._documents[caseless(spelling)] += count
 
     def of(self, words: list[str]) -> Floats:
         """Shape ``(n_words,)``."""
-        ids, n_documents = self.lexicon.find(words), self.usage.n_documents
-        by_rank = _COMMON_RANK / (_COMMON_RANK + np.where(ids < 0, len(self.lexicon), ids))
+        ids, n_documents = self._lexicon.find(words), self._n_documents
+        by_rank = _COMMON_RANK / (_COMMON_RANK + np.where(ids < 0, len(self._lexicon), ids))
         # Words under min_count are not kept, so none is taken for rarer than that.
-        seen = np.array([self._documents.get(caseless(word), 1) for word in words]).clip(
-            max=n_documents
-        )
+        seen = np.minimum([self._documents.get(caseless(word), 1) for word in words], n_documents)
         shares = (seen + TABLE_DOCUMENTS * by_rank) / (n_documents + TABLE_DOCUMENTS)
         is_number = (ids < 0) & np.array([not any(map(str.isalpha, word)) for word in words], bool)
         return np.asarray(np.log(1.01 / shares) * np.where(is_number, _NUMBER, 1), np.float32)
-
-    @cached_property
-    def _documents(self) -> Counter[str]:
-        by_form = Counter[str]()
-        for spelling, count in self.usage.documents.items():
-            by_form[caseless(spelling)] += count
-        return by_form
 
 
 def weighted_sums(
