@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,6 @@ from ._util.packages import require_package
 from .adapters.additions import additions
 from .corpus.documents import Corpus, CorpusSource, as_corpus
 from .errors import ModelError, OutputError
-from .evaluation.remembered import describe_memory
 from .evaluation.rendering import render_report
 from .inputs import as_words
 from .io.atomic import require_writable, staged
@@ -37,18 +37,15 @@ from .text.tokens import blank_pipeline
 
 VECTORS, PIPELINE, REPORT = "vectors.kv", "pipeline", "report.html"
 _RECORD, _COMPONENT = "exports.json", "oov_imputer"
+_COPY = f"{PIPELINE}/{_COMPONENT}"  # of the imputer
 _TABLE_FILES = {
     VECTORS: (VECTORS, f"{VECTORS}.vectors.npy"),
     PIPELINE: tuple(f"{PIPELINE}/{name}" for name in PIPELINE_FILES),
 }
 _OURS = (
-    *(
-        f"{folder}/{name}"
-        for folder in (FOLDER, f"pipeline/{_COMPONENT}")
-        for name in IMPUTER_FILES
-    ),
-    *_TABLE_FILES[PIPELINE],
-    *_TABLE_FILES[VECTORS],
+    *(f"{FOLDER}/{name}" for name in IMPUTER_FILES),
+    *(f"{_COPY}/{name}" for name in IMPUTER_FILES),
+    *chain(*_TABLE_FILES.values()),
     _RECORD,
     "report.json",
     REPORT,
@@ -61,10 +58,6 @@ class Rows(NamedTuple):
     min_count: int = 1
     min_confidence: float = 0.0
     correct_typos: bool = True
-
-    def of(self, imputer: Fitted) -> Table:
-        reading = self.correct_typos, self.min_confidence
-        return additions(imputer, (), None, *reading, min_count=self.min_count)
 
 
 def export(
@@ -97,7 +90,7 @@ def export(
         )
         imputer = remembering(imputer, memory)
     rows = Rows(int(min_count), float(min_confidence), bool(correct_typos))
-    new = rows.of(imputer) if gensim else None
+    new = additions(imputer, **rows._asdict()) if gensim else None
     write_folder(imputer, folder, new, rows, spacy=spacy, overwrite=overwrite)
     return new.keys if new else []
 
@@ -121,7 +114,7 @@ def write_folder(
     with staged(folder) as draft:
         write_imputer(imputer, draft / FOLDER, folder / FOLDER)
         (draft / "report.json").write_text(json.dumps(imputer.report, indent=1), encoding="ascii")
-        page = render_report(imputer.report | {"memory": describe_memory(imputer, before)})
+        page = render_report(imputer, before)
         (draft / REPORT).write_bytes(page.encode(errors="backslashreplace"))
         record: dict[str, Any] = {"rows": rows and rows._asdict()}
         record[FOLDER], table = saved_checksums(draft / FOLDER), table_checksum(imputer.table)
@@ -131,10 +124,10 @@ def write_folder(
                 write_table(imputer.table.extended(new), draft / VECTORS)
             record[VECTORS] = [source, _checksums(VECTORS, draft)]
         if spacy:
-            source, inner = [table, imputer.lang], Path(PIPELINE, _COMPONENT)
+            source = [table, imputer.lang]
             if _kept(PIPELINE, source, folder, draft):
-                with_rows = (folder / inner / ROWS).exists()
-                write_imputer(imputer, draft / inner, folder / inner, with_rows=with_rows)
+                with_rows = (folder / _COPY / ROWS).exists()
+                write_imputer(imputer, draft / _COPY, folder / _COPY, with_rows=with_rows)
             else:
                 write_pipeline(imputer, draft / PIPELINE)
             record[PIPELINE] = [source, _checksums(PIPELINE, draft)]
@@ -169,10 +162,9 @@ def saved_rows(folder: Path) -> Rows | None:
 
 def require_agreement(folder: Path) -> None:
     """Refuse a model folder whose exports are another imputer's."""
-    own, copy = saved_checksums(folder / FOLDER), folder / PIPELINE / _COMPONENT
-    if _read_record(folder).get(FOLDER, own) != own or (
-        copy.is_dir() and saved_checksums(copy) != own
-    ):
+    own, copy = saved_checksums(folder / FOLDER), folder / _COPY
+    recorded = _read_record(folder).get(FOLDER, own)
+    if recorded != own or (copy.is_dir() and saved_checksums(copy) != own):
         raise ModelError(
             f"The exports in {folder} are not those of its imputer, and may have words that it has "
             "forgotten. Write them again with `oov_vectors.export(load(DIR), DIR, overwrite=True)`."

@@ -223,7 +223,7 @@ class Imputer(Fitted):
 
     @cached_property
     def _texts(self) -> Texts:
-        return Texts(self.predictor, self.memory)
+        return Texts(self.lexicon, self.predictor, self.memory)
 
     def _checked(
         self, words: Iterable[str], contexts: WordContexts | Contexts

@@ -26,12 +26,9 @@ _SHRINKAGE = 0.05  # of the mean variance, so that directions which no text take
 class Texts:
     """Answers for :class:`Imputer`, which checks the arguments and documents them."""
 
+    lexicon: Lexicon
     predictor: Predictor
     memory: Memory
-
-    @property
-    def lexicon(self) -> Lexicon:
-        return self.predictor.vocabulary.lexicon
 
     @default_errstate()
     def embed(self, texts: Iterable[Sentence], correct_typos: bool) -> Floats:
@@ -39,9 +36,8 @@ class Texts:
 
     @default_errstate()
     def encode(self, texts: Iterable[Sentence], correct_typos: bool) -> Floats:
-        return self._stacked(
-            self._whitened(self._sums(b, correct_typos)) for b in self._bags(texts)
-        )
+        sums = (self._sums(bags, correct_typos) for bags in self._bags(texts))
+        return self._stacked(map(self._whitened, sums))
 
     def _batches(self, texts: Iterable[Sentence]) -> Iterator[list[list[list[str]]]]:
         """As :func:`text_batches`, with each term as one token."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .adapters.additions import remembered_words
+from .adapters.additions import additions, remembered_words
 from .errors import ModelError, OutputError, TableError
 from .exporting import PIPELINE, REPORT, VECTORS, Rows, require_exportable, saved_rows, write_folder
 from .io.atomic import reserved
@@ -55,23 +55,24 @@ def update(
     inner = find_imputer(folder).absolute()
     folder = inner.parent if inner.name == FOLDER else inner
     in_place = out is None or out.resolve() == folder.resolve()
+    overwrite |= in_place
     with reserved(out or folder, wait=in_place) as target:
-        gensim, spacy = (folder / VECTORS).exists(), (folder / PIPELINE).exists()
-        is_bare = in_place and not _has_exports(inner)
-        if not is_bare:
-            require_exportable(target, gensim=gensim, spacy=spacy, overwrite=overwrite or in_place)
-        after = change(before := load(folder))
-        if is_bare:
+        if in_place and not _has_exports(inner):
+            after = change(before := load(folder))
             save_imputer(after, inner)
             return before, after
+        gensim, spacy = (folder / VECTORS).exists(), (folder / PIPELINE).exists()
+        require_exportable(target, gensim=gensim, spacy=spacy, overwrite=overwrite)
+        after = change(before := load(folder))
         new, rows = None, saved_rows(folder)
         if gensim:
             old = read_export(folder / VECTORS, after.table, trust_pickle=trust_pickle)
             saved = rows or _as_exported(old, before)
             rows = saved._replace(**options)
             rows = rows._replace(min_count=min(rows.min_count, saved.min_count))
-            new = _merged(old, _extra_keys(old, before, after), rows.of(after))
-        overwrite |= in_place
+            kept, new = _extra_keys(old, before, after), additions(after, **rows._asdict())
+            # The kept keys stay in their places, with their new rows if they have any.
+            new = new.extended(old.only(kept)).only(list(dict.fromkeys([*kept, *new.keys])))
         write_folder(after, target, new, rows, spacy=spacy, overwrite=overwrite, before=before)
     return before, after
 
@@ -109,8 +110,3 @@ def read_export(path: Path, table: Table, *, trust_pickle: bool) -> Table:
     if not in_same_space(table, export):
         raise TableError(f"{path} is not this model's table. Move it out of the folder.")
     return export
-
-
-def _merged(old: Table, kept: list[str], new: Table) -> Table:
-    """The kept keys in their places and then the others, with their new rows if they have any."""
-    return new.extended(old.only(kept)).only(list(dict.fromkeys([*kept, *new.keys])))

@@ -1,4 +1,5 @@
 import dataclasses
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -110,9 +111,10 @@ def test_the_report_sets_the_model_beside_the_baselines(fitted, toy):
 
 
 def test_the_page_shows_words_as_text(fitted):
-    report = fitted("fusion").report
+    report = (imputer := fitted("fusion")).report
     hostile = report["examples"]["good"][0] | {"word": "<script>", "neighbours": ["<img src=x>"]}
-    page = render_report(report | {"examples": {"good": [hostile], "bad": []}})
+    examples = {"good": [hostile], "bad": []}
+    page = render_report(replace(imputer, report=report | {"examples": examples}))
     assert "&lt;script&gt;" in page
     assert "<script" not in page
     assert "<img" not in page

@@ -45,9 +45,12 @@ def measure_coverage(
 
 
 def count_tokens(corpus: Corpus, table: Table, lang: str) -> Counter[str]:
-    return corpus.map_reduce(
-        _counts, _added, lang=lang, label="Counting words", ranks=_ranks(table)
-    )
+    keys = map(table.keys.__getitem__, table.commonest_first().tolist())
+    ranks = WordIndex(list(dict.fromkeys(fold_all(keys))))  # a small table cannot make a lexicon
+    total = Counter[str]()
+    for counts in corpus.map(_counts, lang=lang, label="Counting words", ranks=ranks):
+        total.update(counts)
+    return total
 
 
 def _with_shared_rows(counts: Counter[str], table: Table, lang: str | None) -> Counter[str]:
@@ -61,14 +64,3 @@ def _with_shared_rows(counts: Counter[str], table: Table, lang: str | None) -> C
 
 def _counts(part: Part) -> Counter[str]:
     return Counter({w: n for w, n in zip(part.words, part.counts().tolist(), strict=True) if n})
-
-
-def _added(total: Counter[str], counts: Counter[str]) -> Counter[str]:
-    total.update(counts)
-    return total
-
-
-def _ranks(table: Table) -> WordIndex:
-    """As a lexicon has them, which a small table cannot make."""
-    keys = map(table.keys.__getitem__, table.commonest_first().tolist())
-    return WordIndex(list(dict.fromkeys(fold_all(keys))))

@@ -24,13 +24,10 @@ def build_report(predictor: Predictor, words: TrainingData, *, compare: bool) ->
     real, answers = cosines(vectors, alone.targets), {model.name: vectors}
     # A typo's confidence is about the word that was meant, and its true row is the typo's.
     by_claim = np.array([n for n in np.argsort(claimed) if record.meant[n] < 0], int)
+    table = lexicon.table
     report: dict[str, Any] = {
         "model": model.name,
-        "table": {
-            "keys": len(lexicon.table),
-            "rows": len(lexicon.table.vectors),
-            "width": lexicon.width,
-        },
+        "table": {"keys": len(table), "rows": len(table.vectors), "width": table.width},
         "test_words": len(alone),
         "calibration": [
             {"claimed": _mean(claimed[group]), "real": _mean(real[group])}

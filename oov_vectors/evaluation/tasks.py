@@ -1,7 +1,7 @@
 """An imputer's scores on word similarity, analogies and Contextual Rare Words."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from .datasets import RareWords, RatedPair
 
 CONTEXT_COUNTS = (0, 1, 2, 4, 8, 16, 32, 64, 128)
 _QUESTIONS_AT_A_TIME = 2000
+_N_SHUFFLES = 3
 
 
 def score_similarity(
@@ -23,7 +24,7 @@ def score_similarity(
     words = [word for pair in pairs for word in pair[:2]]
     vectors = _vectors(imputer, words, impute_all)
     spearman = _correlation(cosines(vectors[::2], vectors[1::2]), pairs)
-    return {"items": len(pairs), **_word_counts(imputer, words), "spearman": spearman}
+    return {**_sizes(imputer, pairs, words), "spearman": spearman}
 
 
 def score_analogies(
@@ -38,8 +39,8 @@ def score_analogies(
         scores = (vectors[b] - vectors[a] + vectors[c]) @ vectors.T
         np.put_along_axis(scores, part[:, :3], -np.inf, 1)
         n_right += int((scores.argmax(1) == d).sum())
-    counts = _word_counts(imputer, words.tolist())
-    return {"items": len(questions), **counts, "accuracy": round(n_right / len(questions), 4)}
+    accuracy = round(n_right / len(questions), 4)
+    return {**_sizes(imputer, questions, words.tolist()), "accuracy": accuracy}
 
 
 def score_rare_words(
@@ -48,11 +49,8 @@ def score_rare_words(
     *,
     partners: Floats | None = None,
     counts: Iterable[int] = CONTEXT_COUNTS,
-    n_shuffles: int = 3,
 ) -> dict[str, Any]:
-    """The correlation by number of sentences.
-
-    A rare word's own row and the memory are left aside.
+    """The correlation by number of sentences, without a rare word's own row or the memory.
 
     :param partners: Vectors of the pairs' first words, in place of the imputer's.
     """
@@ -61,7 +59,7 @@ def score_rare_words(
     if partners is None:
         partners = imputer.impute(pair.first for pair in data.pairs)
     scores: dict[int, list[float]] = {count: [] for count in counts}
-    for seed in range(n_shuffles):
+    for seed in range(_N_SHUFFLES):
         rng = np.random.default_rng(seed)
         shuffled = [
             [group[n] for n in rng.permutation(len(group))] for group in data.sentences.values()
@@ -71,11 +69,7 @@ def score_rare_words(
             vectors = without_memory.predict(words, contexts, ignore_known=True).vectors
             found.append(_correlation(cosines(vectors[positions], partners), data.pairs))
     by_count = {str(count): round(float(np.mean(found)), 4) for count, found in scores.items()}
-    return {
-        "items": len(data.pairs),
-        **_word_counts(imputer, words),
-        "spearman_by_contexts": by_count,
-    }
+    return {**_sizes(imputer, data.pairs, words), "spearman_by_contexts": by_count}
 
 
 def _vectors(imputer: Imputer, words: list[str], impute_all: bool) -> Floats:
@@ -89,9 +83,7 @@ def _correlation(similarities: Floats, pairs: list[RatedPair]) -> float:
     return round(float(np.nan_to_num(spearman)), 4)
 
 
-def _word_counts(imputer: Imputer, words: list[str]) -> dict[str, int]:
+def _sizes(imputer: Imputer, items: Sized, words: list[str]) -> dict[str, int]:
     sources = imputer.predict(set(words)).sources
-    return {
-        "words": len(sources),
-        "unknown": sources.count(Source.IMPUTED) + sources.count(Source.NONE),
-    }
+    n_unknown = sources.count(Source.IMPUTED) + sources.count(Source.NONE)
+    return {"items": len(items), "words": len(sources), "unknown": n_unknown}

@@ -175,14 +175,11 @@ def saved_checksums(folder: Path) -> dict[str, str]:
 
 def verify_folder(path: Path) -> dict[Path, list[Path]]:
     """Check every byte of the imputers in a model folder or a pipeline, and return their files."""
-    inner = sorted(
-        {file.parent for depth in ("*", "*/*") for file in path.glob(f"{depth}/{_KEYS}")}
-    )
+    key_files = (file for depth in ("*", "*/*") for file in path.glob(f"{depth}/{_KEYS}"))
+    inner = sorted(file.parent for file in key_files)
     if (path / FOLDER).is_dir() or not inner:
-        inner.insert(0, find_imputer(path))
-    return {
-        folder: undisturbed(folder, partial(_verified, folder)) for folder in dict.fromkeys(inner)
-    }
+        inner = list(dict.fromkeys([find_imputer(path), *inner]))
+    return {folder: undisturbed(folder, partial(_verified, folder)) for folder in inner}
 
 
 def _verified(folder: Path) -> list[Path]:

@@ -2,7 +2,9 @@
 
 import dataclasses
 import math
+import re
 from collections import Counter
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,7 +14,7 @@ from torch.nn.functional import elu, layer_norm, leaky_relu, prelu
 from toy import QUICK_SETTINGS
 
 import oov_vectors
-from oov_vectors.evaluation.rendering import render_graph, render_report
+from oov_vectors.evaluation.rendering import render_report
 from oov_vectors.layers.running import infer, to_device
 from oov_vectors.models.grm.graph import PieceGraph
 from oov_vectors.models.grm.layers import GraphAttention, Readout
@@ -146,16 +148,17 @@ def test_a_graph_of_three_nodes_worked_by_hand():
 
 
 def test_the_report_draws_a_words_graph_with_its_text_escaped(fitted):
-    report = fitted("grm").report
+    report = (imputer := fitted("grm")).report
     graph = report["graph"]
     assert "".join(piece["text"].lstrip("#") for piece in graph["pieces"]) == graph["word"]
     assert sum(piece["weight"] for piece in graph["pieces"]) == pytest.approx(1)
-    assert render_graph(graph) in render_report(report)
-    drawn = "".join(ElementTree.fromstring(render_graph(graph | {"word": "<b>&"})).itertext())
+    page = render_report(replace(imputer, report=report | {"graph": graph | {"word": "<b>&"}}))
+    [svg] = re.findall("<svg.*</svg>", page, re.DOTALL)
+    drawn = "".join(ElementTree.fromstring(svg).itertext())
     linked = [f"{w['weight']:.2f} {w['text']}" for piece in graph["pieces"] for w in piece["words"]]
     assert linked
     assert all(text in drawn for text in ["<b>&", *linked])
-    assert "<svg xmlns" not in render_report(fitted("ngram").report)
+    assert "<svg xmlns" not in render_report(fitted("ngram"))
 
 
 def test_the_loss_follows_its_equation():
