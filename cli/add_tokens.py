@@ -1,6 +1,6 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -9,9 +9,6 @@ from oov_vectors.errors import InputError, SettingsError
 
 from . import options
 from .output import say, say_json
-
-if TYPE_CHECKING:
-    from oov_vectors.adapters.transformers import AddedTokens
 
 
 def add_tokens(
@@ -71,19 +68,11 @@ def add_tokens(
             )
     if as_json:
         say_json(asdict(report))
-    else:
-        _describe(report, out)
-
-
-def _describe(report: "AddedTokens", out: Path) -> None:
+        return
     before, after = report.tokens_before, report.tokens_after
+    counted_in, compared_in = "In the words alone", "In made-up phrases that were not trained on"
     if report.n_passages:
         counted_in, compared_in = f"In {counted(report.n_passages, 'held-out passage')}", "There"
-    else:
-        counted_in, compared_in = (
-            "In the words alone",
-            "In made-up phrases that were not trained on",
-        )
     say(f"Wrote {out}, with {counted(len(report.words), 'new token')}. Load it with AutoTokenizer.")
     say(f"{counted_in}, {before:,} tokens became {after:,}: {1 - after / before:.1%} fewer.")
     say(

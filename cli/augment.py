@@ -1,11 +1,9 @@
-"""``oov-vectors augment``."""
-
 from pathlib import Path
 from typing import Annotated
 
 from typer import Context, Option
 
-from oov_vectors._util.limits import DEFAULT_MIN_COUNT
+import oov_vectors
 from oov_vectors._util.wording import counted
 from oov_vectors.errors import OutputError, SettingsError
 
@@ -37,9 +35,7 @@ def augment(
             help="Add the words as tokens to a copy of the transformer that was fitted on.",
         ),
     ] = None,
-    min_count: options.MinCount = DEFAULT_MIN_COUNT,
-    min_confidence: options.MinConfidence = 0.0,
-    correct_typos: options.CorrectTypos = True,
+    given: options.RowOptions,
     reading: options.CorpusOptions,
     encoding: options.ListEncoding = None,
     trust_pickle: options.TrustPickle = False,
@@ -49,7 +45,6 @@ def augment(
     own_export = (folder / "vectors.kv").resolve()
     is_own_export = out.resolve() == own_export and table_format in (None, "gensim")
 
-    import oov_vectors
     from oov_vectors.adapters.additions import additions
     from oov_vectors.exporting import Rows, saved_rows
     from oov_vectors.io.atomic import reserved
@@ -60,16 +55,15 @@ def augment(
     with reserved(out, wait=is_own_export):
         _check_output(out, table_format, transformer, may_replace=overwrite or is_own_export)
         listed, text = options.read_words(words, encoding), reading.open(corpus, encoding)
-        imputer, rows = oov_vectors.load(folder), Rows(min_count, min_confidence, correct_typos)
+        imputer, rows = oov_vectors.load(folder), Rows(**vars(given))
         if text or listed:
-            imputer = imputer.learn(text, glossary=listed, min_count=min_count)
+            imputer = imputer.learn(text, glossary=listed, min_count=given.min_count)
         if is_own_export:
-            rows = (saved_rows(folder) or rows)._replace(**options.row_options(context))
-        # Each new token changes how a transformer reads, so it gets only those that were asked for.
-        least = None if transformer and not text and listed else rows.min_count
-        new = additions(
-            imputer, listed, None, rows.correct_typos, rows.min_confidence, min_count=least
-        )
+            rows = (saved_rows(folder) or rows)._replace(**given.typed(context))
+        choice = rows._asdict()
+        if transformer and listed and not text:  # each new token changes how a transformer reads
+            choice["min_count"] = None
+        new = additions(imputer, listed, **choice)
         if transformer:
             from oov_vectors.adapters.transformers.imputed import write_transformer
 

@@ -1,5 +1,3 @@
-"""``oov-vectors coverage``."""
-
 from pathlib import Path
 from typing import Annotated
 

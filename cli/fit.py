@@ -1,12 +1,12 @@
-"""``oov-vectors fit``."""
-
 import os
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
+import oov_vectors
 from oov_vectors._util.limits import DEFAULT_MIN_COUNT
 from oov_vectors._util.wording import counted
 from oov_vectors.errors import OutputError
@@ -26,9 +26,7 @@ def fit(
     model: Annotated[str, Option(metavar="|".join(REGISTRY))] = DEFAULT_MODEL,
     corpus: options.Corpus = None,
     terms: options.Terms,
-    min_count: options.MinCount = DEFAULT_MIN_COUNT,
-    min_confidence: options.MinConfidence = 0.0,
-    correct_typos: options.CorrectTypos = True,
+    rows: options.RowOptions,
     lang: options.Lang = None,
     reading: options.CorpusOptions,
     table_file: options.TableFile,
@@ -54,11 +52,10 @@ def fit(
     no_spacy: Annotated[bool, Option("--no-spacy", help="Do not write pipeline/.")] = False,
 ) -> None:
     """Fit a model to a table, and write it with its gensim and spaCy exports."""
-    import oov_vectors
     from oov_vectors.fitting import require_training
 
     require_training(model)
-    from oov_vectors.exporting import export, require_exportable
+    from oov_vectors.exporting import require_exportable
     from oov_vectors.io.atomic import reserved
     from oov_vectors.settings import read_settings
     from oov_vectors.tables.read import read_table
@@ -85,16 +82,16 @@ def fit(
     text_encoding = text_encoding or table_file.encoding
     listed = terms.read(text_encoding)
     text = reading.open(corpus, text_encoding, progress=is_writer)
-    rows = read_table(table, **vars(table_file))
-    if rows.lang and not (lang or no_spacy):
-        tokeniser(rows.lang)  # the pipeline needs one, and is written only after the fit
+    known = read_table(table, **vars(table_file))
+    if known.lang and not (lang or no_spacy):
+        tokeniser(known.lang)  # the pipeline needs one, and is written only after the fit
     try:
         imputer = oov_vectors.fit(
-            rows,
+            known,
             model=model,
             corpus=text,
             glossary=listed,
-            min_count=min_count,
+            min_count=rows.min_count,
             lang=lang,
             preset=preset,
             settings=settings,
@@ -114,14 +111,8 @@ def fit(
         raise
     if not is_writer:
         return
-    added = export(
-        imputer,
-        out,
-        min_count=min(min_count, DEFAULT_MIN_COUNT),
-        min_confidence=min_confidence,
-        correct_typos=correct_typos,
-        **writing,
-    )
+    rows = replace(rows, min_count=min(rows.min_count, DEFAULT_MIN_COUNT))
+    added = oov_vectors.export(imputer, out, **vars(rows), **writing)
     discard_checkpoints(checkpoints)
     _say_quality(imputer.report)
     _say_usage(out, len(imputer.terms), None if no_gensim else len(added), not no_spacy)

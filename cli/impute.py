@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import oov_vectors
 from oov_vectors._util.wording import counted
 from oov_vectors.errors import SettingsError
 
@@ -34,7 +35,6 @@ def impute(
     as_json: options.Json = False,
 ) -> None:
     """Show the words nearest to each word's vector, and how far to trust it."""
-    import oov_vectors
     from oov_vectors.corpus.contexts import Sentences
     from oov_vectors.inputs import as_sentences
     from oov_vectors.prediction import explaining

@@ -1,20 +1,14 @@
-"""``oov-vectors learn`` and ``forget``."""
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Context, Option
 
 import oov_vectors
-from oov_vectors._util.limits import DEFAULT_MIN_COUNT
 from oov_vectors._util.wording import counted, listed
 from oov_vectors.errors import SettingsError
 
 from . import options
 from .output import say
-
-if TYPE_CHECKING:
-    from oov_vectors import Imputer
 
 _N_SHOWN = 5
 Out = Annotated[
@@ -29,9 +23,7 @@ def learn(
     corpus: options.Corpus = None,
     terms: options.Terms,
     out: Out = None,
-    min_count: options.MinCount = DEFAULT_MIN_COUNT,
-    min_confidence: options.MinConfidence = 0.0,
-    correct_typos: options.CorrectTypos = True,
+    rows: options.RowOptions,
     reading: options.CorpusOptions,
     encoding: options.ListEncoding = None,
     trust_pickle: options.TrustPickle = False,
@@ -46,11 +38,11 @@ def learn(
     before, after = update(
         folder,
         oov_vectors.load,
-        lambda imputer: imputer.learn(text, glossary=glossary, min_count=min_count),
+        lambda imputer: imputer.learn(text, glossary=glossary, min_count=rows.min_count),
         out=out,
         overwrite=overwrite,
         trust_pickle=trust_pickle,
-        **options.row_options(context),
+        **rows.typed(context),
     )
     _say_changes(out or folder, before, after)
 
@@ -88,7 +80,7 @@ def forget(
         say(f"  Kept, since they only contain the letters: {listed(alike, len(alike))}")
 
 
-def _say_changes(folder: Path, before: "Imputer", after: "Imputer") -> None:
+def _say_changes(folder: Path, before: "oov_vectors.Imputer", after: "oov_vectors.Imputer") -> None:
     new, old, terms = _lacking(after, before), before.terms, after.terms.items()
     say(f"{folder} remembers {counted(len(terms), 'word')}, {len(new):,} of them new.")
 
@@ -106,6 +98,6 @@ def _say_changes(folder: Path, before: "Imputer", after: "Imputer") -> None:
         say(f"  {len(words):,} {change}: {listed(words[:_N_SHOWN])}".removesuffix(": "))
 
 
-def _lacking(imputer: "Imputer", other: "Imputer") -> list[str]:
+def _lacking(imputer: "oov_vectors.Imputer", other: "oov_vectors.Imputer") -> list[str]:
     """The words that only the first remembers, commonest first."""
     return [word for word in imputer.terms if word not in other.terms]

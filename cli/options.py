@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Option
 
 from oov_vectors._util.concurrency import n_cores
+from oov_vectors._util.limits import DEFAULT_MIN_COUNT
 
 if TYPE_CHECKING:
     from oov_vectors.corpus import documents
@@ -22,9 +23,6 @@ Words = Annotated[Path | None, Option(metavar="FILE", help="Words to add, one on
 Corpus = Annotated[
     list[Path] | None,
     Option(metavar="PATH", help="Running text: a file, folder or glob. Repeatable."),
-]
-MinCount = Annotated[
-    int, Option(metavar="N", min=1, help="Remember the corpus's words that occur this often.")
 ]
 TextFields = Annotated[
     list[str] | None,
@@ -51,16 +49,28 @@ CorrectTypos = Annotated[
         "--correct-typos/--no-correct-typos", help="Whether a word may be read as a misspelling."
     ),
 ]
-MinConfidence = Annotated[
-    float, Option(metavar="X", min=0, max=1, help="Add no row whose confidence is below this.")
+TextEncoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Of the corpus and the word list; by default as --encoding."),
 ]
 
 
-def row_options(context: Context) -> dict[str, Any]:
-    """Those that were typed, which go before the ones that a folder was exported with."""
-    names = ("min_count", "min_confidence", "correct_typos")
-    sources = {name: context.get_parameter_source(name) for name in names}
-    return {name: context.params[name] for name, s in sources.items() if s and s.name != "DEFAULT"}
+@dataclass(frozen=True)
+class RowOptions:
+    """Which words get a row, under the names that ``export`` takes."""
+
+    min_count: Annotated[
+        int, Option(metavar="N", min=1, help="Remember the corpus's words that occur this often.")
+    ] = DEFAULT_MIN_COUNT
+    min_confidence: Annotated[
+        float, Option(metavar="X", min=0, max=1, help="Add no row whose confidence is below this.")
+    ] = 0.0
+    correct_typos: CorrectTypos = True
+
+    def typed(self, context: Context) -> dict[str, Any]:
+        """Those that were typed, which go before the ones that a folder was exported with."""
+        sources = {name: context.get_parameter_source(name) for name in vars(self)}
+        return {n: getattr(self, n) for n, s in sources.items() if s and s.name != "DEFAULT"}
 
 
 @dataclass(frozen=True)
@@ -75,12 +85,6 @@ class TableFile:
     )
     limit: Annotated[int | None, Option(metavar="N", min=1, help="Take the first N rows.")] = None
     trust_pickle: TrustPickle = False
-
-
-TextEncoding = Annotated[
-    str | None,
-    Option(metavar="NAME", help="Of the corpus and the word list; by default as --encoding."),
-]
 
 
 @dataclass(frozen=True)

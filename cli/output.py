@@ -5,6 +5,7 @@ import logging
 import sys
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from typing import TextIO
 
 _HIDDEN_CATEGORIES = ("Cc", "Cs", "Zl", "Zp")
@@ -48,9 +49,7 @@ class Notices(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
-        self._shown: set[str] = set()
+        self._warn_once = cache(warn)
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._shown:
-            self._shown.add(message)
-            warn(f"Note: {message}")
+        self._warn_once(f"Note: {record.getMessage()}")

@@ -1,5 +1,3 @@
-"""``oov-vectors verify``."""
-
 from oov_vectors._util.wording import counted
 
 from . import options
