@@ -140,6 +140,11 @@ def test_documents_clear_a_spelling_but_never_condemn_one(model):
     assert learnt.correct(words) == words
 
 
+def test_another_form_of_a_term_is_no_typo_of_it(model):
+    learnt = having_learnt(model, {"immunoblot": 20})
+    assert learnt.correct(["immunoblots", "imunoblot"]) == ["immunoblots", "immunoblot"]
+
+
 def test_a_repeated_spelling_is_a_typo_in_careless_text_and_a_word_in_careful_text(model, table):
     words = table.keys[400:500]
     usage = dict.fromkeys(words, 50) | {"rental": 50, "renttal": 5}

@@ -6,8 +6,8 @@ from .._util.arrays import Floats, Ints
 from .scoring import odds_of
 
 # No table shows how typos repeat in a text, so these three are set by hand.
-_HABIT = 10  # a word that is misspelt at all is so this many times as often as the average word
-_USUAL_RATE, _PRIOR_TOKENS = 0.001, 5000  # the rate to expect, and the text that this is worth
+_HABIT = 25  # a word that is misspelt at all is so this many times as often as the average word
+_USUAL_RATE, _PRIOR_TOKENS = 0.0004, 5000  # the rate to expect, and the text that this is worth
 _ROUNDS = 4
 
 

@@ -54,17 +54,10 @@ def count_spellings(forms):
     """By hash, how many words have each n-gram or stem, and how many stems each two endings."""
     cdef tuple words = held(forms), ordered = held(sorted(forms[:PAIRED_WORDS]))
     result = np.zeros(1 << max(20 * len(words), 100_000).bit_length(), np.uint8)
-    cdef Counts counts = Counts(result)
+    cdef Counts counts = Counts(result, len(words))
     cdef Marked word, other
-    cdef int size, start
     cdef Py_ssize_t n, later
-    for n in range(len(words)):
-        mark(text_at(words, n), &word)
-        for size in SIZES:
-            for start in range(_n_ngrams(&word, size) if _is_counted(n, size) else 0):
-                counts.add(_ngram(&word, start, size))
-        for size in range(max(word.length - LONGEST_ENDING, SHORTEST_STEM), word.length + 1):
-            counts.add(_stem(&word, size))
+    counts.add_words(words, 0)
     for n in range(len(ordered)):
         mark(text_at(ordered, n), &word)
         for later in range(n + 1, min(n + NEIGHBOURS, len(ordered))):
@@ -78,11 +71,27 @@ cdef class Counts:
 
     cdef uint8_t* values
     cdef object array
-    cdef int shift
+    cdef int shift, n_common
 
-    def __init__(self, array):
+    def __init__(self, array, n_keys):
+        self.n_common = min(n_keys, COMMON_WORDS)
         self.array, self.shift = np.ascontiguousarray(array, np.uint8), 65 - len(array).bit_length()
         self.values = <uint8_t*><size_t>self.array.ctypes.data
+
+    cdef void add_words(self, tuple words, Py_ssize_t first):
+        cdef Marked word
+        cdef int size, start
+        cdef Py_ssize_t n
+        for n in range(first, len(words)):
+            mark(text_at(words, n), &word)
+            for size in SIZES:
+                for start in range(_n_ngrams(&word, size) if self.has_ngrams(n, size) else 0):
+                    self.add(_ngram(&word, start, size))
+            for size in range(max(word.length - LONGEST_ENDING, SHORTEST_STEM), word.length + 1):
+                self.add(_stem(&word, size))
+
+    cdef inline bint has_ngrams(self, int64_t word, int size) noexcept nogil:
+        return word < self.n_common or size == SIZES[2]
 
     cdef inline void add(self, uint64_t hash) noexcept nogil:
         self.values[hash >> self.shift] += hash != 0 and self.values[hash >> self.shift] < 255
@@ -97,11 +106,13 @@ cdef class Describer:
     cdef Counts counts
     cdef CentredRows rows
     cdef const float[::1] direction
-    cdef int64_t n_counted
+    cdef int64_t n_keys
 
     def __init__(self, vocabulary, counts, direction):
         self.ids, self.written = vocabulary.ids, held(vocabulary.words)
-        self.counts, self.n_counted = Counts(counts), len(vocabulary.lexicon)
+        self.n_keys = len(vocabulary.lexicon)
+        self.counts = Counts(counts.copy(), self.n_keys)
+        self.counts.add_words(self.ids.words, self.n_keys)  # the terms show how the field spells
         self.rows = vocabulary.centred_rows
         self.direction = direction.reshape(self.rows.width)
 
@@ -161,7 +172,7 @@ cdef class Describer:
             size, least = SIZES[number], 255
             for place in range(_n_ngrams(word, size)):
                 count = self.counts.get(_ngram(word, place, size))
-                count -= 0 <= own < self.n_counted and _is_counted(own, size)
+                count -= own >= 0 and self.counts.has_ngrams(own, size)
                 row[5 + 2 * number] += (count <= 0) / 2.0
                 least = min(least, max(count, 0))
             row[6 + 2 * number] = logf(1 + least) / 2
@@ -178,11 +189,11 @@ cdef class Describer:
         row[1] = last.start > 0 and first.start == 0 and min(first.word, last.word) >= 0
         row[2] = row[1] * min(last.start, length - last.start, 6) / 3.0
         for stem in range(max(length - 3, SHORTEST_STEM), length):
-            found = self.counts.get(_stem(typo, stem)) - (0 <= own < self.n_counted)
+            found = self.counts.get(_stem(typo, stem)) - (own >= 0)
             row[3 + length - stem] = logf(1 + max(found, 0)) / 2
         for stem in range(max(length - LONGEST_ENDING, SHORTEST_STEM), length):
             base.length, found = stem, self.ids.find(stretch(typo, 1, 1 + stem))
-            if 0 <= found < self.n_counted // 2:
+            if 0 <= found < self.n_keys // 2 or found >= self.n_keys:  # common, or a term
                 row[3] = max(row[3], logf(1 + self.counts.get(_endings(typo, &base, stem))) / 3)
 
     cdef void _compare(
@@ -197,10 +208,6 @@ cdef class Describer:
         row[2] = edits.n_forbidden > 0
         row[3] = logf(1 + self.counts.get(_endings(word, typo, start))) / 3
         row[4], row[5] = min(typo.length - start, 6) / 3.0, end / 2.0
-
-
-cdef inline bint _is_counted(int64_t word, int size) noexcept nogil:
-    return word < COMMON_WORDS or size == SIZES[2]
 
 
 cdef inline int _n_ngrams(const Marked* word, int size) noexcept nogil:

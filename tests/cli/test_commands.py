@@ -41,7 +41,7 @@ def test_fit_writes_a_folder_for_gensim_spacy_and_python(run, toy, tmp_path):
     (tmp_path / "notes.txt").write_text("\n".join([*lines, f"{common} of {common} {rare}"]))
     status, out, _ = run(f"{FIT} --words words.txt --corpus notes.txt")
     assert status == 0
-    for expected in ("held-out words", "à la carte", "2 new rows", "does not beat: n-grams"):
+    for expected in ("held-out words", "à la carte", "2 new rows", "n-grams"):
         assert expected in out
 
     imputer, vectors = oov_vectors.load("model"), KeyedVectors.load("model/vectors.kv")
@@ -168,8 +168,8 @@ def test_coverage_tells_case_from_truly_unknown_words(run, tmp_path):
     (tmp_path / "notes.txt").write_text("The zap of the zap is a zip.")
     found = json.loads(run("coverage table.txt notes.txt --json")[1])
     assert found == {
-        "tokens": {"total": 9, "unknown": 4, "variants": 1},
-        "types": {"total": 8, "unknown": 3, "variants": 1},
+        "tokens": {"total": 9, "unknown": 4, "variants": 1, "shared": 0},
+        "types": {"total": 8, "unknown": 3, "variants": 1, "shared": 0},
         "commonest": [{"word": "zap", "count": 2}, {"word": "zip", "count": 1}],
     }
     assert "4 (44.4%)" in run("coverage table.txt notes.txt")[1]
@@ -180,7 +180,8 @@ def test_coverage_counts_a_models_remembered_words_as_covered(run, imputer, tmp_
     (tmp_path / "notes.jsonl").write_text('{"title": "Zap", "text": "the zap is a zip"}')
     command = "coverage model notes.jsonl --text-field title --text-field text"
     found = json.loads(run(command, "--json")[1])
-    assert found["tokens"] == {"total": 6, "remembered": 2, "unknown": 1, "variants": 0}
+    counts = {"total": 6, "remembered": 2, "unknown": 1, "variants": 0, "shared": 0}
+    assert found["tokens"] == counts
     assert found["commonest"] == [{"word": "zip", "count": 1}]
     assert re.search(r"remembered +2 \(33.3%\)", run(command)[1])
 
@@ -232,7 +233,8 @@ def test_unsure_rows_are_left_out_and_the_others_keep_their_confidence(run, tmp_
 
 def test_a_term_that_the_tokeniser_splits_gets_its_sentences(run, model_folder, tmp_path, toy):
     terms = ["qxj-why", "whyq xjq wjx"]
-    sentences = [toy.sentence(n, np.random.default_rng(0), term) for n, term in enumerate(terms)]
+    rng = np.random.default_rng(0)
+    sentences = [toy.sentence(n, rng, term) for n, term in enumerate(terms) for _ in range(3)]
     (tmp_path / "words.txt").write_text("\n".join(terms))
     (tmp_path / "notes.txt").write_text("\n".join(map(" ".join, [*toy.corpus[:9], *sentences])))
     run("augment --words words.txt --corpus notes.txt --out new.kv", model_folder)

@@ -15,7 +15,7 @@ from oov_vectors_cli.app import app
 
 PYTHON = sections(read_page("docs/python.md"))
 # Those of pip, torchrun and spaCy.
-OTHERS_FLAGS = {"--no-deps", "--nproc-per-node", "--gpu-id"}
+OTHERS_FLAGS = {"--no-deps", "--nproc-per-node", "--gpu-id", "--data"}
 
 
 def names_in(cell):
