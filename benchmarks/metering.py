@@ -12,13 +12,13 @@ import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3])
 """
-_PEAK_UNIT = 1 if sys.platform == "darwin" else 2**10
+PEAK_UNIT = 1 if sys.platform == "darwin" else 2**10
 
 
 def run_python(*arguments: str | Path) -> Figures:
     command = [sys.executable, "-c", _METER, sys.executable, "-P", *arguments]
     user, system, peak = map(float, subprocess.check_output(command).split())
-    return {"cpu_seconds": user + system, "peak_gib": peak * _PEAK_UNIT / 2**30}
+    return {"cpu_seconds": user + system, "peak_gib": peak * PEAK_UNIT / 2**30}
 
 
 def run_fit(table: str | Path, out: Path, *options: str | Path) -> Figures:

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from resource import RUSAGE_SELF, getrusage
 from string import ascii_lowercase
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -20,7 +21,8 @@ from oov_vectors.tables.table import Table
 from oov_vectors.training.checkpoints import Checkpoints
 from oov_vectors.training.devices import Backend, choose_device
 
-from ..provenance import peak_gib, processor
+from ..metering import PEAK_UNIT
+from ..provenance import processor
 
 # The paper presets keep their networks. Their schedules would learn nothing in so few steps.
 FITS: dict[tuple[str, str], dict[str, Any]] = {
@@ -109,7 +111,7 @@ def measure(
         "best_epochs": [max(stage["validation"]) for stage in report["training"]],
         "seconds": round(time.monotonic() - began, 1),
         "words_per_second": {s["stage"]: s["words_per_second"] for s in report["training"]},
-        "peak_gib": round(peak_gib(), 2),
+        "peak_gib": round(getrusage(RUSAGE_SELF).ru_maxrss * PEAK_UNIT / 2**30, 2),
         "peak_gpu_gib": round(torch.cuda.max_memory_allocated(card) / 2**30, 2)
         if is_cuda
         else None,
