@@ -25,10 +25,10 @@ class Curve:
     def fit(cls, queries: Queries, estimates: Estimates, real: Floats) -> Self:
         """:param real: Each estimate's cosine with the true vector."""
         features = _features(queries, estimates)
-        spread = features.std(0) + 1e-3
-        standard = (features - features.mean(0)) / spread
-        gram = standard.T @ standard + _PENALTY * np.eye(len(spread))
-        weights = np.linalg.solve(gram, standard.T @ real) / spread
+        # Not standardised: a length that hardly varies would get a weight that a refit upsets.
+        centred = features - features.mean(0)
+        gram = centred.T @ centred + _PENALTY * np.eye(centred.shape[1])
+        weights = np.linalg.solve(gram, centred.T @ real)
         scores = features @ weights
         groups = np.array_split(np.argsort(scores), max(len(scores) // _WORDS_PER_KNOT, 3))
         knots = np.array([scores[group].mean() for group in groups])

@@ -27,7 +27,7 @@ from .spelling import Reading, shipped_weights
 logger = logging.getLogger(__name__)
 
 _MIN_CONTEXT_WORDS = 300
-_SPELLING_BUDGET = 120_000
+_SPELLING_BUDGET = 200_000
 _CONTEXT_BUDGET = 200_000
 _MAX_CONTEXT_WORDS = 200_000
 _SENTENCE_COUNTS = (1, 1, 1, 1, 2, 2, 3, 4, 6, 8, 12, 32)
