@@ -10,7 +10,7 @@ from ..queries import Estimates, Queries
 
 MAX_CONFIDENCE = 0.99  # only a row of the table gets 1
 _WORDS_PER_KNOT = 150
-_PENALTY = 3.0
+_PENALTY = 1e-3  # for each word
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Curve:
         features = _features(queries, estimates)
         # Not standardised: a length that hardly varies would get a weight that a refit upsets.
         centred = features - features.mean(0)
-        gram = centred.T @ centred + _PENALTY * np.eye(centred.shape[1])
+        gram = centred.T @ centred + _PENALTY * len(real) * np.eye(centred.shape[1])
         weights = np.linalg.solve(gram, centred.T @ real)
         scores = features @ weights
         groups = np.array_split(np.argsort(scores), max(len(scores) // _WORDS_PER_KNOT, 3))

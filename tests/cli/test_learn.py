@@ -223,17 +223,18 @@ def test_the_exports_options_stay_with_the_folder(run, toy, has_record):
     run("learn model --corpus text --corpus may --corpus june")
     imputer = oov_vectors.load("model")
     assert imputer.terms[typo].correction
-    least = imputer.terms["qxq"].confidence + 0.001
+    unsure, surer = sorted(["qxq", "zorblax"], key=lambda word: imputer.terms[word].confidence)
+    least = imputer.terms[unsure].confidence + 0.001
     run(f"learn model --corpus may --min-confidence {least} --no-correct-typos")
     if not has_record:  # as earlier releases wrote it
         Path("model/exports.json").unlink()
     run("forget model quuxly")
     run("augment model --out model/vectors.kv")
-    assert sorted(added_rows(toy)) == sorted([typo, "zorblax"])
+    assert sorted(added_rows(toy)) == sorted([typo, surer])
     [literal] = imputer.impute([typo], correct_typos=False)
     np.testing.assert_array_equal(KeyedVectors.load("model/vectors.kv")[typo], literal)
     run("learn model --corpus may --min-confidence 0")
-    assert "qxq" in added_rows(toy)
+    assert unsure in added_rows(toy)
 
 
 def test_only_what_changed_is_written_again(run):

@@ -25,8 +25,8 @@ def test_a_targets_estimate_does_not_move_with_its_own_row(fitted, name):
         )
         return np.linalg.norm(before - after)
 
-    # Fusion's piece means are rounded to bytes, which is all that may differ.
-    assert movement(target) < (0.01 if name == "fusion" else 1e-5)
+    # The piece means of these two are rounded to bytes, which is all that may differ.
+    assert movement(target) < (0.01 if name in ("fusion", "neighbours") else 1e-5)
     assert movement(-1) > 0.05
 
 

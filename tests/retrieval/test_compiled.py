@@ -105,5 +105,6 @@ def test_fusion_takes_sizes_that_need_padding(toy, monkeypatch):
     """Models that earlier releases saved may have them."""
     monkeypatch.setattr(network, "N_HEADS", 5)
     monkeypatch.setattr(network, "STATE_WIDTH", 37)
+    monkeypatch.setattr("oov_vectors.models.fusion.train.shipped_weights", lambda width: {})
     imputer = oov_vectors.fit(toy.table, epochs=2, compare=False)
     assert toy.cosines(imputer.impute(toy.unseen), list(toy.unseen.values())).mean() > 0.5
