@@ -1,15 +1,19 @@
 import json
+import re
 from types import SimpleNamespace
 
 import pytest
 
-from benchmarks import studies
+import oov_vectors
+from benchmarks import current, studies
 from benchmarks.markdown import ranked, table
 from benchmarks.pages import BLOCK, Part
 from benchmarks.results import Results
 from benchmarks.studies.significance import significance
 
-each_part = pytest.mark.parametrize("part", [studies.PART], ids=["studies"])
+each_part = pytest.mark.parametrize(
+    "part", [current.PART, studies.PART], ids=["current", "studies"]
+)
 
 
 @each_part
@@ -29,6 +33,14 @@ def test_every_job_has_a_result_of_the_test_split_and_every_result_a_job(part):
 def test_every_table_is_on_a_page(part):
     shown = {block[2] for page in part.pages for block in BLOCK.finditer(page.read_text("utf-8"))}
     assert shown == set(part.tables)
+
+
+def test_the_current_results_are_of_this_version_and_a_clean_tree():
+    records = current.PART.results.records()
+    assert records
+    for job, record in records.items():
+        assert record["versions"]["oov-vectors"] == oov_vectors.__version__, job
+        assert re.fullmatch("[0-9a-f]+", record["commit"]), job  # and not "-dirty"
 
 
 def test_a_partial_run_fills_what_it_can_and_names_the_rest(tmp_path):

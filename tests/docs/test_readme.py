@@ -1,5 +1,9 @@
-"""The README's examples, run on a toy pipeline in the place of the one that they name."""
+"""The README's examples, run on a toy pipeline in the place of the one that they name.
 
+The outputs that it shows come from the benchmarks, whose tests check them.
+"""
+
+import gzip
 import json
 import re
 import shlex
@@ -11,50 +15,38 @@ from pages import code_blocks, read_page
 
 from oov_vectors.tables.spacy import write_pipeline
 from oov_vectors.tables.table import Table
+from oov_vectors.tables.write import write_table
 from oov_vectors_cli import main
 
-DEFINITION = "mitogen-activated protein kinase"
-ENGLISH = ["headphones", "kombucha", "MAP", "sofa", "patients", "took", *DEFINITION.split()]
-ABSTRACT = f"Patients took sorafenib, and the {DEFINITION} (MAPK) is a map."
-
-
-def blocks(language):
-    found = code_blocks(read_page("README.md"), language)
-    assert found
-    return [block.replace("en_core_web_lg", "toy_pipeline") for block in found]
-
-
-def outline(output):
-    """What does not depend on the table: the labels, and where words and numbers stand."""
-    output = re.sub(r"(?m)^(  \d[\w, ]+): '.*", r"\1", output)  # a list of as many words as changed
-    neighbour = r"(?<=[:,] )\S+(?= -?\d\.\d)|(?<=')[^', ]+(?=')"
-    return re.sub(r"-?\d+([.,]\d+)*", "0", re.sub(neighbour, "word", output))
+ENGLISH = ["headphones", "kombucha", "delivery", "arrived", "yesterday", "my", "broke"]
 
 
 @pytest.fixture
 def _inputs(toy, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rows = np.concatenate([toy.table.vectors, toy.table.vectors[-len(ENGLISH) :] + 0.1])
-    write_pipeline(Table.of([*toy.table.keys, *ENGLISH], rows), Path("toy_pipeline"))
-    texts = [ABSTRACT] * 5 + [" ".join(tokens) for tokens in toy.corpus[:200]]
-    Path("abstracts.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
-
-
-def run(command):
-    with pytest.raises(SystemExit, match=r"^0$"):
-        main(shlex.split(command))
+    rng = np.random.default_rng(0)
+    rows = np.float32([*rng.normal(1, 1.5, (len(ENGLISH), toy.table.width)), *toy.table.vectors])
+    table = Table.of([*ENGLISH, *toy.table.keys], rows)
+    write_pipeline(table, Path("toy_pipeline"))
+    write_table(table, Path("table.kv"))
+    texts = [*toy.corpus[:400], *(toy.sentence(0, rng, around="sorafenib") for _ in range(20))]
+    lines = (json.dumps({"text": " ".join(tokens)}) for tokens in texts)
+    Path("abstracts.jsonl.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
 
 
 @pytest.mark.usefixtures("_inputs")
-def test_the_examples_run_and_print_what_is_shown(capsys):
-    [fit] = re.findall(r"^oov-vectors (.*)", "".join(blocks("sh")), re.MULTILINE)
-    run(f"{fit} --epochs 1")
+def test_the_examples_do_what_is_said(toy, capsys):
+    page, variables = read_page("README.md").replace("en_core_web_lg", "toy_pipeline"), {}
+    [fit] = re.findall(r"^oov-vectors (.*)", page, re.MULTILINE)
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main([*shlex.split(fit), "--epochs", "1"])
     capsys.readouterr()
-    for block in blocks("console"):
-        for command, shown in re.findall(r"\$ oov-vectors (.*)\n((?:[^$].*\n)*)", block):
-            run(command)
-            assert outline(capsys.readouterr().out) == outline(shown)
-    for block in blocks("python"):
-        exec(block, {})
-        shown = "".join(re.findall(r"^# (.*\n)", block, re.MULTILINE))
-        assert outline(capsys.readouterr().out) == outline(shown)
+    for block in code_blocks(page, "python"):
+        exec(block, variables)
+    component, _, gensim, before, after = capsys.readouterr().out.splitlines()
+    assert component == "True headphones"
+    assert gensim.startswith("['kombucha',")
+    assert before != after
+    assert set(re.findall(r"\w+", after)) <= set(toy.topic_words[0])
+    token = variables["nlp"]("sorafenib")[0]
+    np.testing.assert_allclose(token.vector, variables["vectors"]["sorafenib"], atol=1e-5)
