@@ -29,9 +29,10 @@ from .models.fusion.settings import AttentionSettings
 from .prediction.calibrating import calibrated
 from .prediction.untrained import untrained
 from .settings import Settings
+from .spelling.pairs import SMALLEST_TABLE
 from .tables.lexicon import Lexicon
 from .tables.matrices import require_workable_scale
-from .tables.ranking import UNRANKED
+from .tables.ranking import UNRANKED, zipf_frequencies
 from .tables.read import read_table
 from .tables.table import Table
 from .text.tokens import tokeniser
@@ -140,7 +141,9 @@ def fit(
             trainer = stack.enter_context(running)
         trained = recipe.fit(data, chosen, trainer)
         with shown.stage("Assessing held-out words"):
-            assessed = calibrated(trained, data.lexicon, data.validation, lang)
+            assessed = calibrated(
+                trained, data.lexicon, data.validation, lang, _listed(lexicon, lang)
+            )
             can_compare = is_leader and all(map(is_installed, _BASELINES_NEED))
             report = build_report(assessed, data, compare=compare and can_compare)
         with shown.stage("Taking the held-out words in"):
@@ -157,7 +160,7 @@ def fit(
 def fit_without_training(table: Table, lang: str) -> Imputer:
     """The vectors of ``fit(table, model="neighbours")``, in half the time."""
     lexicon = _lexicon_of(table, lang, None)
-    found = untrained(lexicon, AttentionSettings(), lang)
+    found = untrained(lexicon, AttentionSettings(), lang, _listed(lexicon, lang))
     report = build_report(found, hidden_in_place(lexicon), compare=False)
     report |= {"training": [], "seed": 0}
     memory = Memory.empty(lexicon.width)
@@ -177,6 +180,10 @@ def _lexicon_of(table: Table, lang: str, corpus: Corpus | None) -> Lexicon:
     if not lexicon.is_ranked:
         logger.warning(UNRANKED)
     return lexicon
+
+
+def _listed(lexicon: Lexicon, lang: str) -> dict[str, float]:
+    return zipf_frequencies(lexicon.forms, lang) if len(lexicon) >= SMALLEST_TABLE else {}
 
 
 def _check_options(

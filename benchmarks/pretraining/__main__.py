@@ -22,6 +22,7 @@ from oov_vectors.spelling import scoring
 from oov_vectors.spelling.pairs import SMALLEST_TABLE, Pairer
 from oov_vectors.spelling.speller import Speller
 from oov_vectors.tables.lexicon import Lexicon
+from oov_vectors.tables.ranking import zipf_frequencies
 from oov_vectors.tables.read import read_table
 from oov_vectors.training.loop import Trainer
 
@@ -80,7 +81,8 @@ def _cases(
             yield {}
             continue
         index = RelativeIndex.build(lexicon)
-        pairer = Pairer(index.vocabulary, index, Pairer.measure(lexicon, index))
+        listed_words = zipf_frequencies(lexicon.forms, lexicon.table.lang)
+        pairer = Pairer(index.vocabulary, index, Pairer.measure(lexicon, index, listed_words))
         spellings = Spellings(lexicon, tokens if is_english else Counter())
         kinds = spellings.by_kind(taught if is_english else [], tested)
         sample = corpus.sample(lexicon, lang="en", per_word=2, seed=0) if is_first else None

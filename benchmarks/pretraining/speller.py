@@ -42,6 +42,7 @@ _WIDTHS = 48, 24
 _TAG_PENALTY = 2e-5
 _SENTENCE_GAIN = 5  # which brings those weights near 1, where they learn as fast as the others
 _SURE = 0.6
+_LIST_FLOORS = {1: 0.6, 3: 0.1, np.inf: 0.3}  # Zipf frequencies, with their shares of the cases
 
 
 class Cases(NamedTuple):
@@ -157,6 +158,11 @@ def _fit(
 
     def make_batch(numbers: Ints, rng: np.random.Generator) -> tuple[Cases, Ints]:
         batch = taken(cases, edges.searchsorted(rng.random(len(numbers)) * edges[-1]))
+        # Some languages have a shorter list of frequencies, and some none.
+        floors = rng.choice(list(_LIST_FLOORS), (len(numbers), 1), p=list(_LIST_FLOORS.values()))
+        for name in ("typo_frequency", "word_frequency"):
+            batch.features[:, :, COLUMNS[name]] *= 2 * batch.features[:, :, COLUMNS[name]] >= floors
+        batch.features[:, :, COLUMNS["list_depth"]] = 1 / floors
         return batch, batch.answers
 
     def loss(logits: _Logits, answers: Tensor) -> Tensor:

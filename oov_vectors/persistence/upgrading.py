@@ -70,7 +70,7 @@ def upgrade(config: dict[str, Any], arrays: Arrays, table: Table) -> tuple[dict[
             "This neighbours model is from an earlier release, and is built anew each time that "
             "it is opened. Save it again to spare that."
         )
-        predictor = untrained(lexicon, AttentionSettings(**kept), lang)
+        predictor = untrained(lexicon, AttentionSettings(**kept), lang, {})
     else:
         if name == "fusion":
             arrays = _without_typo_layers(_with_joins(arrays) if format_of(config) == 1 else arrays)
@@ -80,7 +80,7 @@ def upgrade(config: dict[str, Any], arrays: Arrays, table: Table) -> tuple[dict[
         curves = (
             Curve(**under_prefix(f"calibration.{n}", arrays)) for n in ("alone", "in_context")
         )
-        predictor = with_curves(model, lexicon, lang, *curves)
+        predictor = with_curves(model, lexicon, lang, {}, *curves)
     parts: dict[str, Any] = {
         "lexicon": lexicon,
         "model": predictor.model,

@@ -1,6 +1,7 @@
 """Measuring a model's confidence on words whose true vectors are known."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -23,8 +24,12 @@ _UNMEASURED = np.array([0, 0.6])  # the line for a table with too few compounds
 _AS_WORDS = np.array([1, 0])
 
 
-def calibrated(model: Model[Any], lexicon: Lexicon, words: HeldOut, lang: str) -> Predictor:
-    """:param lexicon: The model's."""
+def calibrated(
+    model: Model[Any], lexicon: Lexicon, words: HeldOut, lang: str, listed: Mapping[str, float]
+) -> Predictor:
+    """:param lexicon: The model's.
+    :param listed: As for :meth:`Pairer.measure`.
+    """
 
     def curve(some: HeldOut) -> Curve:
         estimates = model.estimate_all(some.queries)
@@ -33,17 +38,18 @@ def calibrated(model: Model[Any], lexicon: Lexicon, words: HeldOut, lang: str) -
     alone = in_context = curve(words.without_contexts())
     if model.reads_context and len(with_sentences := words.with_mixed_contexts()) >= _MIN_WORDS:
         in_context = curve(with_sentences)
-    return with_curves(model, lexicon, lang, alone, in_context)
+    return with_curves(model, lexicon, lang, listed, alone, in_context)
 
 
 def with_curves(
-    model: Model[Any], lexicon: Lexicon, lang: str, alone: Curve, in_context: Curve
+    model: Model[Any], lexicon: Lexicon, lang: str, listed: Mapping[str, float], *curves: Curve
 ) -> Predictor:
     """Measure all else, which needs no held-out words.
 
     A table holds the truth about some phrases, as keys such as *high-pressure*.
     """
-    spelling = Pairer.measure(lexicon, model.relative_index())
+    alone, in_context = curves
+    spelling = Pairer.measure(lexicon, model.relative_index(), listed)
     calibration = Calibration(alone, in_context, _UNMEASURED, spelling)
     predictor = Predictor(Vocabulary.of(lexicon), model, calibration, lang)
     compounds = [

@@ -13,6 +13,7 @@ cpdef enum Kind:
     PREFIXES
     SUFFIXES
     PIECES
+    WHOLE
 
 
 cdef struct Key:

@@ -10,5 +10,6 @@ class Kind(IntEnum):
     PREFIXES = 3
     SUFFIXES = 4
     PIECES = 5
+    WHOLE = 6
 
 def keys_of(forms: Sequence[str], ids: Ints, kind: Kind) -> tuple[Ints, Ints]: ...

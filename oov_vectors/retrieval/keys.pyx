@@ -44,7 +44,9 @@ cdef int list_keys(const Marked* word, Kind kind, Key* keys) noexcept nogil:
     cdef int size, start, count = 0, end = word.length + 2
     if kind == ONE_DELETION or kind == TWO_DELETIONS:
         return _deletions(word, kind == TWO_DELETIONS, keys)
-    if kind == PREFIXES:
+    if kind == WHOLE:
+        keys[0], count = _key(word, 0, end), 1
+    elif kind == PREFIXES:
         for size in reversed(range(3, 3 + min(word.length - 1, MAX_PREFIXES))):
             keys[count] = _key(word, 0, size)
             count += 1

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 
 from .._util.arrays import Floats, Ints
+from .postings import Postings
 from .relatives import RelativeIndex
 
 SOURCES: tuple[str, ...]
@@ -10,3 +11,7 @@ class RelativeSearch:
     def find(
         self, forms: Iterable[str], own_ids: Ints, count: int
     ) -> tuple[Ints, Floats, Floats]: ...
+
+def find_candidates(
+    forms: Iterable[str], limits: Ints, known: tuple[str, ...], deletions: Postings
+) -> Ints: ...

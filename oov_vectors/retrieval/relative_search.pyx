@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from libc.math cimport logf
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
@@ -29,6 +30,12 @@ cdef enum:
     # Scores are ranked, and saved models expect them, as steps down from a ceiling.
     CEILING = 128
     STEPS = 4096
+    N_CANDIDATES = 8
+    LONG_WORD = 7  # which may be three edits from its source, and not two
+    EDIT_COST = 3  # beside the log of a rank, in choosing among candidates
+
+cdef double NGRAM_WEIGHTS[MAX_LIST + 1]  # by how many words have one
+NGRAM_WEIGHTS = np.log(500 / np.arange(1, MAX_LIST + 2))
 
 
 cdef struct Ranking:  # a source's best distinct words, best first
@@ -62,7 +69,6 @@ cdef class RelativeSearch:
     cdef Postings deletions, ngrams, prefixes, suffixes
     cdef const int64_t[::1] rows
     cdef const float[::1] rarities  # from 0 for the commonest word to 1, on a log scale
-    cdef double ngram_weights[MAX_LIST + 1]  # by how many words have one
     cdef int quotas[N_SOURCES]  # each source's share of the relatives, when all have plenty
 
     def __init__(self, index):
@@ -71,7 +77,6 @@ cdef class RelativeSearch:
         self.prefixes, self.suffixes = index.prefixes, index.suffixes
         ranks = np.arange(len(self.ids), dtype=np.float32)
         self.rarities = np.log(ranks / 100 + 1) / math.log(len(index.lexicon) / 100.0 + 1)
-        self.ngram_weights = np.log(500 / np.arange(1, MAX_LIST + 2))
         self.quotas = [7, 6, MAX_QUOTA, 6, 6]
 
     def find(self, forms, const int64_t[:] own_ids, int count):
@@ -152,9 +157,10 @@ cdef class RelativeSearch:
         cdef Marked relative
         cdef int32_t word
         cdef int edits
-        self._tally(self.deletions, keys, tally)
+        _tally(self.deletions, keys, tally)
         for word in tally.ids[: tally.size]:
             expect_text(self.ids.words, word)
+            prefetch(&self.rarities[word])
         for word in tally.ids[: tally.size]:
             mark(text_at(self.ids.words, word), &relative)
             edits = count_edits(query, &relative)
@@ -167,23 +173,10 @@ cdef class RelativeSearch:
         """Words that share rare n-grams with the query."""
         cdef int place
         cdef double shared
-        self._tally(self.ngrams, keys, tally)
+        _tally(self.ngrams, keys, tally)
         for place in range(tally.size):
             shared = tally.sums[place] - self._rarity(tally.ids[place], 1)
             _offer(ranking, tally.ids[place], shared / (6 * query.length))
-
-    cdef void _tally(self, Postings postings, Keys* keys, Tally* tally) noexcept nogil:
-        """The words in the query's lists, each with the summed weight of the lists it is in."""
-        cdef int32_t hits[MAX_LIST]
-        cdef int32_t word
-        cdef int n_hits
-        cdef Key key
-        _clear(tally)
-        for key in keys.keys[: keys.size]:
-            n_hits = postings.look_up(key.hash, hits)
-            for word in hits[:n_hits]:
-                prefetch(&self.rarities[word])
-                _add(tally, word, self.ngram_weights[n_hits])
 
     cdef void _affixes(self, Postings postings, Keys* keys, Ranking* ranking) noexcept nogil:
         """The commonest words that begin, or end, most like the query."""
@@ -249,6 +242,40 @@ cdef class RelativeSearch:
         return <double>self.quotas[source] / (self.quotas[source] + 2 * place)
 
 
+def find_candidates(forms, const int64_t[:] limits, tuple known, Postings deletions):
+    """The words that each may misspell, or -1: near and common ones first. Shape ``(n_words, 8)``.
+
+    :param limits: For each form, the id from which words are left out.
+    :param known: The forms that ``deletions`` indexes.
+    """
+    cdef tuple words = held(forms)
+    cdef int64_t[:, ::1] ids = np.full((len(words), N_CANDIDATES), -1, np.int64)
+    cdef Ranking ranking
+    cdef Keys keys
+    cdef Pattern query
+    cdef Marked other
+    cdef int32_t word, edits
+    cdef Py_ssize_t n, place
+    cdef Tally* tally = _new_tally()
+    with nogil:
+        for n in range(ids.shape[0]):
+            prepare(text_at(words, n), &query)
+            ranking.size, ranking.capacity = 0, N_CANDIDATES
+            _ask(deletions, &query.word, Kind.TWO_DELETIONS, &keys)
+            _tally(deletions, &keys, tally)
+            for word in tally.ids[: tally.size]:
+                expect_text(known, word)
+            for word in tally.ids[: tally.size]:
+                mark(text_at(known, word), &other)
+                edits = count_edits(&query, &other)
+                if word < limits[n] and 0 < edits <= 2 + (query.word.length >= LONG_WORD):
+                    _offer(&ranking, word, -EDIT_COST * edits - logf(word + 100))
+            for place in range(ranking.size):
+                ids[n, place] = ranking.ids[place]
+        free(tally)
+    return ids.base
+
+
 cdef inline void _ask(Postings postings, const Marked* query, Kind kind, Keys* keys) noexcept nogil:
     """List the keys, and have their lists fetched while other work goes on."""
     keys.size = list_keys(query, kind, keys.keys)
@@ -310,11 +337,18 @@ cdef Tally* _new_tally() except NULL:
     return tally
 
 
-cdef inline void _clear(Tally* tally) noexcept nogil:
-    cdef int32_t word
+cdef void _tally(Postings postings, Keys* keys, Tally* tally) noexcept nogil:
+    """The words in the query's lists, each with the summed weight of the lists it is in."""
+    cdef int32_t hits[MAX_LIST]
+    cdef int32_t word, n_hits
+    cdef Key key
     for word in tally.ids[: tally.size]:
         tally.latest[word % TALLY_SLOTS] = 0
     tally.size = 0
+    for key in keys.keys[: keys.size]:
+        n_hits = postings.look_up(key.hash, hits)
+        for word in hits[:n_hits]:
+            _add(tally, word, NGRAM_WEIGHTS[n_hits])
 
 
 cdef inline void _add(Tally* tally, int32_t word, double weight) noexcept nogil:

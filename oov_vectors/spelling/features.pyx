@@ -10,6 +10,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 from oov_vectors._util.native cimport dot, norm
 from oov_vectors._util.rows cimport CentredRows
+from oov_vectors.retrieval.postings cimport MAX_LIST, Postings
 from oov_vectors.retrieval.segmentation cimport Step, cut
 from oov_vectors.spelling.edits cimport MAX_EDITS, TAGS_PER_EDIT, Edits, tag_edits
 from oov_vectors.text.marked cimport (
@@ -24,6 +25,7 @@ cdef extern from "Python.h" nogil:
 _OF_A_WORD = (
     "length", "first_capital", "later_capital", "no_small_letter", "has_digit",
     *(f"{what}_{ngrams}" for ngrams in ("3", "5", "6") for what in ("unseen", "rarest")),
+    "frequency",
 )
 FEATURES = (
     *(f"typo_{name}" for name in _OF_A_WORD),
@@ -31,14 +33,14 @@ FEATURES = (
     *(f"word_{name}" for name in _OF_A_WORD),
     "n_edits", "n_mild_edits", "is_forbidden", "endings_alternate", "differing_end", "shared_end",
     "word_direction",
-    "word_rank", "is_stretched", "table_size", "table_is_cased", "edit_weight",
+    "word_rank", "is_stretched", "table_size", "table_is_cased", "list_depth", "edit_weight",
     "is_new", "key_rank", "key_has_capital", "key_shares_row", "same_row", "row_likeness",
     "row_direction", "direction_trust",
 )
 """Those from ``word_rank`` on are left to the caller."""
 
 cdef enum:
-    WORD_COLUMNS = 11
+    WORD_COLUMNS = 12
     TYPO_COLUMNS = WORD_COLUMNS + 7
     PAIR_START = TYPO_COLUMNS + WORD_COLUMNS
     COMMON_WORDS = 50_000  # whose short n-grams are counted. Rarer ones are often misspelt
@@ -104,13 +106,14 @@ cdef class Describer:
     cdef WordTable ids
     cdef tuple written
     cdef Counts counts
+    cdef Postings frequencies
     cdef CentredRows rows
     cdef const float[::1] direction
     cdef int64_t n_keys
 
-    def __init__(self, vocabulary, counts, direction):
+    def __init__(self, vocabulary, counts, frequencies, direction):
         self.ids, self.written = vocabulary.ids, held(vocabulary.words)
-        self.n_keys = len(vocabulary.lexicon)
+        self.n_keys, self.frequencies = len(vocabulary.lexicon), frequencies
         self.counts = Counts(counts.copy(), self.n_keys)
         self.counts.add_words(self.ids.words, self.n_keys)  # the terms show how the field spells
         self.rows = vocabulary.centred_rows
@@ -158,7 +161,8 @@ cdef class Describer:
     cdef void _describe(
         self, const Marked* word, const Marked* written, int64_t own, float* row
     ) noexcept nogil:
-        """Its capitals, and how like the table's other words it is spelt."""
+        """Its capitals, how like the table's other words it is spelt, and how common it is."""
+        cdef int32_t hits[MAX_LIST]
         cdef int place, number, count, least, size
         row[0], row[3] = logf(word.length) - 2, 1
         for place in range(1, written.length + 1):
@@ -176,6 +180,8 @@ cdef class Describer:
                 row[5 + 2 * number] += (count <= 0) / 2.0
                 least = min(least, max(count, 0))
             row[6 + 2 * number] = logf(1 + least) / 2
+        if self.frequencies.look_up(hash_of(stretch(word, 0, word.length + 2)), hits):
+            row[11] = hits[0] / 200.0
 
     cdef void _describe_parts(self, const Marked* typo, int64_t own, float* row) noexcept nogil:
         """How well it falls into known words, or into a stem and an ending."""

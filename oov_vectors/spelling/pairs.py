@@ -1,6 +1,6 @@
 """Spellings paired with their candidates, and all that a table shows about each pair."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .._util.arrays import Arrays, Bools, Floats, Ints, cosines, unit
+from ..retrieval.keys import Kind, keys_of
 from ..retrieval.postings import Postings
+from ..retrieval.relative_search import find_candidates
 from ..retrieval.relatives import RelativeIndex, index_deletions, with_terms
 from ..tables.lexicon import Lexicon
 from ..text.splitting import is_capitalised, unstretched
 from ..text.word_index import fold_all
 from ..vocabulary import Vocabulary
-from .candidates import find_candidates
 from .features import FEATURES, Describer, count_spellings
 
 COLUMNS = {name: column for column, name in enumerate(FEATURES)}
@@ -26,6 +27,7 @@ _MIN_TOKENS = 1_000_000  # in fewer, a word's share says little of how common it
 _LISTED_COUNT = 10  # a listed word is as likely to be meant as one that is used so often
 _SAMPLE_SIZE, _MIN_PAIRS, _LONG_WORD = 8000, 20, 7
 _MAX_SLOPE = 16
+_MAX_ZIPF = 900  # in hundredths
 
 
 class Pairs(NamedTuple):
@@ -50,14 +52,22 @@ class Pairer:
     statistics: Arrays
 
     @classmethod
-    def measure(cls, lexicon: Lexicon, index: RelativeIndex | None) -> Arrays:
+    def measure(
+        cls, lexicon: Lexicon, index: RelativeIndex | None, listed: Mapping[str, float]
+    ) -> Arrays:
         """A misspelt key's row resembles its word's, and differs from it as the others' do.
 
         That direction is a linear discriminant between rare keys that are one mild edit from a far
         commoner word, which are mostly misspellings, and those that only resemble one. In a table
         whose misspellings have nothing in common, or that has none, it has no weight.
+
+        :param listed: The language's words with their Zipf frequencies, which are kept by hash.
         """
+        hashes, _ = keys_of(list(listed), np.arange(len(listed)), Kind.WHOLE)
+        levels = np.rint(100 * np.fromiter(listed.values(), float))
         statistics: Arrays = {
+            **Postings.of(hashes, levels, _MAX_ZIPF).to_arrays(),
+            "depth": np.array([100 / levels.min() if listed else 0]),
             "counts": count_spellings(lexicon.forms),
             "direction": np.zeros(lexicon.width, np.float32),
             "scales": np.array([0, 0, 0.1, 0.15]),
@@ -101,6 +111,10 @@ class Pairer:
         features[:, COLUMNS["table_size"]] = np.log(max(len(lexicon), SMALLEST_TABLE)) - 12
         features[:, COLUMNS["table_is_cased"]] = lexicon.is_cased
         features[:, COLUMNS["is_new"]] = 1
+        features[:, COLUMNS["list_depth"]] = depth = self.statistics["depth"][0]
+        if depth and (is_term := candidates >= len(lexicon)).any():
+            ranks = np.exp(2 * self._log_ranks[candidates[is_term]] + 9)
+            features[is_term, COLUMNS["word_frequency"]] = np.log10(1e9 * _ZIPF / ranks) / 2
         if (of_keys := is_key[owners]).any():
             described = self._describe_keys(own_ids[owners[of_keys]], candidates[of_keys])
             features[of_keys, COLUMNS["is_new"] :] = described
@@ -137,7 +151,8 @@ class Pairer:
     @cached_property
     def _describer(self) -> Describer:
         direction = self.statistics["direction"] * np.float32(self.statistics["scales"][0] / 3)
-        return Describer(self.vocabulary, self.statistics["counts"], direction)
+        listed = Postings(self.statistics["entries"], self.statistics["directory"], _MAX_ZIPF)
+        return Describer(self.vocabulary, self.statistics["counts"], listed, direction)
 
     @cached_property
     def _owns_row(self) -> Bools:

@@ -76,24 +76,29 @@ def is_in_frequency_order(forms: Sequence[str]) -> bool:
     return bool(usual * len(forms) < _MIN_EVIDENCE or head.mean() > usual + margin)
 
 
-def _listed_frequencies(forms: Sequence[str], lang: str | None) -> Floats | None:
-    """Each form's share of running text by ``wordfreq``, if it knows their language."""
+def zipf_frequencies(forms: Sequence[str], lang: str | None) -> dict[str, float]:
+    """``wordfreq``'s words, each with the log of its count in a billion, if these are among them."""
     if not lang or not is_installed("wordfreq"):
-        return None
+        return {}
     import wordfreq
 
-    if lang not in wordfreq.available_languages():
-        return None
     # Not its dictionary, which it would keep for as long as the process lives.
-    by_centibel = wordfreq.read_cBpack(wordfreq.available_languages()[lang])
-    listed = {word: 10 ** (-n / 100) for n, words in enumerate(by_centibel) for word in words}
-    found = _frequencies(forms, listed)
-    if np.count_nonzero(found) < _MIN_OVERLAP * min(len(forms), len(listed)):
+    by_centibel = (
+        wordfreq.read_cBpack(path) if (path := wordfreq.available_languages().get(lang)) else []
+    )
+    listed = {word: 9 - n / 100 for n, words in enumerate(by_centibel) for word in words}
+    n_shared = sum(map(listed.__contains__, forms))
+    return listed if n_shared >= _MIN_OVERLAP * min(len(forms), len(listed)) else {}
+
+
+def _listed_frequencies(forms: Sequence[str], lang: str | None) -> Floats | None:
+    if not (listed := zipf_frequencies(forms, lang)):
         return None
+    found = _frequencies(forms, listed)
     # It lists no punctuation, and few numbers. The shorter they are, the commoner.
     for n in np.flatnonzero(found == 0).tolist():
         if forms[n].isascii() and not forms[n].isalpha() and len(forms[n]) <= 3:
-            found[n] = 0.1 / 100 ** len(forms[n])
+            found[n] = 8 - 2 * len(forms[n])
     return found
 
 
