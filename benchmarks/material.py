@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from oov_vectors.corpus.documents import Corpus
-from oov_vectors.evaluation.datasets import (
+from oov_vectors.evaluation.tasks import (
     RareWords,
     RatedPair,
     read_analogies,

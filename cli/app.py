@@ -1,6 +1,5 @@
 """The list of commands, and how failures end."""
 
-import logging
 import signal
 import sys
 from contextlib import ExitStack, suppress
@@ -8,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from oov_vectors import OovVectorsError, __version__
+from oov_vectors import __version__
+from oov_vectors.errors import OovVectorsError, logger
 
 from . import add_tokens, augment, coverage, evaluate, fit, impute, learn, tagger, verify
 from .options import with_groups
@@ -75,9 +75,8 @@ def main(arguments: list[str] | None = None) -> None:
 
 def _take_over_process(stack: ExitStack) -> None:
     """Show notices, and unwind when told to end, so that no draft or temporary file stays."""
-    for logger in map(logging.getLogger, ("oov_vectors", "oov_vectors_spacy")):
-        logger.addHandler(notices := Notices())
-        stack.callback(logger.removeHandler, notices)
+    logger.addHandler(notices := Notices())
+    stack.callback(logger.removeHandler, notices)
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
             with suppress(ValueError):  # only the main thread may

@@ -30,11 +30,11 @@ def evaluate(
     if not (similarity or analogy or crw):
         raise SettingsError("There is nothing to score. Give --similarity, --analogy or --crw.")
     import oov_vectors
-    from oov_vectors.evaluation import datasets, tasks
+    from oov_vectors.evaluation import tasks
 
-    pairs = {path: datasets.read_pairs(path, encoding=encoding) for path in similarity or ()}
-    questions = {path: datasets.read_analogies(path, encoding=encoding) for path in analogy or ()}
-    rare_words = {path: datasets.read_rare_words(path, encoding=encoding) for path in crw or ()}
+    pairs = {path: tasks.read_pairs(path, encoding=encoding) for path in similarity or ()}
+    questions = {path: tasks.read_analogies(path, encoding=encoding) for path in analogy or ()}
+    rare_words = {path: tasks.read_rare_words(path, encoding=encoding) for path in crw or ()}
     imputer = oov_vectors.load(folder)
     scores = {}
     for path, rated in pairs.items():

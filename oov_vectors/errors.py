@@ -1,4 +1,8 @@
-"""Expected failures. Each message is one line that names the cause and the remedy."""
+"""Expected failures and notices. Each is one line that names the cause and the remedy."""
+
+import logging
+
+logger = logging.getLogger("oov_vectors")
 
 
 class OovVectorsError(Exception):

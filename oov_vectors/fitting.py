@@ -1,7 +1,6 @@
 """From a table to an imputer: split, train, calibrate, assess, and take the held-out words in."""
 
 import hashlib
-import logging
 import os
 import time
 from collections.abc import Mapping
@@ -18,7 +17,7 @@ from ._util.limits import DEFAULT_MIN_COUNT, require_positive
 from ._util.packages import is_installed, require_package
 from ._util.progress import Progress
 from .corpus.documents import Corpus, CorpusSource, as_corpus
-from .errors import InputError, SettingsError
+from .errors import InputError, SettingsError, logger
 from .evaluation.coverage import count_tokens
 from .evaluation.report import build_report
 from .imputer import Imputer
@@ -26,8 +25,7 @@ from .memory.glossary import GlossarySource, as_glossary
 from .memory.state import Memory
 from .models import DEFAULT_MODEL, model_class, recipe_for
 from .models.fusion.settings import AttentionSettings
-from .prediction.calibrating import calibrated
-from .prediction.untrained import untrained
+from .prediction.calibrating import calibrated, untrained
 from .settings import Settings
 from .spelling.pairs import SMALLEST_TABLE
 from .tables.lexicon import Lexicon
@@ -39,8 +37,6 @@ from .text.tokens import tokeniser
 from .text.wordpieces import read_wordpieces
 from .training.checkpoints import Checkpoints
 from .training.splits import TrainingData, hidden_in_place, split
-
-logger = logging.getLogger(__name__)
 
 _BASELINES_NEED = ("torch", "scipy", "rapidfuzz")
 

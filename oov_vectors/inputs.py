@@ -8,7 +8,7 @@ from ._util.limits import MAX_CONTEXTS_PER_WORD, collection
 from .corpus.contexts import Sentence
 from .errors import InputError, SettingsError
 from .text.forms import fold
-from .text.hashtags import with_hashtags
+from .text.splitting import with_hashtags
 
 
 def as_words(words: Iterable[str]) -> list[str]:

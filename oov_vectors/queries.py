@@ -10,7 +10,7 @@ import numpy as np
 from ._util.arrays import Bools, Floats, Ints, cosines, joined
 from .corpus.contexts import Contexts
 from .results import Weighted
-from .text.spellings import Spellings
+from .text.forms import clip
 from .text.word_index import fold_all
 
 _MAX_WORDS = 512
@@ -42,9 +42,13 @@ class Queries:
         return len(self.words)
 
     @cached_property
-    def spellings(self) -> Spellings:
-        """The words, folded."""
-        return Spellings(fold_all(self.words))
+    def forms(self) -> list[str]:
+        """The words, folded and clipped."""
+        return list(map(clip, fold_all(self.words)))
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.fromiter(map(len, self.forms), int, len(self))
 
     def select(self, positions: Ints, n_contexts: Ints | int | None = None) -> Self:
         """Some of the words, with at most ``n_contexts`` sentences each."""

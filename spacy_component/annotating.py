@@ -11,15 +11,16 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from oov_vectors._util.arrays import Floats, Ints
+from oov_vectors._util.arrays import Bools, Floats, Ints
 from oov_vectors.corpus.contexts import Contexts
 from oov_vectors.imputer import Imputer
 from oov_vectors.results import Prediction, Source
 
 from .contexts import TokenBatch, distinct
-from .screening import TypoScreen
 from .tokens import Correction, Estimate, table_rows
 from .vocab import lacks_vectors
+
+_NOT_ASKED = -1
 
 
 class Annotations(NamedTuple):
@@ -28,6 +29,22 @@ class Annotations(NamedTuple):
     estimates: dict[int, Estimate]
     corrections: dict[int, Correction]
     terms: dict[tuple[int, int], Estimate]
+
+
+class TypoScreen:
+    """Asks one imputer, which never changes, about each key of its table at most once."""
+
+    def __init__(self, imputer: Imputer) -> None:
+        self.imputer = imputer
+        self._by_key = np.full(len(imputer.table), _NOT_ASKED, np.int8)
+
+    def may_be_typos(self, words: list[str]) -> Bools:
+        """Shape ``(n_words,)``. A word that is no key of the imputer's always may be."""
+        keys = self.imputer.table.index.positions(words)
+        if len(new := np.flatnonzero((self._by_key[keys] == _NOT_ASKED) & (keys >= 0))):
+            prediction = self.imputer.predict([words[number] for number in new.tolist()])
+            self._by_key[keys[new]] = prediction.typo_probabilities > 0
+        return np.asarray((keys < 0) | (self._by_key[keys] > 0))
 
 
 @dataclass(frozen=True)

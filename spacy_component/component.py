@@ -26,9 +26,8 @@ from oov_vectors.persistence.folder import BORROWED_SAMPLE, read_imputer, save_i
 from oov_vectors.tables.spacy import install_table, table_from_vocab
 
 from . import feeding, tokens, vocab
-from .annotating import Annotations, Annotator
+from .annotating import Annotations, Annotator, TypoScreen
 from .host import Hosted, _pipe_in_processes, _remove_pipe  # noqa: F401  older pickles look here
-from .screening import TypoScreen
 from .space import SpaceGuard
 
 _SETTING_UP = RLock()  # not the component's own, which has to be picklable

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from oov_vectors._util.arrays import Ints, expand
 from oov_vectors.corpus.contexts import Contexts, windows_at
 from oov_vectors.tables.lexicon import Lexicon
-from oov_vectors.text.hashtags import is_tag
+from oov_vectors.text.splitting import is_tag
 
 MAX_POOLED = 128
 """Occurrences of a word that are pooled. More tell little more."""

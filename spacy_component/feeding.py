@@ -1,6 +1,5 @@
 """Passing imputed vectors to models, which otherwise read the vocab's table and ignore hooks."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Any
@@ -13,12 +12,10 @@ from spacy.tokens import Doc
 from thinc.api import Model, Ops
 from thinc.types import Ragged
 
-from oov_vectors.errors import SettingsError
+from oov_vectors.errors import SettingsError, logger
 
 from .lemmas import feed_lemmatisers, stop_feeding_lemmatisers
 from .tokens import corrections_in, estimate_for, estimates_in, table_rows, unknown_tokens
-
-logger = logging.getLogger(__name__)
 
 _OF_THE_TEXT = {
     IDS[name] for name in ("ORTH", "LOWER", "NORM", "PREFIX", "SUFFIX", "SHAPE", "LENGTH")

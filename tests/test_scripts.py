@@ -14,7 +14,7 @@ import oov_vectors
 from benchmarks.misspelling import Misspeller
 from oov_vectors._util.arrays import cosines
 from oov_vectors.fitting import fit_without_training
-from oov_vectors.models.fusion.examples import Examples
+from oov_vectors.models.fusion.train import Examples
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
 

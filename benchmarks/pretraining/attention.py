@@ -8,12 +8,11 @@ from torch import nn
 
 from oov_vectors._util.arrays import Arrays, Ints
 from oov_vectors.layers.running import weights_of
-from oov_vectors.models.fusion.examples import SpellingExamples, Truth
 from oov_vectors.models.fusion.features import FeatureIndex, Features
 from oov_vectors.models.fusion.network import SpellingNetwork
 from oov_vectors.models.fusion.settings import AttentionSettings
 from oov_vectors.models.fusion.spelling import CONFIDENCE_WIDTH, SKETCH_WIDTH, Reading
-from oov_vectors.models.fusion.train import spelling_loss
+from oov_vectors.models.fusion.train import SpellingExamples, Truth, spelling_loss
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.stage import Schedule, Stage

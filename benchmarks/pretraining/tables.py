@@ -8,7 +8,7 @@ import numpy as np
 from gensim.models import Word2Vec
 
 from oov_vectors.corpus.documents import Corpus
-from oov_vectors.evaluation.datasets import read_pairs, read_rare_words
+from oov_vectors.evaluation.tasks import read_pairs, read_rare_words
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
 

@@ -10,7 +10,7 @@ from scipy.stats import spearmanr
 
 import oov_vectors
 from oov_vectors._util.arrays import Floats, cosines, unit
-from oov_vectors.evaluation.datasets import RatedPair
+from oov_vectors.evaluation.tasks import RatedPair
 
 from ..jobs import Figures, Job
 from ..markdown import ranked, table

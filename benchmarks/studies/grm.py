@@ -15,9 +15,8 @@ from oov_vectors.corpus.documents import Corpus
 from oov_vectors.models.grm.graph import PieceGraph
 from oov_vectors.models.grm.model import Grm
 from oov_vectors.models.grm.pieces import choose_pieces, train_piece_vectors
-from oov_vectors.models.grm.positives import synonym_sets
 from oov_vectors.models.grm.settings import GrmSettings
-from oov_vectors.models.grm.train import fit_network
+from oov_vectors.models.grm.train import fit_network, synonym_sets
 from oov_vectors.queries import Estimates, Queries
 from oov_vectors.text.wordpieces import Wordpieces
 from oov_vectors.training.loop import Trainer

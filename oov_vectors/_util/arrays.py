@@ -109,12 +109,17 @@ def unpacked(arrays: Arrays) -> dict[str, Any]:
     return {name: array for name, array in arrays.items() if name != "json"} | others
 
 
-def with_prefix(prefix: str, arrays: Arrays) -> Arrays:
-    """Name arrays as the parts of something larger."""
-    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+def nested(**parts: Any) -> Arrays:
+    """Arrays under dotted names. A part is an array, a dict of them, None or has ``to_arrays``."""
+    arrays = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
+    for name, part in parts.items():
+        if name not in arrays and part is not None:
+            own = part if isinstance(part, dict) else part.to_arrays()
+            arrays |= {f"{name}.{key}": array for key, array in own.items()}
+    return arrays
 
 
 def under_prefix(prefix: str, arrays: Arrays) -> Arrays:
-    """Undo :func:`with_prefix`, dropping the arrays of other parts."""
+    """One part of what :func:`nested` gives."""
     start = f"{prefix}."
     return {k.removeprefix(start): array for k, array in arrays.items() if k.startswith(start)}

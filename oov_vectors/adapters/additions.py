@@ -1,6 +1,5 @@
 """The rows that get added to a table: which words, and their vectors."""
 
-import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
@@ -9,12 +8,11 @@ import numpy as np
 
 from .._util.wording import listed
 from ..corpus.contexts import Sentence, Sentences, WordContexts
+from ..errors import logger
 from ..inputs import as_sentences, as_words, require_confidence
 from ..persistence.formats import Fitted
 from ..results import Source
 from ..tables.table import Table
-
-logger = logging.getLogger(__name__)
 
 
 def additions(

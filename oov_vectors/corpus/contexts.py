@@ -10,7 +10,7 @@ import numpy as np
 from .._util.arrays import Bools, Ints, boundaries, expand
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold, normal_form
-from ..text.hashtags import with_hashtags
+from ..text.splitting import with_hashtags
 from ..text.tokens import tokeniser
 
 Sentence: TypeAlias = str | Sequence[str]

@@ -1,13 +1,12 @@
 """Running text, from files or from Python, read part by part."""
 
 import hashlib
-import logging
 import os
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from copy import copy
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar
@@ -17,7 +16,7 @@ import xxhash
 from .._util.limits import collection, require_positive
 from .._util.progress import Progress
 from .._util.wording import listed
-from ..errors import InputError
+from ..errors import InputError, logger
 from ..io.compression import open_bytes
 from ..tables.lexicon import Lexicon
 from ..text.forms import fold
@@ -27,8 +26,6 @@ from .passages import Cleaner
 from .paths import are_paths, files_at
 from .sampling import ContextSample, Sampler
 from .workers import ordered_map
-
-logger = logging.getLogger(__name__)
 
 CorpusSource: TypeAlias = str | os.PathLike[str] | Iterable[Any]
 Result = TypeVar("Result")
@@ -96,18 +93,6 @@ class Corpus:
                     advance(position - reached)
                 reached = position
                 yield result
-
-    def map_reduce(
-        self,
-        read: Callable[[Part], Result],
-        merge: Callable[[Result, Result], Result],
-        *,
-        lang: str,
-        label: str,
-        ranks: Mapping[str, int] | None = None,
-    ) -> Result:
-        """Merge the results of :meth:`map` in this process, each into the sum of those before."""
-        return reduce(merge, self.map(read, lang=lang, label=label, ranks=ranks))
 
     def without_files(self, checksums: Container[int]) -> tuple[Self | None, list[int]]:
         """Less the files that have these checksums or repeat another; and the others' checksums."""

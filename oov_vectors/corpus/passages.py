@@ -1,6 +1,5 @@
 """Text on its way from a source to a worker, which does the slow work of making documents of it."""
 
-import logging
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -11,14 +10,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from .._util.wording import counted, listed
-from ..errors import InputError
+from ..errors import InputError, logger
 from ..io.records import Record
 from ..text.tokens import is_segmented
 from .markup import page_text, without_markup
 from .parts import Chunked, Run
 from .wrapping import paragraphs
-
-logger = logging.getLogger(__name__)
 
 _DOCUMENT_TAG = re.compile(r"\s*</?doc\b[^>]*>\s*$")  # WikiExtractor's
 

@@ -29,7 +29,7 @@ _MIN_WORDS_IN_CONTEXT = 10
 
 def nearest_spelling(lexicon: Lexicon, queries: Queries) -> Floats:
     """The commonest of the other known words that are fewest edits away."""
-    forms, step = queries.spellings.words, max(_DISTANCES_AT_A_TIME // len(lexicon), 1)
+    forms, step = queries.forms, max(_DISTANCES_AT_A_TIME // len(lexicon), 1)
     nearest = []
     for start in range(0, len(forms), step):
         distances = process.cdist(

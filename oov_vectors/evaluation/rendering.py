@@ -61,6 +61,5 @@ def _describe_memory(imputer: Fitted, before: Fitted | None) -> dict[str, Any]:
 def _n_sharing(imputer: Fitted) -> int:
     """The documents' words whose row is a commoner word's, as in a pruned table."""
     lexicon, counts = imputer.lexicon, imputer.predictor.vocabulary.counts
-    _, owners = np.unique(lexicon.rows, return_index=True)
-    used = np.setdiff1d(np.flatnonzero(counts[: len(lexicon)]), owners).tolist()
+    used = np.setdiff1d(np.flatnonzero(counts[: len(lexicon)]), lexicon.row_owners).tolist()
     return sum(int(counts[n]) for n in used if may_be_term(lexicon.words[n]))

@@ -1,7 +1,6 @@
 """The one reader of delimited text. It alone detects separators, quoting, headers and numbering."""
 
 import csv
-import logging
 import math
 import re
 import unicodedata
@@ -14,10 +13,8 @@ from typing import Any, NamedTuple
 
 from .._util.limits import MAX_LINE_LENGTH
 from .._util.wording import counted, quoted
-from ..errors import InputError
+from ..errors import InputError, logger
 from .files import Line
-
-logger = logging.getLogger(__name__)
 
 BLANKS = " \t"
 """All that pads a field. ``str.strip`` would also take no-break spaces, which can be words."""

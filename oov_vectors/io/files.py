@@ -3,7 +3,6 @@
 import codecs
 import io
 import json
-import logging
 import os
 import re
 from collections.abc import Generator, Iterable, Iterator
@@ -15,10 +14,8 @@ from typing import Literal, NamedTuple
 from .._util.limits import MAX_LINE_LENGTH
 from .._util.packages import require_package
 from .._util.wording import counted
-from ..errors import InputError, SettingsError
+from ..errors import InputError, SettingsError, logger
 from .compression import Meter, open_bytes
-
-logger = logging.getLogger(__name__)
 
 _BLOCK_SIZE = 1 << 13  # characters; to take each short line alone is three times as slow
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")

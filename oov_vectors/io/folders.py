@@ -1,16 +1,13 @@
 """Which files of a folder or an archive are data, and whether replacing a folder loses any."""
 
-import logging
 import os
 import shutil
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from .._util.wording import listed
-from ..errors import InputError, OutputError
+from ..errors import InputError, OutputError, logger
 from .atomic import SCRATCH_PREFIX
-
-logger = logging.getLogger(__name__)
 
 _SYSTEM_FILES = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "icon\r"}
 _FILE_BROWSERS = (".DS_Store", "Thumbs.db", "desktop.ini")

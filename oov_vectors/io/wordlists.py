@@ -1,18 +1,15 @@
 """Lists of words: one to a line, a column of a delimited file, or a set on each line."""
 
-import logging
 import os
 import re
 from pathlib import Path
 
 from .._util.limits import MAX_KEY_LENGTH
 from .._util.wording import quoted
-from ..errors import InputError
+from ..errors import InputError, logger
 from .delimited import SEPARATORS, WORD_HEADING, Sheet, are_numbers, find_separator, split_rows
 from .files import Line, numbered_lines
 from .records import parse_json
-
-logger = logging.getLogger(__name__)
 
 NUMBERED_HEADING = re.compile(r"(?i)(word|term|token|synonym)[ _]?[\dabcd]")
 """Above several columns of words, among which *word* itself may be."""

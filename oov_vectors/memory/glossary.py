@@ -1,6 +1,5 @@
 """Terms with their definitions or other names, from a mapping or a file as people keep one."""
 
-import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,12 +10,10 @@ from typing import Any, TypeAlias
 
 from .._util.limits import MAX_KEY_LENGTH, collection
 from .._util.wording import listed, quoted
-from ..errors import InputError
+from ..errors import InputError, logger
 from ..io.delimited import SEPARATORS, read_sheet
 from ..io.files import Line, numbered_lines
 from ..io.records import is_json, json_records
-
-logger = logging.getLogger(__name__)
 
 GlossarySource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Any]
 Glossary: TypeAlias = dict[str, list[str]]

@@ -1,6 +1,5 @@
 """Adding documents and a glossary to a memory: count, sum the sentences, and place each word."""
 
-import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
@@ -12,6 +11,7 @@ from .._util.limits import require_positive
 from .._util.wording import listed
 from ..corpus.documents import Corpus
 from ..corpus.sampling import require_same_language
+from ..errors import logger
 from ..prediction.predictor import Predictor
 from ..vocabulary import Vocabulary
 from .choosing import Chooser
@@ -22,8 +22,6 @@ from .glossary import Glossary
 from .occurrences import Scanner
 from .state import Entries, Memory
 from .terms import defined, placed
-
-logger = logging.getLogger(__name__)
 
 
 @default_errstate()
@@ -38,9 +36,10 @@ def learn(
     scanner, fresh = Scanner(lexicon, glossary), Counts()
     corpus, checksums = (whole := corpus).without_files(read) if corpus else (None, [])
     if corpus:
-        fresh = corpus.map_reduce(
-            scanner.counts, Counts.add, lang=lang, label="Counting words", ranks=lexicon.ids
-        )
+        for part in corpus.map(
+            scanner.counts, lang=lang, label="Counting words", ranks=lexicon.ids
+        ):
+            fresh.add(part)
         known = compress(fresh.counts.values(), lexicon.find(fresh.counts) >= 0)
         if fresh.n_documents or corpus is whole:  # a growing folder may gain only an empty file
             require_same_language(sum(known), fresh.counts.total(), lexicon)

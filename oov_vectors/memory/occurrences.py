@@ -13,11 +13,10 @@ from ..corpus.parts import Part
 from ..phrases.spans import TermFinder
 from ..tables.lexicon import Lexicon
 from ..text.emoji import is_emoji
-from ..text.forms import caseless
-from ..text.spellings import MAX_LENGTH
+from ..text.forms import MAX_LENGTH, caseless
 from ..vocabulary import Terms
-from .abbreviations import abbreviations_in
 from .counting import Counts, checksums
+from .definitions import abbreviations_in
 from .secrets import Secrets
 
 _UP_TO_BRACKET = re.compile(r".+[(\[](?=\w\w)")  # the tokeniser leaves "factor(TNF" whole

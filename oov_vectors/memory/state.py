@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .._util.arrays import Arrays, Floats, Ints, packed, under_prefix, unpacked, with_prefix
+from .._util.arrays import Arrays, Floats, Ints, nested, packed, under_prefix, unpacked
 from ..retrieval.relatives import index_terms
 from ..tables.lexicon import Lexicon
 from ..text.word_index import fold_all
@@ -107,15 +107,13 @@ class Memory:
         return replace(self, counted=usage.to_arrays(), index=index)
 
     def to_arrays(self) -> Arrays:
-        parts = {
-            "counted": self.counted,
-            "index": self.index,
-            "entries": packed(self.entries._asdict()),
-            "terms": packed(self.terms.columns()),
-            "other": packed({name: getattr(self, name) for name in _OTHER_FIELDS}),
-        }
-        named = (with_prefix(name, arrays) for name, arrays in parts.items() if self)
-        return {name: array for arrays in named for name, array in arrays.items()}
+        if not self:
+            return {}
+        entries, terms = packed(self.entries._asdict()), packed(self.terms.columns())
+        other = packed({name: getattr(self, name) for name in _OTHER_FIELDS})
+        return nested(
+            counted=self.counted, index=self.index, entries=entries, terms=terms, other=other
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, width: int) -> Self:

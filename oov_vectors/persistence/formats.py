@@ -1,12 +1,11 @@
 """An imputer as a config and arrays."""
 
-import logging
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from .._util.arrays import Arrays, under_prefix
-from ..errors import ModelError
+from .._util.arrays import Arrays, nested, under_prefix
+from ..errors import ModelError, logger
 from ..memory.state import Memory
 from ..models import restored_model
 from ..models.protocol import Model
@@ -16,9 +15,7 @@ from ..prediction.remembered import Remembered
 from ..tables.lexicon import Lexicon
 from ..tables.ranking import UNRANKED
 from ..tables.table import Table
-from .upgrading import FORMAT, arrays_of, format_of, upgrade
-
-logger = logging.getLogger(__name__)
+from .upgrading import FORMAT, format_of, upgrade
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +73,7 @@ def flatten(imputer: Fitted) -> tuple[dict[str, Any], Arrays]:
         "formerly": imputer._formerly,
     }
     parts = ("lexicon", "model", "calibration", "memory")
-    return config, arrays_of({name: getattr(imputer, name) for name in parts})
+    return config, nested(**{name: getattr(imputer, name) for name in parts})
 
 
 def restore(config: dict[str, Any], arrays: Arrays, table: Table) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """The way from each earlier format to today's. What was stored stays; what is lacking is built."""
 
 import json
-import logging
 import re
 from dataclasses import asdict, replace
 from typing import Any
@@ -9,21 +8,19 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from .._util.arrays import Arrays, packed, under_prefix, unpacked, with_prefix
+from .._util.arrays import Arrays, nested, packed, under_prefix, unpacked
 from .._util.limits import MAX_CONTEXTS_PER_WORD
+from ..errors import logger
 from ..memory.state import Memory
 from ..models import restored_model
 from ..models.fusion.columns import N_RELATIVE_FEATURES, N_SPLIT_FEATURES
 from ..models.fusion.settings import AttentionSettings
-from ..prediction.calibrating import with_curves
+from ..prediction.calibrating import untrained, with_curves
 from ..prediction.calibration import Curve
-from ..prediction.untrained import untrained
 from ..settings import Settings
 from ..tables.lexicon import Lexicon
 from ..tables.ranking import is_in_frequency_order
 from ..tables.table import Table
-
-logger = logging.getLogger(__name__)
 
 FORMAT = 4
 
@@ -51,12 +48,6 @@ def format_of(config: dict[str, Any]) -> int:
     return int(config.get("format", 1))  # the first pickles did not say
 
 
-def arrays_of(parts: dict[str, Any]) -> Arrays:
-    """Each part's own, under its name."""
-    named = (with_prefix(name, part.to_arrays()) for name, part in parts.items())
-    return {name: array for arrays in named for name, array in arrays.items()}
-
-
 def upgrade(config: dict[str, Any], arrays: Arrays, table: Table) -> tuple[dict[str, Any], Arrays]:
     if format_of(config) == FORMAT:
         return config, arrays
@@ -81,18 +72,14 @@ def upgrade(config: dict[str, Any], arrays: Arrays, table: Table) -> tuple[dict[
             Curve(**under_prefix(f"calibration.{n}", arrays)) for n in ("alone", "in_context")
         )
         predictor = with_curves(model, lexicon, lang, {}, *curves)
-    parts: dict[str, Any] = {
-        "lexicon": lexicon,
-        "model": predictor.model,
-        "calibration": predictor.calibration,
-    }
-    if saved := under_prefix("memory", arrays):
-        parts["memory"] = _indexed(saved, lexicon)
+    memory = _indexed(saved, lexicon) if (saved := under_prefix("memory", arrays)) else None
     # Formats 1 and 2 named words of the corpus there, however rare.
     report = {k: v for k, v in config.get("report", {}).items() if k != "unknown_words"}
     formerly = dict.fromkeys(("embed", "encode"), _fingerprint(config))
     changes = {"settings": asdict(predictor.model.settings), "report": report, "formerly": formerly}
-    return config | changes, arrays_of(parts)
+    model, calibration = predictor.model, predictor.calibration
+    arrays = nested(lexicon=lexicon, model=model, calibration=calibration, memory=memory)
+    return config | changes, arrays
 
 
 def _fingerprint(config: dict[str, Any]) -> str:
@@ -115,8 +102,8 @@ def _with_joins(arrays: Arrays) -> Arrays:
         "joined_score.2.weight": np.zeros((1, state)),
         "joined_score.2.bias": np.array([_NEVER]),
     }
-    added = with_prefix("spelling", added) | {"fallbacks": np.zeros((2, width))}
-    return arrays | with_prefix("model", {k: a.astype(np.float32) for k, a in added.items()})
+    added = nested(model=nested(spelling=added, fallbacks=np.zeros((2, width))))
+    return arrays | {name: array.astype(np.float32) for name, array in added.items()}
 
 
 def _without_typo_layers(arrays: Arrays) -> Arrays:
@@ -138,7 +125,7 @@ def _indexed(saved: Arrays, lexicon: Lexicon) -> Memory:
     del terms["corrections"], terms["typo_probabilities"]
     other["corpora"] = np.array(other["corpora"], np.int64)
     saved = {name: array for name, array in saved.items() if not name.startswith("terms.")}
-    saved |= with_prefix("terms", packed(terms)) | with_prefix("other", packed(other))
+    saved |= nested(terms=packed(terms), other=packed(other))
     saved["entries.scales"] = np.ones(len(saved["entries.counts"]), np.float32)
     memory = Memory.from_arrays(saved, lexicon.width)
     return memory.counting(memory.usage, lexicon)

@@ -8,7 +8,7 @@ from .._util.arrays import Bools, Floats, Ints, cosines, expand, unit
 from .._util.rows import group_sums
 from ..results import Weighted
 from ..tables.lexicon import Lexicon
-from ..text.spellings import MAX_LENGTH
+from ..text.forms import MAX_LENGTH
 from ..vocabulary import Vocabulary
 from .finding import Phrase
 

@@ -9,8 +9,7 @@ from .._util.arrays import Bools, Floats, Ints
 from ..retrieval.segmentation import cut_at_function_word, segment
 from ..text.characters import is_alphabetic
 from ..text.emoji import emoji_contrasts, emoji_words, is_emoji
-from ..text.forms import fold
-from ..text.spellings import MAX_LENGTH
+from ..text.forms import MAX_LENGTH, fold
 from ..text.splitting import (
     MAX_PHRASE_LENGTH,
     UNSPACED,

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from .._util.arrays import Floats, cosines
+from .._util.arrays import Floats, cosines, default_errstate
+from ..models.fusion.settings import AttentionSettings
+from ..models.neighbours.model import Neighbours
 from ..models.protocol import Model
 from ..queries import HeldOut
 from ..spelling.pairs import Pairer
 from ..tables.lexicon import Lexicon
 from ..text.characters import is_alphabetic
+from ..training.splits import hidden_in_place
 from ..vocabulary import Vocabulary
 from .calibration import Calibration, Curve
 from .predictor import Predictor
@@ -69,3 +72,12 @@ def with_curves(
 
 def _with_line(predictor: Predictor, line: Floats) -> Predictor:
     return replace(predictor, calibration=replace(predictor.calibration, phrases=line))
+
+
+@default_errstate()
+def untrained(
+    lexicon: Lexicon, settings: AttentionSettings, lang: str, listed: Mapping[str, float]
+) -> Predictor:
+    """Nothing is learnt from the table's words, so each can be hidden from its own estimate."""
+    words = hidden_in_place(lexicon).validation
+    return calibrated(Neighbours.build(lexicon, settings, words), lexicon, words, lang, listed)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from .._util.arrays import Arrays, Floats, norms, under_prefix, with_prefix
+from .._util.arrays import Arrays, Floats, nested, norms, under_prefix
 from ..queries import Estimates, Queries
 
 MAX_CONFIDENCE = 0.99  # only a row of the table gets 1
@@ -72,9 +72,8 @@ class Calibration:
         return np.asarray(as_words + shares * (as_phrases - as_words))
 
     def to_arrays(self) -> Arrays:
-        curves = with_prefix("alone", vars(self.alone))
-        curves |= with_prefix("in_context", vars(self.in_context))
-        return curves | with_prefix("spelling", self.spelling) | {"phrases": self.phrases}
+        curves = nested(alone=vars(self.alone), in_context=vars(self.in_context))
+        return curves | nested(spelling=self.spelling, phrases=self.phrases)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
@@ -84,7 +83,7 @@ class Calibration:
 
 def _features(queries: Queries, estimates: Estimates) -> Floats:
     length = norms(estimates.vectors)[:, 0]
-    n_characters, n_sentences = queries.spellings.lengths, queries.contexts.counts
+    n_characters, n_sentences = queries.lengths, queries.contexts.counts
     general = [length, np.sqrt(length), 1 / (n_characters + 1), n_sentences / (n_sentences + 3)]
     return np.array([*general, *estimates.signals.T], np.float64).T
 

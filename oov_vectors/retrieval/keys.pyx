@@ -39,6 +39,23 @@ def keys_of(forms, ids, Kind kind):
     return np.asarray(hashes), owners
 
 
+def ngrams_of(forms, int shortest, int longest):
+    """As :func:`keys_of`, for each form's n-grams between its marks: by size, and then by place."""
+    cdef tuple words = held(forms)
+    lengths = np.fromiter(map(len, words), int).clip(max=MAX_LENGTH)
+    counts = (lengths[:, None] + 3 - np.arange(shortest, longest + 1)).clip(0).sum(1)
+    cdef uint64_t[::1] hashes = np.empty(counts.sum(), np.uint64)
+    cdef Marked word
+    cdef Py_ssize_t number, size, start, filled = 0
+    for number in range(len(words)):
+        mark(text_at(words, number), &word)
+        for size in range(shortest, longest + 1):
+            for start in range(word.length + 3 - size):
+                hashes[filled] = _key(&word, start, start + size).hash
+                filled += 1
+    return np.asarray(hashes), np.arange(len(words)).repeat(counts)
+
+
 cdef int list_keys(const Marked* word, Kind kind, Key* keys) noexcept nogil:
     """:returns: How many there are."""
     cdef int size, start, count = 0, end = word.length + 2

@@ -1,5 +1,6 @@
 """Which character n-grams a model knows, and where they occur."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from .._util.arrays import Floats, Ints, find, run_starts
 from ..errors import SettingsError
-from ..text.spellings import Spellings
+from .keys import ngrams_of
 
 
 class Bags(NamedTuple):
@@ -34,12 +35,12 @@ class Bags(NamedTuple):
         """Each entry's weight, such that every word's features have length 1."""
         return np.asarray(self.sizes[self.words] ** -0.5, np.float32)
 
-    def coverage(self, spellings: Spellings) -> Floats:
+    def coverage(self, lengths: Ints) -> Floats:
         """How much of each word its known n-grams cover. Shape ``(n_words, 2)``."""
-        return np.stack([np.log1p(self.sizes), self.sizes / (spellings.lengths + 1)], 1)
+        return np.stack([np.log1p(self.sizes), self.sizes / (lengths + 1)], 1)
 
 
-def number_hashes(words: Ints, hashes: Ints, n_words: int, min_count: int) -> tuple[Ints, Bags]:
+def number_hashes(hashes: Ints, words: Ints, n_words: int, min_count: int) -> tuple[Ints, Bags]:
     """The sorted hashes that at least ``min_count`` words have, and each word's bag of them."""
     distinct, numbers = np.unique(hashes, return_inverse=True)
     bags = Bags.of(words, numbers, n_words)
@@ -59,29 +60,26 @@ class NgramVocabulary:
 
     @classmethod
     def learn(
-        cls, spellings: Spellings, *, shortest: int, longest: int, min_count: int
+        cls, forms: Sequence[str], *, shortest: int, longest: int, min_count: int
     ) -> tuple[Self, Bags]:
         """The n-grams found in at least ``min_count`` words, and those words' bags."""
         if shortest > longest:
             raise SettingsError(
                 f"The setting shortest, {shortest}, is above longest, {longest}. Change one."
             )
-        spans = spellings.ngrams(shortest, longest)
-        words, found = spans.words, spellings.hash(spans.starts, spans.stops)
-        del spans
-        hashes, bags = number_hashes(words, found, len(spellings), min_count)
+        hashes, bags = number_hashes(*ngrams_of(forms, shortest, longest), len(forms), min_count)
         return cls(hashes, shortest, longest), bags
 
     def __len__(self) -> int:
         return len(self.hashes)
 
-    def bags(self, spellings: Spellings) -> Bags:
-        spans = spellings.ngrams(self.shortest, self.longest)
-        ngrams = find(self.hashes, spellings.hash(spans.starts, spans.stops))
-        return Bags.of(spans.words, ngrams, len(spellings))
+    def bags(self, forms: Sequence[str]) -> Bags:
+        hashes, words = ngrams_of(forms, self.shortest, self.longest)
+        return Bags.of(words, find(self.hashes, hashes), len(forms))
 
-    def texts(self, spellings: Spellings) -> dict[int, str]:
-        """The text of each known n-gram of these words."""
-        spans = spellings.ngrams(self.shortest, self.longest)
-        ngrams = find(self.hashes, spellings.hash(spans.starts, spans.stops))
-        return {int(n): spellings.text(*span) for n, *span in zip(ngrams, *spans, strict=True)}
+    def texts(self, form: str) -> dict[int, str]:
+        """The text of each known n-gram of a word."""
+        marked, sizes = f"<{form}>", range(self.shortest, self.longest + 1)
+        texts = (marked[n : n + size] for size in sizes for n in range(len(marked) + 1 - size))
+        ngrams = find(self.hashes, ngrams_of([form], self.shortest, self.longest)[0])
+        return dict(zip(ngrams.tolist(), texts, strict=True))

@@ -14,8 +14,7 @@ import numpy as np
 
 from .._util.arrays import Arrays, Bools, Floats, Ints
 from ..tables.lexicon import Lexicon
-from ..text.forms import shape
-from ..text.spellings import clip
+from ..text.forms import clip, shape
 from .keys import Kind, keys_of
 from .ngrams import number_hashes
 from .piece_search import PieceSearch
@@ -55,7 +54,7 @@ class PieceIndex:
         ids, written = np.flatnonzero(members), lexicon.words if lexicon.is_cased else lexicon.forms
         hashes, words = keys_of(lexicon.forms, ids, Kind.PIECES)
         hashes, words = np.r_[hashes, _shape_hashes(written)[ids]], np.r_[words, ids]
-        hashes, bags = number_hashes(words, hashes, len(lexicon), _MIN_COUNT)
+        hashes, bags = number_hashes(hashes, words, len(lexicon), _MIN_COUNT)
         counts = np.bincount(bags.ngrams, minlength=len(hashes))
         # Cutting at a count, and not at a rank, lets ``find`` treat training words alike.
         keep = counts > (np.sort(counts)[-max_pieces - 1] if len(counts) > max_pieces else 0)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._util.arrays import Arrays, Floats, Ints, under_prefix, with_prefix
+from .._util.arrays import Arrays, Floats, Ints, nested, under_prefix
 from ..tables.lexicon import Lexicon
 from ..text.splitting import is_repetitive
 from ..vocabulary import Vocabulary
@@ -49,9 +49,7 @@ def index_terms(vocabulary: Vocabulary) -> Arrays:
     ids = np.arange(len(vocabulary.lexicon), size)
     deletions = Postings.of(*keys_of(forms, ids, Kind.ONE_DELETION), size, keep_first=_N_NEAR)
     prefixes = Postings.of(*keys_of(forms, ids, Kind.PREFIXES), size, keep_first=_N_NEAR)
-    return with_prefix("deletions", deletions.to_arrays()) | with_prefix(
-        "prefixes", prefixes.to_arrays()
-    )
+    return nested(deletions=deletions, prefixes=prefixes)
 
 
 def with_terms(postings: Postings, name: str, vocabulary: Vocabulary) -> Postings:
@@ -102,8 +100,7 @@ class RelativeIndex:
         return Relatives(*self._search.find(forms, own_ids, count))
 
     def to_arrays(self) -> Arrays:
-        parts = (with_prefix(name, getattr(self, name).to_arrays()) for name in _POSTINGS)
-        return {name: array for part in parts for name, array in part.items()}
+        return nested(**{name: getattr(self, name) for name in _POSTINGS})
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, lexicon: Lexicon) -> Self:

@@ -25,8 +25,8 @@ cdef Edits tag_edits(const Marked* word, const Marked* typo, int32_t* tags) noex
     """Fill up to ``MAX_EDITS * TAGS_PER_EDIT`` tags, for the last edits."""
     cdef int costs[MAX_LENGTH + 1][MAX_LENGTH + 1]
     cdef uint8_t steps[MAX_LENGTH + 1][MAX_LENGTH + 1]
-    cdef const uint32_t* meant = word.codes
-    cdef const uint32_t* typed = typo.codes
+    cdef const uint32_t* meant = &word.codes[0]
+    cdef const uint32_t* typed = &typo.codes[0]
     cdef int i, j, step, cost, start = 0, n_meant = word.length, n_typed = typo.length
     while start < min(n_meant, n_typed) and meant[start + 1] == typed[start + 1]:
         start += 1

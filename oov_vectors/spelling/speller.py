@@ -13,9 +13,15 @@ from ..text.cases import in_case_of
 from ..text.forms import fold
 from ..text.splitting import MAX_PHRASE_LENGTH, is_word
 from ..vocabulary import Vocabulary
-from .counts import likelihoods, typo_rate
 from .pairs import COLUMNS, Pairer
-from .scoring import likeliest, logits_of, sentence_features, shipped_weights
+from .scoring import (
+    likeliest,
+    likelihoods,
+    logits_of,
+    sentence_features,
+    shipped_weights,
+    typo_rate,
+)
 
 ALWAYS_RIGHT = 0.01  # the commonest share of a table: most of a text, which is spared the work
 _HOPELESS = -4.0  # a logit that no sentence would overturn

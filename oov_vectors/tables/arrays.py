@@ -1,6 +1,5 @@
 """NumPy's files, which are never unpickled; and a bare matrix's words, from a file beside it."""
 
-import logging
 import re
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,7 +9,7 @@ import numpy as np
 
 from .._util.arrays import Floats
 from .._util.wording import listed
-from ..errors import TableError
+from ..errors import TableError, logger
 from ..io.compression import files_beside, open_bytes, open_each
 from ..io.delimited import WORD_HEADING, Row, report_header
 from ..io.files import numbered, read_lines
@@ -19,8 +18,6 @@ from ..io.records import parse_json
 from ..io.wordlists import without_counts, word_column
 from .objects import table_from_array
 from .table import Table
-
-logger = logging.getLogger(__name__)
 
 _WORDS = re.compile(r"(?<![a-z])(meta(data)?|vocab(ulary)?|words|labels|keys|tokens)(?![a-z])")
 _ROLES = re.compile(rf"{_WORDS.pattern}|vec(tor)?s?|tensors?|emb(edding)?s?|matrix|[\W_]")

@@ -1,18 +1,16 @@
 """Tables that a spreadsheet or a data frame wrote: with quotes, named columns, or no words."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
 from .._util.wording import quoted
+from ..errors import logger
 from ..io import delimited
 from ..io.delimited import BLANKS, SEPARATORS, WORD_HEADING, Sheet
 from ..io.files import Line
 from .rows import require_shape
-
-logger = logging.getLogger(__name__)
 
 NUMBER = re.compile(
     r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII

@@ -31,8 +31,6 @@ def is_fasttext(head: bytes) -> bool:
 
 
 def read_fasttext(path: Path, *, encoding: str, limit: int | None) -> Table:
-    """Read the model's words, each as the mean of its own row and those of its n-grams."""
-    require_package("gensim", f"Reading {path}", otherwise="give the model's .vec file")
     with open_bytes(path) as stream:
         if not is_fasttext(stream.peek()):
             raise TableError(
@@ -73,13 +71,15 @@ def read_fasttext(path: Path, *, encoding: str, limit: int | None) -> Table:
             block = matrix[start : start + _BLOCK_ROWS]
             block[:] = np.frombuffer(reader.take(block.nbytes), FLOAT).reshape(block.shape)
 
-    vectors = _word_vectors(words, matrix, matrix[n_words:], shortest, longest)
+    vectors = word_vectors(words, matrix, matrix[n_words:], shortest, longest)
     return Table(keys, vectors, np.arange(len(keys)), counts=np.array(counts, np.int64))
 
 
-def _word_vectors(
+def word_vectors(
     words: list[bytes], matrix: Floats, buckets: Floats, shortest: int, longest: int
 ) -> Floats:
+    """The mean of each word's own row and its n-grams'. Shape ``(n_words, width)``."""
+    require_package("gensim", "Reading a fastText model", otherwise="give its .vec file")
     from gensim.models.fasttext import ft_hash_bytes
 
     vectors = matrix[: len(words)].copy()

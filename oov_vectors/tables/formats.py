@@ -1,6 +1,5 @@
 """The formats that tables come in, and how a file or an archive shows which it holds."""
 
-import logging
 import re
 from enum import StrEnum
 from pathlib import Path
@@ -8,15 +7,13 @@ from typing import Self
 
 from numpy.lib.format import MAGIC_PREFIX
 
-from ..errors import SettingsError, TableError
+from ..errors import SettingsError, TableError, logger
 from ..io.compression import archive_holding, open_bytes
 from ..io.files import is_text
 from ..io.folders import is_clutter, is_note, main_file
 from .arrays import is_vocabulary
 from .fasttext import is_fasttext
 from .spacy import find_pipeline
-
-logger = logging.getLogger(__name__)
 
 HUB_PREFIX = "hf:"
 

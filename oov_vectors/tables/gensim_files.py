@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .._util.arrays import Floats
-from .._util.packages import require_package
 from .._util.wording import quoted
 from ..errors import OovVectorsError, TableError
 from ..io.compression import files_beside, open_bytes
 from .arrays import read_arrays, read_npy
+from .fasttext import word_vectors
 from .gensim import table_from_gensim
 from .table import Table
 from .unpickling import DataUnpickler, NeedsTrustError, as_array
@@ -64,8 +63,12 @@ def _keyed_vectors(saved: Any, path: Path) -> SimpleNamespace:
 
     keys = held.get("index_to_key", held.get("index2word"))
     vectors = array("vectors", "syn0")
-    if vectors is None and (own := array("vectors_vocab")) is not None:
-        vectors = _with_ngrams(own, array("vectors_ngrams"), held, path)
+    if (
+        keys and vectors is None and (own := array("vectors_vocab")) is not None
+    ):  # FastText saves none
+        buckets, words = array("vectors_ngrams"), [key.encode() for key in keys]
+        buckets = own[:0] if buckets is None else buckets
+        vectors = word_vectors(words, own, buckets, held["min_n"], held["max_n"])
     if keys is None or vectors is None:
         raise TableError(
             f"{path} holds a {type(saved).__name__} without word vectors. "
@@ -95,18 +98,3 @@ def _read_side_file(path: Path, stem: str) -> Any:
         f"{path} keeps an array in the side file {stem}{suffix}, which is missing. "
         "Put the two together, under the names that they were saved with."
     )
-
-
-def _with_ngrams(own: Floats, ngrams: Floats, held: dict[str, Any], path: Path) -> Floats:
-    """FastText saves no word vectors. Each is the mean of a word's own row and its n-grams'."""
-    require_package("gensim", f"Reading {path}")
-    from gensim.models.fasttext import ft_ngram_hashes
-
-    vectors = own.copy()
-    if ngrams is None or not len(ngrams):
-        return vectors
-    for vector, key in zip(vectors, held["index_to_key"], strict=True):
-        # gensim tries every length up to the longest, however short the word is.
-        rows = ft_ngram_hashes(key, held["min_n"], min(held["max_n"], len(key) + 2), len(ngrams))
-        vector[:] = np.vstack([vector, ngrams[rows]]).sum(0) / (len(rows) + 1)
-    return vectors

@@ -1,6 +1,5 @@
 """Tables that a program holds in memory."""
 
-import logging
 import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -8,15 +7,13 @@ from typing import Any
 import numpy as np
 
 from .._util.wording import counted, listed
-from ..errors import TableError
+from ..errors import TableError, logger
 from .columns import NOT_A_VALUE
 from .gensim import table_from_gensim
 from .matrices import as_matrix
 from .rows import report_duplicates
 from .spacy import table_from_vocab
 from .table import Table
-
-logger = logging.getLogger(__name__)
 
 
 def table_from_object(source: Any) -> Table:

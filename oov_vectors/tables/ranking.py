@@ -77,7 +77,7 @@ def is_in_frequency_order(forms: Sequence[str]) -> bool:
 
 
 def zipf_frequencies(forms: Sequence[str], lang: str | None) -> dict[str, float]:
-    """``wordfreq``'s words, each with the log of its count in a billion, if these are among them."""
+    """``wordfreq``'s words with the logs of their counts in a billion, if these are among them."""
     if not lang or not is_installed("wordfreq"):
         return {}
     import wordfreq

@@ -1,6 +1,5 @@
 """Get a table from wherever a user has it."""
 
-import logging
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 
 from .._util.arrays import Floats
 from .._util.wording import counted, listed
-from ..errors import InputError, SettingsError, TableError
+from ..errors import InputError, SettingsError, TableError, logger
 from ..io.compression import archived_files
 from ..io.files import require_encoding
 from .affixes import key_convention
@@ -25,8 +24,6 @@ from .spacy import read_pipeline
 from .table import SMALLEST_VALUE, Table
 from .text import read_text
 from .transformers import load_transformer, table_from_transformer
-
-logger = logging.getLogger(__name__)
 
 
 def read_table(

@@ -1,6 +1,5 @@
 """What the readers of table files share: checked shapes and keys, and a growing array."""
 
-import logging
 import os
 import sys
 from pathlib import Path
@@ -10,11 +9,9 @@ import numpy as np
 from .._util.arrays import Floats
 from .._util.limits import MAX_WIDTH
 from .._util.wording import counted, listed
-from ..errors import TableError
+from ..errors import TableError, logger
 from ..text.forms import is_encodable
 from .table import Table
-
-logger = logging.getLogger(__name__)
 
 FLOAT = np.dtype("<f4")
 _SHORTEST_CUT_KEY = 48  # bytes, in the oldest word2vec.c; later ones keep 98

@@ -1,7 +1,6 @@
 """The tables of spaCy pipelines."""
 
 import json
-import logging
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,8 +17,7 @@ from .table import Table
 
 if TYPE_CHECKING:
     from spacy.vocab import Vocab
-
-logger = logging.getLogger(__name__)
+from ..errors import logger
 
 PIPELINE_FILES = (
     "config.cfg",

@@ -1,6 +1,5 @@
 """Tables as text: word2vec's with a header, and GloVe's without."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ import numpy as np
 from .._util.arrays import Floats
 from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
 from .._util.wording import counted, listed, quoted
-from ..errors import TableError
+from ..errors import TableError, logger
 from ..io.delimited import BLANKS
 from ..io.files import Line, numbered, read_lines, require_decoded
 from ..text.forms import is_encodable
@@ -23,8 +22,6 @@ from .arrays import with_vocabulary
 from .columns import NUMBER, Columns, separator_of
 from .rows import RowCollector, is_cut_short, require_shape
 from .table import Table
-
-logger = logging.getLogger(__name__)
 
 _SAMPLE_ROWS = 32  # that the layout is inferred from
 _BLOCK_VALUES = 1 << 16  # parsed in one call

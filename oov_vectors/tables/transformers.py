@@ -1,6 +1,5 @@
 """A transformer's input embeddings as a table."""
 
-import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,12 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from .._util.wording import listed
-from ..errors import SettingsError, TableError
+from ..errors import SettingsError, TableError, logger
 from ..text.wordpieces import CONTINUES
 from .formats import HUB_PREFIX
 from .table import Table
-
-logger = logging.getLogger(__name__)
 
 # A config can name its own classes, and an attention kernel to download from the Hub.
 _NO_CODE = {"trust_remote_code": False, "attn_implementation": None}

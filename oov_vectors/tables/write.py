@@ -1,6 +1,5 @@
 """Write a table so that the format's own library reads it back equal."""
 
-import logging
 import os
 import re
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 
 from .._util.limits import MAX_KEY_LENGTH
 from .._util.wording import counted, listed
-from ..errors import OutputError, SettingsError
+from ..errors import OutputError, SettingsError, logger
 from ..io.atomic import require_writable, staged
 from ..io.compression import COMPRESSORS
 from ..text.forms import is_encodable
@@ -18,8 +17,6 @@ from .gensim import write_saved
 from .rows import FLOAT
 from .spacy import is_written_pipeline, write_pipeline
 from .table import Table
-
-logger = logging.getLogger(__name__)
 
 _SUFFIXES = {
     ".kv": TableFormat.GENSIM,

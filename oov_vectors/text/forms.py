@@ -19,8 +19,9 @@ from .characters import (
     PUNCTUATION_LOOK_ALIKES,
     is_invisible,
 )
-from .greek import NAMES, with_greek_names
+from .letters import NAMES, with_greek_names
 
+MAX_LENGTH, _TAIL = 48, 16  # as in marked.pxd
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MEANINGFUL_FORMATS = ("<super>", "<sub>", "<fraction>", "<circle>")
 _LETTERLIKE_SYMBOLS = range(0x2100, 0x2150)  # where a typeface is the meaning, as for the reals
@@ -54,6 +55,11 @@ def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     return normal_form("NFKC", normal_form("NFKC", word).casefold())
+
+
+def clip(word: str) -> str:
+    """Cut the middle out of a very long word, so that every word costs bounded time."""
+    return word if len(word) <= MAX_LENGTH else word[: MAX_LENGTH - _TAIL] + word[-_TAIL:]
 
 
 def caseless(word: str) -> str:

@@ -1,4 +1,4 @@
-"""Words as compiled loops read them. The hashes are those of ``spellings.py``."""
+"""Words as compiled loops read them. Saved models hold these hashes."""
 
 from cpython.object cimport PyObject
 from libc.stdint cimport uint32_t, uint64_t

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from .characters import ALEF_MAKSURA, FARSI_YEH, LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES
-from .digraphs import UMLAUTS, with_digraphs
 from .forms import canonical
+from .letters import UMLAUTS, with_digraphs
 
 _SAMPLE_SIZE = 10_000
 _BOTH_IN_USE = 0.25  # the rarer spelling's count over the other's; Pashto has two letters yeh

@@ -10,10 +10,17 @@ from operator import methodcaller
 from typing import TypeAlias
 
 from .characters import ALEF_MAKSURA, LETTER_LOOK_ALIKES, PUNCTUATION_LOOK_ALIKES
-from .digraphs import DIGRAPHS, UMLAUTS, with_digraphs, without_digraphs
 from .emoji import in_emoji_style
 from .forms import normal_form, plain_form, typewritten, visible
-from .greek import NAMES, with_greek_letters, with_greek_names
+from .letters import (
+    DIGRAPHS,
+    NAMES,
+    UMLAUTS,
+    with_digraphs,
+    with_greek_letters,
+    with_greek_names,
+    without_digraphs,
+)
 from .orthography import Orthography
 
 CASE, NORMAL_FORM = "case", "Unicode normal form"

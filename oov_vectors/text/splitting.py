@@ -1,6 +1,7 @@
 """What a spelling shows of the words in it, without a look at any table."""
 
 import re
+from collections.abc import Container, Iterable
 from itertools import islice, product
 
 from .characters import JOINERS, is_alphabetic, is_letter
@@ -16,6 +17,7 @@ UNSPACED = re.compile(
 _RUN = re.compile(r"(.)\1\1+")
 _REPEAT = re.compile(r"([^\W\d_]{1,3})\1\1")
 _MAX_UNSTRETCHED = 16
+_CODE = re.compile(r"[A-Z0-9]*[0-9][A-Z0-9]*")
 
 
 def is_capitalised(word: str) -> bool:
@@ -78,3 +80,22 @@ def _kind(character: str) -> str:
     if is_emoji(character):
         return "e"
     return "x" if is_letter(character) and character not in JOINERS else " "
+
+
+def is_tag(text: str) -> bool:
+    """Whether these are words, after a ``#``, and not a number or a code: *#1*, *#FF00CC*."""
+    return text[:1].isalnum() and any(map(str.isalpha, text)) and not _CODE.fullmatch(text)
+
+
+def with_hashtags(tokens: Iterable[str], attached: Container[str]) -> list[str]:
+    """The tokens, with each hashtag as one.
+
+    :param attached: The tokens that follow a ``#`` with no space between.
+    """
+    joined: list[str] = []
+    for token in tokens:
+        if joined[-1:] == ["#"] and token in attached and is_tag(token):
+            joined[-1] += token
+        else:
+            joined.append(token)
+    return joined

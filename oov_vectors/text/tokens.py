@@ -1,6 +1,5 @@
 """Raw text cut into the tokens that a spaCy pipeline of the same language would see."""
 
-import logging
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -15,8 +14,7 @@ from .word_index import WordIndex
 
 if TYPE_CHECKING:
     from spacy.language import Language
-
-logger = logging.getLogger(__name__)
+from ..errors import logger
 
 SENTENCE_ENDS = frozenset(".!?…。！？؟।")
 _RUN = re.compile(r"[A-Za-z]+|[0-9]+")

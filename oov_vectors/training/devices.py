@@ -1,6 +1,5 @@
 """Choosing a device, and how to train on it."""
 
-import logging
 import os
 import re
 import threading
@@ -10,10 +9,8 @@ from typing import Any, Self
 
 import torch
 
-from ..errors import SettingsError
+from ..errors import SettingsError, logger
 from .failures import summary
-
-logger = logging.getLogger(__name__)
 
 _FIRST_WITH_MPS = "2.10"  # earlier releases lack operations that the networks use
 _NAME = re.compile(r"(auto|cpu|cuda|mps)(?:(?<=cuda):(\d+))?")

@@ -1,7 +1,6 @@
 """The one training loop."""
 
 import copy
-import logging
 import math
 import time
 import zlib
@@ -18,7 +17,7 @@ from torch import Tensor, nn
 
 from .._util.concurrency import in_order, n_cores
 from .._util.progress import Progress, duration
-from ..errors import TrainingError
+from ..errors import TrainingError, logger
 from ..layers.blocks import Dropout
 from ..layers.running import Initialising, to_device
 from .checkpoints import Checkpoints, discard_checkpoints
@@ -26,8 +25,6 @@ from .devices import Backend, exclusive
 from .failures import device_failures
 from .process_group import ProcessGroup, join_process_group
 from .stage import Optimiser, Stage
-
-logger = logging.getLogger(__name__)
 
 _CURVE_POINTS = 50
 _TIMED_STEPS, _LONG_STAGE = 20, 3600

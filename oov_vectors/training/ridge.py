@@ -11,7 +11,6 @@ from .._util.arrays import Floats, Ints, boundaries
 from ..retrieval.ngrams import NgramVocabulary
 from ..retrieval.quantised import QuantisedVectors
 from ..tables.lexicon import Lexicon
-from ..text.spellings import Spellings
 
 _PENALTY = 1.0
 _ITERATIONS = 8
@@ -37,7 +36,7 @@ def ridge_ngrams(
 ) -> tuple[NgramVocabulary, QuantisedVectors]:
     """The lexicon's n-grams, with vectors whose weighted sums come near ``gain`` times its own."""
     vocabulary, bags = NgramVocabulary.learn(
-        Spellings(lexicon.forms), shortest=shortest, longest=longest, min_count=min_count
+        lexicon.forms, shortest=shortest, longest=longest, min_count=min_count
     )
     n_ngrams = len(vocabulary)
     solution = np.zeros((n_ngrams, lexicon.width), np.float32)

@@ -1,12 +1,11 @@
 """Texts with one class each: a delimited file, or a folder with a file for each class."""
 
-import logging
 import re
 from collections import Counter
 from pathlib import Path
 
 from oov_vectors._util.wording import listed, quoted
-from oov_vectors.errors import InputError
+from oov_vectors.errors import InputError, logger
 from oov_vectors.io.compression import head_of
 from oov_vectors.io.conll import LABEL_HEADING
 from oov_vectors.io.delimited import read_sheet
@@ -14,8 +13,6 @@ from oov_vectors.io.files import is_text, numbered_lines
 from oov_vectors.io.folders import is_clutter, is_note, report_skipped
 
 from .rows import Layout, text_and_label
-
-logger = logging.getLogger(__name__)
 
 _TEXT_HEADING = re.compile(r"(?i)(text|review|tweet|sentence|word)s?")
 _HEADING = re.compile(f"{_TEXT_HEADING.pattern}|{LABEL_HEADING.pattern.removeprefix('(?i)')}")

@@ -1,20 +1,17 @@
 """Sentences with a tag on each token: CoNLL columns, CoNLL-U, or ``token:TAG`` items."""
 
-import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from oov_vectors._util.wording import quoted
-from oov_vectors.errors import InputError
+from oov_vectors.errors import InputError, logger
 from oov_vectors.io.conll import ENTITY_TAG, LABEL_HEADING, Conll, are_entity_tags
 from oov_vectors.io.delimited import BLANKS, cut
 from oov_vectors.io.files import Line, numbered_lines
 
 from .rows import Layout, text_and_label
-
-logger = logging.getLogger(__name__)
 
 _ITEM = re.compile(r"(.+):([^:]+)")
 _INTENT = " <=> "  # slot-filling sets put a label for the whole sentence after this

@@ -1,7 +1,6 @@
 """The shipped configs, and training from one."""
 
 import configparser
-import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,13 +17,11 @@ from spacy.util import get_model_meta, load_config_from_str, registry, resolve_d
 from thinc.api import Config, ConfigValidationError, get_current_ops, require_cpu, require_gpu
 
 from oov_vectors._util.packages import is_installed
-from oov_vectors.errors import ModelError, OovVectorsError, SettingsError, TableError
+from oov_vectors.errors import ModelError, OovVectorsError, SettingsError, TableError, logger
 from oov_vectors.io.files import read_lines
 from oov_vectors.tables.spacy import find_pipeline
 from oov_vectors.text.tokens import blank_pipeline, tokeniser
 from oov_vectors.training.failures import device_failures, summary
-
-logger = logging.getLogger(__name__)
 
 _CONFIGS = Path(__file__).parents[1] / "configs"
 SHIPPED = {file.stem: file for file in sorted(_CONFIGS.glob("*.cfg"))}

@@ -123,9 +123,8 @@ def test_the_sample_is_bounded_and_uniform(lexicon, toy, monkeypatch):
 
 
 def documents(source, **options):
-    return Corpus(source, **options).map_reduce(
-        documents_of, list.__add__, lang="en", label="Reading"
-    )
+    parts = Corpus(source, **options).map(documents_of, lang="en", label="Reading")
+    return [document for part in parts for document in part]
 
 
 def test_a_document_has_its_text_sentences_and_compounds():

@@ -40,7 +40,8 @@ PARAGRAPHS = [
 
 def documents(source, **options):
     corpus = Corpus(source, **options)
-    found = corpus.map_reduce(documents_of, list.__add__, lang="en", label="Reading", ranks=RANKS)
+    parts = corpus.map(documents_of, lang="en", label="Reading", ranks=RANKS)
+    found = [document for part in parts for document in part]
     return [document.sentences for document in found]
 
 

@@ -6,14 +6,15 @@ import pytest
 
 from oov_vectors._util.arrays import cosines
 from oov_vectors.errors import InputError
-from oov_vectors.evaluation.datasets import (
+from oov_vectors.evaluation.tasks import (
     RareWords,
     RatedPair,
     read_analogies,
     read_pairs,
     read_rare_words,
+    score_rare_words,
+    score_similarity,
 )
-from oov_vectors.evaluation.tasks import score_rare_words, score_similarity
 from oov_vectors_cli import main
 
 

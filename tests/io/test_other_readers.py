@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from oov_vectors.evaluation.datasets import read_analogies, read_pairs
-from oov_vectors.models.grm.positives import synonym_sets
+from oov_vectors.evaluation.tasks import read_analogies, read_pairs
+from oov_vectors.models.grm.train import synonym_sets
 from oov_vectors.settings import Settings, read_settings
 
 PAIRS = [("tiger", "cat", 7.35), ("New York", "city", 6.5), ("a,b", "1999", 1.0)]

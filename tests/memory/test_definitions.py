@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from oov_vectors.errors import InputError
-from oov_vectors.memory.abbreviations import abbreviations_in
+from oov_vectors.memory.definitions import abbreviations_in
 from oov_vectors.memory.glossary import Headings, as_glossary
 
 

@@ -14,13 +14,13 @@ from torch.nn.functional import elu, layer_norm, leaky_relu, prelu
 from toy import QUICK_SETTINGS
 
 import oov_vectors
-from oov_vectors.evaluation.rendering import render_report
+from oov_vectors.evaluation.report import render_report
 from oov_vectors.layers.running import infer, to_device
 from oov_vectors.models.grm.graph import PieceGraph
 from oov_vectors.models.grm.layers import GraphAttention, Readout
 from oov_vectors.models.grm.network import GrmNetwork, nt_xent
-from oov_vectors.models.grm.positives import Positives, synonym_sets
 from oov_vectors.models.grm.settings import GrmSettings
+from oov_vectors.models.grm.train import Positives, synonym_sets
 from oov_vectors.queries import Queries
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table

@@ -14,7 +14,6 @@ from oov_vectors.models.subatt.encoder import Encoder, EncoderLayer, Packing, co
 from oov_vectors.models.subatt.network import Inputs, SubAttNetwork
 from oov_vectors.models.subatt.settings import SubAttSettings
 from oov_vectors.models.subatt.subwords import Folds
-from oov_vectors.text.spellings import Spellings
 
 CPU = torch.device("cpu")
 
@@ -44,7 +43,7 @@ def test_the_network_follows_its_equations(fitted, toy):
     network = SubAttNetwork(SubAttSettings.of("paper", {}), lexicon, 0, model.network.pretrained)
     network.eval().slot_weights.uniform_(0.5, 1.5)
     sentences = [["the", word, "odd", toy.stems[1]], [toy.stems[2], "of", "a", word]]
-    bags = model.vocabulary.bags(Spellings([word]))
+    bags = model.vocabulary.bags([word])
     contexts = Contexts.of([word], [sentences], ids=lexicon.ids)
 
     def encode(encoder, states):

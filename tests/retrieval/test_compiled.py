@@ -13,15 +13,19 @@ from rapidfuzz.distance import OSA, LCSseq
 import oov_vectors
 from oov_vectors.models.fusion import network
 from oov_vectors.persistence.formats import flatten, restore
-from oov_vectors.retrieval.keys import Kind, keys_of
+from oov_vectors.retrieval.keys import Kind, keys_of, ngrams_of
 from oov_vectors.retrieval.likeness import compare
 from oov_vectors.retrieval.postings import Postings
 from oov_vectors.retrieval.relatives import RelativeIndex
-from oov_vectors.text.spellings import Spellings, clip
+from oov_vectors.text.forms import clip
 from oov_vectors.text.word_index import WordIndex
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 words = st.text("abé漢😀\0", max_size=8) | st.text("ab", min_size=40, max_size=60)
+
+
+def polynomial(codes):
+    return sum((code + 1) * 0x9E3779B97F4A7C15**n for n, code in enumerate(codes)) % 2**64
 
 
 def hashes_of(word, kind):
@@ -54,19 +58,19 @@ def test_likeness(one, other):
 
 @quick
 @given(words)
-def test_ngrams_hash_as_those_of_the_array_code(word):
-    spellings = Spellings([word])
-    _, *edges = spellings.ngrams(4, 6)
-    assert hashes_of(word, Kind.NGRAMS) == sorted(spellings.hash(*edges).tolist())
+def test_ngrams_hash_as_the_polynomial_that_saved_models_hold(word):
+    codes = [0x110000, *map(ord, clip(word)), 0x110001]
+    expected = [polynomial(codes[n : n + k]) for k in (4, 5, 6) for n in range(len(codes) + 1 - k)]
+    assert ngrams_of([word], 4, 6)[0].tolist() == expected
+    assert hashes_of(word, Kind.NGRAMS) == sorted(expected)
+    assert hashes_of(word, Kind.WHOLE) == [polynomial(codes)]
 
 
 @quick
 @given(st.text("abé漢\0", min_size=5, max_size=8))
 def test_deletions_hash_like_the_shortened_words(word):
     kept = (letters for lost in range(3) for letters in combinations(word, len(word) - lost))
-    shortened = Spellings(map("".join, kept))
-    expected = shortened.hash(shortened.starts + 1, shortened.stops - 1)
-    assert hashes_of(word, Kind.TWO_DELETIONS) == sorted(expected.tolist())
+    assert hashes_of(word, Kind.TWO_DELETIONS) == sorted(polynomial(map(ord, k)) for k in kept)
 
 
 def test_a_huge_tables_postings_have_64_bits_and_find_the_same(imputer, toy):

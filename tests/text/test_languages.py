@@ -9,7 +9,7 @@ import spacy
 from oov_vectors.corpus.documents import Corpus
 from oov_vectors.errors import InputError, SettingsError
 from oov_vectors.evaluation.coverage import measure_coverage
-from oov_vectors.models.grm.positives import synonym_sets
+from oov_vectors.models.grm.train import synonym_sets
 from oov_vectors.tables.affixes import key_convention
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.read import read_table

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
 from benchmarks.misspelling import Misspeller
-from oov_vectors.text.spellings import Spellings
+from oov_vectors.retrieval.ngrams import NgramVocabulary
 from oov_vectors.text.wordpieces import Wordpieces, learn_wordpieces
 
 quick = settings(max_examples=50, derandomize=True, deadline=None)
@@ -13,14 +13,13 @@ word_lists = st.lists(st.text("abé漢\0", max_size=7), min_size=1, max_size=5)
 
 @quick
 @given(word_lists)
-def test_ngrams_have_equal_hashes_exactly_when_their_text_is_equal(words):
-    spellings = Spellings(words)
-    spans = spellings.ngrams(2, 4)
-    texts = [spellings.text(*span) for span in zip(*spans, strict=True)]
+def test_ngrams_have_equal_numbers_exactly_when_their_text_is_equal(words):
+    vocabulary, _ = NgramVocabulary.learn(words, shortest=2, longest=4, min_count=1)
     marked = [f"<{word}>" for word in words]
-    assert texts == [m[i : i + n] for m in marked for n in (2, 3, 4) for i in range(len(m) - n + 1)]
-    hashes = spellings.hash(spans.starts, spans.stops).tolist()
-    assert len(set(texts)) == len(set(hashes)) == len(set(zip(texts, hashes, strict=True)))
+    expected = {m[i : i + n] for m in marked for n in (2, 3, 4) for i in range(len(m) - n + 1)}
+    found = {pair for word in words for pair in vocabulary.texts(word).items()}
+    assert {text for _, text in found} == expected
+    assert len(found) == len(vocabulary) == len(expected)
 
 
 def test_misspellings_are_close_and_use_the_languages_letters():

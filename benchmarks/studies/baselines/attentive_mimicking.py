@@ -11,7 +11,6 @@ from oov_vectors.models.subatt.encoder import Packing
 from oov_vectors.queries import Queries
 from oov_vectors.retrieval.ngrams import NgramVocabulary
 from oov_vectors.tables.lexicon import Lexicon
-from oov_vectors.text.spellings import Spellings
 
 from .subwords import SubwordMean, Subwords
 from .trained import TrainedBaseline
@@ -58,12 +57,13 @@ class AttentiveMimicking(TrainedBaseline):
     needs_corpus: ClassVar[bool] = True
 
     def build(self) -> nn.Module:
-        spellings = Spellings(self.lexicon.forms)
-        self.vocabulary, _ = NgramVocabulary.learn(spellings, shortest=3, longest=5, min_count=4)
+        self.vocabulary, _ = NgramVocabulary.learn(
+            self.lexicon.forms, shortest=3, longest=5, min_count=4
+        )
         return _Network(self.lexicon, len(self.vocabulary))
 
     def inputs(self, queries: Queries, rng: np.random.Generator | None = None) -> _Inputs:
-        bags, contexts = self.vocabulary.bags(queries.spellings), queries.contexts
+        bags, contexts = self.vocabulary.bags(queries.forms), queries.contexts
         is_known = contexts.windows >= 0
         return _Inputs(
             Subwords.of(bags, self.settings.subword_dropout, rng),

@@ -7,7 +7,6 @@ from torch import nn
 
 from oov_vectors.queries import Queries
 from oov_vectors.retrieval.ngrams import NgramVocabulary
-from oov_vectors.text.spellings import Spellings
 
 from .subwords import SubwordMean, Subwords
 from .trained import TrainedBaseline
@@ -17,10 +16,11 @@ class Bos(TrainedBaseline):
     name: ClassVar[str] = "bos"
 
     def build(self) -> nn.Module:
-        spellings = Spellings(self.lexicon.forms)
-        self.vocabulary, _ = NgramVocabulary.learn(spellings, shortest=3, longest=6, min_count=1)
+        self.vocabulary, _ = NgramVocabulary.learn(
+            self.lexicon.forms, shortest=3, longest=6, min_count=1
+        )
         return SubwordMean(len(self.vocabulary), self.lexicon.width)
 
     def inputs(self, queries: Queries, rng: np.random.Generator | None = None) -> Subwords:
-        bags = self.vocabulary.bags(queries.spellings)
+        bags = self.vocabulary.bags(queries.forms)
         return Subwords.of(bags, self.settings.subword_dropout, rng)

@@ -81,7 +81,7 @@ class Hice(TrainedBaseline):
     def inputs(self, queries: Queries, rng: np.random.Generator | None = None) -> _Inputs:
         no_ngrams = Bags.of(np.empty(0, int), np.empty(0, int), len(queries))
         contexts = Inputs.of(no_ngrams, queries.contexts, _CONTEXT_BRANCH.reach)
-        return _Inputs(self.alphabet.encode(queries.spellings), contexts)
+        return _Inputs(self.alphabet.encode(queries), contexts)
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         return cosine_loss(outputs, targets)

@@ -11,10 +11,9 @@ from torch.nn.functional import normalize, scaled_dot_product_attention
 from oov_vectors._util.arrays import Floats, Ints, expand
 from oov_vectors.layers.blocks import Dropout, sinusoids
 from oov_vectors.models.grm.network import nt_xent
-from oov_vectors.models.grm.positives import synonym_sets
+from oov_vectors.models.grm.train import synonym_sets
 from oov_vectors.queries import Queries
-from oov_vectors.text.forms import fold
-from oov_vectors.text.spellings import MAX_LENGTH
+from oov_vectors.text.forms import MAX_LENGTH, fold
 from oov_vectors.text.wordpieces import Wordpieces, learn_wordpieces
 
 from ...misspelling import Misspeller
@@ -79,10 +78,10 @@ class Love(TrainedBaseline):
 
     def inputs(self, queries: Queries, rng: np.random.Generator | None = None) -> Ints:
         """The marked characters, then the wordpieces and a last mark."""
-        spellings, last_mark = queries.spellings, len(self.wordpieces.pieces)
-        pieces = [[*self.wordpieces.split(word), last_mark] for word in spellings.words]
-        sizes, starts = np.array([len(row) for row in pieces]), spellings.lengths + 2
-        characters = self.alphabet.encode(spellings)
+        last_mark = len(self.wordpieces.pieces)
+        pieces = [[*self.wordpieces.split(word), last_mark] for word in queries.forms]
+        sizes, starts = np.array([len(row) for row in pieces]), queries.lengths + 2
+        characters = self.alphabet.encode(queries)
         symbols = np.pad(characters, [(0, 0), (0, (starts + sizes).max() - characters.shape[1])])
         words, places = expand(sizes)
         symbols[words, starts[words] + places] = np.concatenate(pieces) + len(self.alphabet)

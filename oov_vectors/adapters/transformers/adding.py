@@ -15,9 +15,8 @@ from ...training.devices import choose_device, exclusive
 from ...training.failures import device_failures
 from .distillation import distilled_rows
 from .embeddings import append_tokens, mean_of_pieces
-from .passages import costliest_words, hold_out, sample_passages
 from .report import AddedTokens, measure
-from .snippets import Snippets
+from .snippets import Snippets, costliest_words, hold_out, sample_passages
 from .states import Reader, evaluating
 from .vocabulary import admit, require_lasting_tokens, require_supported
 from .writing import head_of

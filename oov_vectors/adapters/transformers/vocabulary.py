@@ -7,7 +7,6 @@ into the vocabulary itself.
 
 import copy
 import json
-import logging
 import math
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,11 +16,9 @@ from tokenizers import AddedToken, Tokenizer, models
 from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 from ..._util.wording import counted, listed, quoted
-from ...errors import TableError
+from ...errors import TableError, logger
 from ...tables.transformers import is_wordpiece, loading, quietly, token_ids
 from ...text.forms import is_encodable
-
-logger = logging.getLogger(__name__)
 
 _MARGIN_PER_CHARACTER = 1e-5  # of log-probability; by length, so that a word beats its own stem
 

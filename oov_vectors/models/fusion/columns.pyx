@@ -64,7 +64,7 @@ cdef class Columns:
 
     def describe(self, queries, relatives):
         """The ``relative_features``, ``relative_tags`` and ``split_features`` of ``Features``."""
-        cdef tuple words = held(queries.words), forms = held(queries.spellings.words)
+        cdef tuple words = held(queries.words), forms = held(queries.forms)
         cdef bytes unspaced = bytes([is_unspaced(form) for form in forms])
         cdef const char* are_unspaced = unspaced
         cdef const int64_t[:] own_ids = queries.own_ids

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, under_prefix, with_prefix
+from ..._util.arrays import Arrays, nested, under_prefix
 from ...queries import Queries
 from ...retrieval.piece_search import PIECE_FEATURES
 from ...retrieval.pieces import PieceIndex, Pieces
@@ -68,10 +68,10 @@ class FeatureIndex:
             is_member[position] = not is_repetitive(fold(words[position]))
             # A known word is in the means under its own shape, whatever the query's case.
             words[position] = self.relatives.lexicon.words[queries.own_ids[position]]
-        return self.pieces.find(queries.spellings.words, words, is_member, N_PIECES)
+        return self.pieces.find(queries.forms, words, is_member, N_PIECES)
 
     def features(self, queries: Queries) -> Features:
-        relatives = self.relatives.find(queries.spellings.words, queries.own_ids, N_RELATIVES)
+        relatives = self.relatives.find(queries.forms, queries.own_ids, N_RELATIVES)
         described, tags, splits = self._columns.describe(queries, relatives)
         pieces = self.find_pieces(queries)
         return Features(
@@ -86,8 +86,7 @@ class FeatureIndex:
         )
 
     def to_arrays(self) -> Arrays:
-        relatives = with_prefix("relatives", self.relatives.to_arrays())
-        return relatives | with_prefix("pieces", self.pieces.to_arrays())
+        return nested(relatives=self.relatives, pieces=self.pieces)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, lexicon: Lexicon) -> Self:

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Floats, joined, sigmoid, taken, under_prefix, unit, with_prefix
+from ..._util.arrays import Arrays, Floats, joined, nested, sigmoid, taken, under_prefix, unit
 from ..._util.weights import Weights
 from ...corpus.contexts import Contexts
 from ...queries import Estimates, Evidence, HeldOut, Queries
@@ -146,7 +146,7 @@ class Fusion(Model[AttentionSettings]):
 
     def _evidence(self, queries: Queries, reading: Reading, shares: Floats) -> list[Evidence]:
         known, pieces, found = self.vocabulary.words, self.index.find_pieces(queries), []
-        for n, form in enumerate(queries.spellings.words):
+        for n, form in enumerate(queries.forms):
             of_relatives, of_pieces = np.split(reading.weights[n], [N_RELATIVES])
             relatives = [known[word] for word in reading.relatives[n] if word >= 0]
             spans = pieces.spans[n, pieces.ids[n] >= 0].tolist()
@@ -161,8 +161,8 @@ class Fusion(Model[AttentionSettings]):
         return found
 
     def to_arrays(self) -> Arrays:
-        own = with_prefix("spelling", self.spelling) | {"fallbacks": self.fallbacks}
-        return self.index.to_arrays() | own | with_prefix("context", self.context or {})
+        own = nested(spelling=self.spelling, context=self.context, fallbacks=self.fallbacks)
+        return self.index.to_arrays() | own
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, settings: AttentionSettings, lexicon: Lexicon) -> Self:

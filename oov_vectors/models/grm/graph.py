@@ -1,5 +1,6 @@
 """The word relationship graph: a target, its wordpieces, and known words that share those."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple, Self
@@ -13,16 +14,16 @@ from ..._util.arrays import (
     boundaries,
     expand,
     find,
+    nested,
     places,
     under_prefix,
-    with_prefix,
 )
 from ...queries import Queries
+from ...retrieval.keys import Kind, keys_of
 from ...retrieval.quantised import group_means
 from ...retrieval.relatives import RelativeIndex
 from ...tables.lexicon import Lexicon
-from ...text.forms import fold
-from ...text.spellings import MAX_LENGTH, Spellings, clip
+from ...text.forms import MAX_LENGTH, clip, fold
 from ...text.wordpieces import CONTINUES, Wordpieces
 from .related import Links, likest_words, sample_members
 
@@ -86,7 +87,7 @@ class PieceGraph:
     @classmethod
     def of(cls, lexicon: Lexicon, pieces: list[str], *, by_likeness: bool = False) -> Self:
         """Link a lexicon's words to the table's own pieces if it has any, or else to these."""
-        codes, uses = np.unique(Spellings(lexicon.forms).characters(), return_counts=True)
+        codes, uses = np.unique(code_points(map(clip, lexicon.forms)), return_counts=True)
         alphabet = np.sort(codes[np.argsort(-uses, kind="stable")[: N_CHARACTERS - 2]])
         given = lexicon.table.pieces
         if given is not None:
@@ -108,7 +109,7 @@ class PieceGraph:
 
     def draw(self, queries: Queries, n_related: int, rng: np.random.Generator | None) -> Graphs:
         """Without a generator, the related words follow from the target's spelling alone."""
-        targets, pieces, piece_positions = _cut(self.wordpieces, queries.spellings.words)
+        targets, pieces, piece_positions = _cut(self.wordpieces, queries.forms)
         own_ids, sizes = queries.own_ids[targets], np.diff(self.starts)[pieces]
         texts = [self.wordpieces.pieces[p].removeprefix(CONTINUES) for p in pieces.tolist()]
         if self.relatives:
@@ -129,14 +130,14 @@ class PieceGraph:
         is_in_mean = (own_ids >= 0) & (not self.wordpieces.split_whole_words)
         lengths = np.array(list(map(len, texts)), int)
         piece_likeness = [
-            lengths / queries.spellings.lengths[targets],
+            lengths / queries.lengths[targets],
             np.log1p(lengths) - 1,
             np.log1p((sizes - is_in_mean).clip(0)) / 3 - 1,
             np.diff(targets, prepend=-1) > 0,
             np.diff(targets, append=n_targets) > 0,
         ]
         return Graphs(
-            characters=self._characters(queries.spellings),
+            characters=self._characters(queries),
             pieces=pieces,
             piece_targets=targets,
             own_ids=own_ids,
@@ -159,8 +160,7 @@ class PieceGraph:
     ) -> Links:
         """Words that are cut into each piece, drawn uniformly."""
         if rng is None:
-            hashes = queries.spellings.hash(queries.spellings.starts, queries.spellings.stops)
-            seeds = hashes[targets] + pieces.astype(np.uint64)
+            seeds = keys_of(queries.forms, targets, Kind.WHOLE)[0] + pieces.astype(np.uint64)
         else:
             seeds = rng.integers(2**63, size=len(pieces))
         # One spare word is drawn, in case the target itself is among them.
@@ -172,20 +172,18 @@ class PieceGraph:
         stands = self.positions[entries].astype(int) - FIRST_PIECE
         return Links(nodes, self.members[entries], stands, np.empty((len(nodes), 0)))
 
-    def _characters(self, spellings: Spellings) -> Ints:
-        ids = np.zeros((len(spellings), spellings.lengths.max(initial=1)), int)
-        ids[expand(spellings.lengths)] = find(self.alphabet, spellings.characters()) + 2
+    def _characters(self, queries: Queries) -> Ints:
+        ids = np.zeros((len(queries), queries.lengths.max(initial=1)), int)
+        ids[expand(queries.lengths)] = find(self.alphabet, code_points(queries.forms)) + 2
         return ids
 
     def to_arrays(self) -> Arrays:
         text = "\n".join(self.wordpieces.pieces).encode(errors="surrogatepass")
-        names = _SAVED if self.trained is None else (*_SAVED, "trained")
-        return {
-            **{name: getattr(self, name) for name in names},
-            **with_prefix("relatives", self.relatives.to_arrays() if self.relatives else {}),
-            "pieces": np.frombuffer(text, np.uint8),
-            "split_whole_words": np.array([self.wordpieces.split_whole_words]),
-        }
+        return nested(
+            **{name: getattr(self, name) for name in (*_SAVED, "trained", "relatives")},
+            pieces=np.frombuffer(text, np.uint8),
+            split_whole_words=np.array([self.wordpieces.split_whole_words]),
+        )
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, lexicon: Lexicon) -> Self:
@@ -200,7 +198,11 @@ class PieceGraph:
 _SAVED = ("vectors", "starts", "members", "positions", "alphabet")
 
 
-def _cut(wordpieces: Wordpieces, forms: Any) -> tuple[Ints, Ints, Ints]:
+def code_points(words: Iterable[str]) -> Ints:
+    return np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), "<i4")
+
+
+def _cut(wordpieces: Wordpieces, forms: Iterable[str]) -> tuple[Ints, Ints, Ints]:
     """The word, the number and the edge position of every piece of these words."""
     split = list(map(wordpieces.split, forms))
     sizes = np.array([len(numbers) for numbers in split], int)

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Floats, under_prefix, with_prefix
+from ..._util.arrays import Arrays, Floats, nested, under_prefix
 from ...layers.running import infer, restored, weights_of
 from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
@@ -39,7 +39,7 @@ class Grm(Model[GrmSettings]):
         graphs = self.graph.draw(queries, self.settings.n_related, None)
         output = infer(self.network, graphs)
         n_pieces = np.bincount(graphs.piece_targets, minlength=len(queries))
-        signals = np.stack([1 / (n_pieces + 1), queries.spellings.lengths / (n_pieces + 1)], 1)
+        signals = np.stack([1 / (n_pieces + 1), queries.lengths / (n_pieces + 1)], 1)
         evidence = [self._evidence(graphs, output)] if queries.explain else None
         vectors = (output.vectors - self.offset) * self.scale
         return Estimates(vectors, signals, n_pieces > 0, None, evidence)
@@ -88,9 +88,8 @@ class Grm(Model[GrmSettings]):
         return found
 
     def to_arrays(self) -> Arrays:
-        graph = with_prefix("graph", self.graph.to_arrays())
-        alignment: Arrays = {"scale": np.array([self.scale]), "offset": self.offset}
-        return graph | with_prefix("network", weights_of(self.network)) | alignment
+        network, scale = weights_of(self.network), np.array([self.scale])
+        return nested(graph=self.graph, network=network, scale=scale, offset=self.offset)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, settings: GrmSettings, lexicon: Lexicon) -> Self:

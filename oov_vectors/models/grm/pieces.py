@@ -12,8 +12,7 @@ import numpy as np
 from ..._util.arrays import Floats
 from ...errors import InputError
 from ...tables.lexicon import Lexicon
-from ...text.forms import fold
-from ...text.spellings import clip
+from ...text.forms import clip, fold
 from ...text.wordpieces import Wordpieces, learn_wordpieces
 from ...training.splits import TrainingData
 from .settings import GrmSettings

@@ -9,10 +9,10 @@ from ...queries import Queries
 from ...retrieval.likeness import compare
 from ...retrieval.relative_search import SOURCES
 from ...retrieval.relatives import RelativeIndex
-from ...text.spellings import scramble
 
 N_WORD_FEATURES = 11 + len(SOURCES)
 _N_CANDIDATES = 32
+_GOLDEN = 0x9E3779B97F4A7C15
 
 
 class Links(NamedTuple):
@@ -38,7 +38,7 @@ def likest_words(index: RelativeIndex, queries: Queries, targets: Ints, texts: l
 
     :param targets: With ``texts``, each piece's target and its letters.
     """
-    forms, known = queries.spellings.words, index.lexicon.forms
+    forms, known = queries.forms, index.lexicon.forms
     found = index.find(forms, queries.own_ids, _N_CANDIDATES)
     spelt = [[known[word] for word in words if word >= 0] for words in found.ids.tolist()]
     edges = [
@@ -85,5 +85,8 @@ def sample_members(sizes: Ints, count: int, seeds: Ints) -> tuple[Ints, Ints]:
 
 def _random(seeds: Ints, turn: int) -> Ints:
     """The ``turn``-th 32-bit number of each seed's own random stream."""
-    # Without the shift between them, the second scramble would undo the first.
-    return (scramble(scramble(seeds, turn) >> np.uint64(1)) >> np.uint64(32)).astype(int)
+    mixed = seeds.astype(np.uint64) + np.uint64(turn * _GOLDEN % 2**64)
+    for shift in (1, 32):  # without the first, the second round would undo the one before
+        mixed *= np.uint64(pow(_GOLDEN, -1, 2**64))
+        mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(_GOLDEN) >> np.uint64(shift)
+    return mixed.astype(int)

@@ -33,16 +33,16 @@ class Ngram(Model[NgramSettings]):
     vectors: QuantisedVectors
 
     def estimate(self, queries: Queries) -> Estimates:
-        bags = self.vocabulary.bags(queries.spellings)
+        bags = self.vocabulary.bags(queries.forms)
         codes, scales = self.vectors.codes, self.vectors.scales[bags.ngrams] * bags.weights
         vectors = np.empty((len(queries), codes.shape[1]), np.float32)
         for word, (start, stop) in enumerate(pairwise(boundaries(bags.sizes).tolist())):
             vectors[word] = scales[start:stop] @ codes[bags.ngrams[start:stop]].astype(np.float32)
         evidence = [self._evidence(queries, bags.ngrams)] if queries.explain else None
-        return Estimates(vectors, bags.coverage(queries.spellings), bags.sizes > 0, None, evidence)
+        return Estimates(vectors, bags.coverage(queries.lengths), bags.sizes > 0, None, evidence)
 
     def _evidence(self, query: Queries, ngrams: Ints) -> Evidence:
-        texts = self.vocabulary.texts(query.spellings)
+        texts = self.vocabulary.texts(query.forms[0])
         lengths = np.linalg.norm(self.vectors[ngrams], axis=1)
         shares = (lengths / max(lengths.sum(), 1e-12)).tolist()
         return Evidence(pieces=[Weighted(texts[n], w) for n, w in zip(ngrams, shares, strict=True)])

@@ -3,7 +3,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ..._util.arrays import Arrays, Floats, under_prefix, unit, with_prefix
+from ..._util.arrays import Arrays, Floats, nested, under_prefix, unit
 from ...layers.running import infer, restored, weights_of
 from ...queries import Estimates, Evidence, Queries
 from ...results import Weighted
@@ -32,10 +32,10 @@ class SubAtt(Model[SubAttSettings]):
     scale: float = 1.0
 
     def estimate(self, queries: Queries) -> Estimates:
-        settings, bags = self.settings, self.vocabulary.bags(queries.spellings)
+        settings, bags = self.settings, self.vocabulary.bags(queries.forms)
         inputs = Inputs.of(bags, queries.contexts, settings.reach, settings.counted_sentences)
         vectors, gates = infer(self.network, inputs)
-        signals = np.column_stack([bags.coverage(queries.spellings), gates])
+        signals = np.column_stack([bags.coverage(queries.lengths), gates])
         if damping := settings.frequency_damping:
             vectors = (1 - damping) * vectors + damping * self.lexicon.without_frequency(vectors)
         if settings.even_length:
@@ -49,18 +49,14 @@ class SubAtt(Model[SubAttSettings]):
 
     def _evidence(self, query: Queries, inputs: Inputs, gate: Floats) -> Evidence:
         shares = infer(self.network, inputs, self.network.shares)
-        texts = map(self.vocabulary.texts(query.spellings).__getitem__, inputs.ngrams.tolist())
+        texts = map(self.vocabulary.texts(query.forms[0]).__getitem__, inputs.ngrams.tolist())
         pieces = list(map(Weighted, texts, (gate * shares.ngrams).tolist()))
         return Evidence(pieces=pieces, sentences=((1 - gate) * shares.sentences).tolist())
 
     def to_arrays(self) -> Arrays:
-        vectors = self.network.pretrained
-        return {
-            "hashes": self.vocabulary.hashes,
-            "scale": np.array([self.scale]),
-            **(vectors.to_arrays() if vectors else {}),
-            **with_prefix("network", weights_of(self.network)),
-        }
+        vectors, scale = self.network.pretrained, np.array([self.scale])
+        own = nested(hashes=self.vocabulary.hashes, scale=scale, network=weights_of(self.network))
+        return own | (vectors.to_arrays() if vectors else {})
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, settings: SubAttSettings, lexicon: Lexicon) -> Self:

@@ -13,7 +13,6 @@ from ...queries import Estimates, Queries
 from ...retrieval.ngrams import Bags, NgramVocabulary
 from ...retrieval.quantised import QuantisedVectors
 from ...tables.lexicon import Lexicon
-from ...text.spellings import Spellings
 from ...training.loop import Trainer
 from ...training.ridge import ridge_ngrams
 from ...training.splits import TrainingData
@@ -26,7 +25,7 @@ _RIDGE_GAIN = 3  # with √width, brings the entries of a ridge n-gram vector to
 
 def learn_vocabulary(lexicon: Lexicon, settings: SubAttSettings) -> NgramVocabulary:
     sizes = {"shortest": settings.shortest, "longest": settings.longest}
-    return NgramVocabulary.learn(Spellings(lexicon.forms), **sizes, min_count=settings.min_count)[0]
+    return NgramVocabulary.learn(lexicon.forms, **sizes, min_count=settings.min_count)[0]
 
 
 def drop_subwords(bags: Bags, probability: float, rng: np.random.Generator) -> Bags:
@@ -69,7 +68,7 @@ class Folds(NamedTuple):
         words, ngrams, first = [], [], 0
         for fold, vocabulary in enumerate(self.vocabularies):
             members = np.flatnonzero(ids % len(self.vocabularies) == fold)
-            bags = vocabulary.bags(Spellings(lexicon.forms[word] for word in ids[members].tolist()))
+            bags = vocabulary.bags([lexicon.forms[word] for word in ids[members].tolist()])
             words.append(members[bags.words])
             ngrams.append(first + bags.ngrams)
             first += len(vocabulary)
@@ -99,11 +98,11 @@ def by_cosine(
         )
 
     def make_batch(ids: Ints, rng: np.random.Generator) -> tuple[Bags, Floats]:
-        bags = vocabulary.bags(Spellings(lexicon.forms[word] for word in ids.tolist()))
+        bags = vocabulary.bags([lexicon.forms[word] for word in ids.tolist()])
         return drop_subwords(bags, settings.subword_dropout, rng), lexicon.centred(ids)
 
     def estimate(queries: Queries) -> Estimates:
-        bags = vocabulary.bags(queries.spellings)
+        bags = vocabulary.bags(queries.forms)
         with torch.inference_mode():
             vectors = network(to_device(bags, network.vectors.weight.device)).cpu().numpy()
         return Estimates(vectors, np.empty((len(queries), 0)), bags.sizes > 0)
