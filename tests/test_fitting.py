@@ -9,7 +9,7 @@ from toy import QUICK_SETTINGS
 import oov_vectors
 from oov_vectors.corpus.documents import Corpus
 from oov_vectors.errors import SettingsError, TableError
-from oov_vectors.evaluation.report import render_report
+from oov_vectors.evaluation.rendering import render_report
 from oov_vectors.tables.lexicon import Lexicon
 from oov_vectors.tables.table import Table
 from oov_vectors.training.splits import split

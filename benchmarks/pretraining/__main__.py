@@ -4,7 +4,6 @@ import argparse
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +29,7 @@ from . import attention, speller
 from .spellings import Spellings
 from .tables import Tested, narrowed, without_tested, word2vec
 
-_ATTENTION_STEPS, _SPELLER_STEPS = 4000, 3000
+_N_STEPS = 4000
 _FIRST_WEIGHT, _DERIVED_WEIGHTS = 3, (0.4, 0.4, 0.7)  # for the speller, beside the other tables' 1
 
 
@@ -48,30 +47,25 @@ def main() -> None:
         for lexicon in given:  # a language's second table is a pruned copy of its first
             by_language.setdefault(lexicon.table.lang, lexicon)
         lexicons = [*by_language.values(), *derived]
-        _write(attention.train(lexicons, _ATTENTION_STEPS, trainer), spelling.SHIPPED)
+        _write(attention.train(lexicons, _N_STEPS, trainer), spelling.SHIPPED)
     if args.only != "attention":
         derived.append(narrowed(given[0], SMALLEST_TABLE))
         weights = [_FIRST_WEIGHT, *[1] * (len(given) - 1), *_DERIVED_WEIGHTS]
         tables = zip(_cases([*given, *derived], args.data, tested), weights, strict=True)
-        _write(speller.train(list(tables), _SPELLER_STEPS, trainer), scoring.SHIPPED)
+        _write(speller.train(list(tables), _N_STEPS, trainer), scoring.SHIPPED)
 
 
 def _cases(
     lexicons: list[Lexicon], data: Path, tested: Tested
 ) -> Iterator[dict[str, speller.Cases]]:
     """Each table's, by kind. Only the tuning half of Wikipedia's misspellings is taught."""
-    pairs = {
-        name: [
-            line.lower().split("->")
-            for line in read_lines(data / f"misspellings/{name}.dat")
-            if line
-        ]
-        for name in ("wikipedia", "birkbeck")
-    }
-    taught = [(typo, word) for typo, word in pairs["wikipedia"] if zlib.crc32(word.encode()) % 2]
-    listed = {typo for some in pairs.values() for typo, _ in some}
-    untaught = {typo for typo, _ in {*map(tuple, chain(*pairs.values()))} - {*taught}}
-    untaught |= {typo for typo, _ in pairs["birkbeck"]}
+    pairs, learners = (
+        [tuple(line.lower().split("->")) for line in read_lines(path) if line]
+        for path in (data / "misspellings/wikipedia.dat", data / "misspellings/birkbeck.dat")
+    )
+    taught = [(typo, word) for typo, word in pairs if zlib.crc32(word.encode()) % 2]
+    untaught = {typo for typo, _ in {*pairs}.difference(taught).union(learners)}
+    listed = untaught.union(typo for typo, _ in taught)
     corpus = Corpus(sorted((data / "corpus").iterdir()), workers=1)
     tokens = count_tokens(corpus, lexicons[0].table, "en")
     n_lacking = []
@@ -81,9 +75,9 @@ def _cases(
             yield {}
             continue
         index = RelativeIndex.build(lexicon)
-        listed_words = zipf_frequencies(lexicon.forms, lexicon.table.lang)
-        pairer = Pairer(index.vocabulary, index, Pairer.measure(lexicon, index, listed_words))
-        spellings = Spellings(lexicon, tokens if is_english else Counter())
+        frequencies = zipf_frequencies(lexicon.forms, lexicon.table.lang)
+        pairer = Pairer(index.vocabulary, index, Pairer.measure(lexicon, index, frequencies))
+        spellings = Spellings(lexicon, tokens if is_english else Counter(), frequencies)
         kinds = spellings.by_kind(taught if is_english else [], tested)
         sample = corpus.sample(lexicon, lang="en", per_word=2, seed=0) if is_first else None
         cases = {}

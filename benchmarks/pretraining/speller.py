@@ -24,24 +24,24 @@ from .spellings import Example
 # How common each kind of spelling is taken to be. No data says what text users will bring, so
 # these were set on the tuning split, to change no more right words than the benchmarks allow.
 PRIORS = {
-    "made_up": 0.7,
+    "made_up": 0.6,
     "made_up_keys": 0.005,
-    "made_up_keys_alone": 0.075,  # in a language that has no real ones
-    "real": 0.7,
-    "real_keys": 0.18,
-    "mined": 0.7,
+    "made_up_keys_alone": 0.2,  # in a language that has no real ones
+    "real": 0.5,
+    "real_keys": 0.22,
+    "mined": 1.4,
     "keys": 5,
     "hidden_names": 0.4,
     "hidden_words": 0.2,
-    "new_names": 5,
-    "new_words": 0.1,
+    "new_names": 7,
+    "new_words": 0.15,
     "inflected": 0.07,
     "run_together": 0.1,
 }
-_WIDTHS = 48, 24
-_TAG_PENALTY = 2e-5
+_WIDTHS = 96, 48
+_TAG_PENALTY = 1e-5
 _SENTENCE_GAIN = 5  # which brings those weights near 1, where they learn as fast as the others
-_SURE = 0.6
+_SURE = 0.5
 _LIST_FLOORS = {1: 0.6, 3: 0.1, np.inf: 0.3}  # Zipf frequencies, with their shares of the cases
 
 
@@ -168,7 +168,7 @@ def _fit(
     def loss(logits: _Logits, answers: Tensor) -> Tensor:
         return cross_entropy(logits.values, answers) + _TAG_PENALTY * network.tags.square().sum()
 
-    schedule = Schedule(epochs=1, batch_size=1024, learning_rate=0.008, weight_decay=0.01)
+    schedule = Schedule(epochs=1, batch_size=1024, learning_rate=0.008, weight_decay=0.15)
     n_examples = n_steps * schedule.batch_size
     stage = {"make_batch": make_batch, "loss": loss, "validate": float, "schedule": schedule}
     trainer.run(Stage(name="speller", network=network, n_examples=n_examples, **stage))

@@ -35,14 +35,18 @@ class Example(NamedTuple):
 
 
 class Spellings:
-    """:param tokens: Of an edited corpus in the table's language, if there is one."""
+    """:param tokens: Of an edited corpus in the table's language, if there is one.
+    :param listed: The language's words, with their Zipf frequencies.
+    """
 
-    def __init__(self, lexicon: Lexicon, tokens: Counter[str]) -> None:
+    def __init__(self, lexicon: Lexicon, tokens: Counter[str], listed: dict[str, float]) -> None:
         self._lexicon, self._tokens, self._rng = lexicon, tokens, np.random.default_rng(0)
         by_form = Counter[str]()
         for token, count in tokens.items():
             by_form[fold(token)] += count
         self._counts = np.array([by_form[form] for form in lexicon.forms])
+        frequencies = np.array([listed.get(form, 0) for form in lexicon.forms])
+        self._is_rare = (self._counts < 3) & (frequencies < 3)
         self._ranks = np.arange(len(lexicon)) + 100.0
         # Many of a web table's rare keys are misspelt. Edited text has the others.
         self._is_right = (self._counts > 0) | (self._ranks < _MOSTLY_RIGHT) | (not tokens)
@@ -65,9 +69,7 @@ class Spellings:
         return {
             "made_up": [e for e, key in zip(made_up, keys, strict=True) if key < 0],
             "made_up_keys" if real else "made_up_keys_alone": [
-                e
-                for e, key in zip(made_up, keys, strict=True)
-                if key >= 0 and self._counts[key] < 3
+                e for e, key in zip(made_up, keys, strict=True) if key >= 0 and self._is_rare[key]
             ],
             "real": [example._replace(hidden=True) for example in real],
             "real_keys": [example for example in real if fold(example.text) in lexicon.ids],
@@ -87,7 +89,7 @@ class Spellings:
         is_right = (self._counts > 1) | (not self._tokens)
         ids = self._draw(self._is_word * is_right * lengths / self._ranks, 2 * _N_DRAWN)
         words = [self._lexicon.words[word] for word in ids]
-        spelt = Misspeller(self._lexicon.forms[:5000], second_edit=0.1).misspell(words, self._rng)
+        spelt = Misspeller(self._lexicon.forms[:5000], second_edit=0.4).misspell(words, self._rng)
         letters, examples = "".join(words[:2000]).lower(), []
         for meant, word, typo in zip(ids, words, spelt, strict=True):
             style = self._one_of(_STYLES)

@@ -13,6 +13,7 @@ from oov_vectors.models import model_class, recipe_for
 from oov_vectors.models.protocol import Model
 from oov_vectors.prediction.calibrating import calibrated
 from oov_vectors.tables.lexicon import Lexicon
+from oov_vectors.tables.ranking import zipf_frequencies
 from oov_vectors.tables.read import read_table
 from oov_vectors.training.loop import Trainer
 from oov_vectors.training.splits import TrainingData, split
@@ -63,7 +64,8 @@ def train(
         "cpu_seconds": time.process_time() - began,
         "validation": {stage["stage"]: stage["validation"] for stage in trainer.history},
     }
-    calibration = calibrated(model, data.lexicon, data.validation, "en").calibration
+    listed = zipf_frequencies(lexicon.forms, "en")
+    calibration = calibrated(model, data.lexicon, data.validation, "en", listed).calibration
     return Imputer(
         lexicon, recipe.refit(model, lexicon), calibration, "en", memory=Memory.empty(lexicon.width)
     ), figures

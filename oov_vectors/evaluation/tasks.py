@@ -41,19 +41,21 @@ class RareWords(NamedTuple):
 
 
 def read_pairs(path: Path, *, encoding: str | None = None) -> list[RatedPair]:
-    """Lines of two words and then, in the first column that holds a number, their rating."""
+    """Lines of two words and a rating: the first number after them, or else one before."""
     pairs: list[RatedPair] = []
     column = None
     for number, fields in _read_rows(path, 3, encoding):
-        values = enumerate(map(as_number, fields[2:]), 2)
+        values = enumerate(map(as_number, fields))
         numbers = {n: value for n, value in values if value is not None and math.isfinite(value)}
-        column = column or min(numbers, default=2)
-        if column not in numbers or not all(fields[:2]):
+        if column is None:  # a word may be a number too
+            column = min(numbers, key=lambda n: (n < 2, n), default=2)
+        words = (fields[:column] + fields[column + 1 :])[:2]
+        if column not in numbers or len(words) < 2 or not all(words):
             raise InputError(
                 f"{path}, line {number}: expected two words and a rating, but found "
                 f"{quoted(' '.join(fields))}. Mend or delete the line."
             )
-        pairs.append(RatedPair(fields[0], fields[1], numbers[column]))
+        pairs.append(RatedPair(words[0], words[1], numbers[column]))
     if len({pair.rating for pair in pairs}) < 2:
         raise InputError(f"{path} has no ratings to rank. Give lines of two words and a rating.")
     return pairs

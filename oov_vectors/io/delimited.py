@@ -266,11 +266,15 @@ def are_numbers(values: list[str]) -> bool:
 
 
 def as_number(field: str) -> float | None:
-    """It may have a decimal comma or a typographic minus."""
     try:
-        return float(unicodedata.normalize("NFKC", field).replace(",", ".").replace("\u2212", "-"))
+        return float(plain_numbers(field))
     except ValueError:
         return None
+
+
+def plain_numbers(text: str) -> str:
+    """Without decimal commas, typographic minus signs and full-width digits."""
+    return unicodedata.normalize("NFKC", text).replace(",", ".").replace("\u2212", "-")
 
 
 def trimmed(fields: list[str]) -> list[str]:

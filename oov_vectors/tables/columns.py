@@ -8,7 +8,7 @@ from .._util.limits import MAX_KEY_LENGTH, MAX_WIDTH
 from .._util.wording import quoted
 from ..errors import logger
 from ..io import delimited
-from ..io.delimited import BLANKS, SEPARATORS, WORD_HEADING, Sheet
+from ..io.delimited import BLANKS, SEPARATORS, WORD_HEADING, Sheet, as_number, plain_numbers
 from ..io.files import Line
 from .rows import require_shape
 
@@ -62,11 +62,11 @@ class Columns:
             if fields:
                 key = str(number) if self.key is None else fields[self.key]
                 values = " ".join([fields[n] or "nan" for n in self._values])  # as pandas means it
-                yield Line(number, f"{key or ' '}\t{values.replace(',', '.')}")
+                yield Line(number, f"{key or ' '}\t{plain_numbers(values)}")
 
     def _holds_values(self, column: int) -> bool:
         heading, values = self._sheet.heading(column), self._sheet.values(column)
-        is_text = heading and all(values) and not any(map(NUMBER.fullmatch, values))
+        is_text = heading and all(values) and all(as_number(v) is None for v in values)
         if is_text or NOT_A_VALUE.fullmatch(heading):
             path = self._sheet.path
             logger.warning("%s: the column %s is not taken for a value.", path, quoted(heading))
@@ -79,10 +79,10 @@ def _is_heading(field: str) -> bool:
 
 
 def _are_words(fields: list[str]) -> bool:
-    return (
-        2 * sum(bool(field and not NUMBER.fullmatch(field)) for field in fields) >= len(fields) > 0
-    )
+    return 2 * sum(bool(field) and as_number(field) is None for field in fields) >= len(fields) > 0
 
 
 def _are_values(fields: list[str]) -> bool:
-    return sum(bool(_FRACTION.fullmatch(field)) for field in fields) > max(2, len(fields) / 2)
+    return sum(bool(_FRACTION.fullmatch(plain_numbers(field))) for field in fields) > max(
+        2, len(fields) / 2
+    )

@@ -86,8 +86,8 @@ def word_vectors(
     for vector, word in zip(vectors, words, strict=True):
         if len(buckets) and longest > 0 and word != _END_OF_SENTENCE:
             ngrams = _ngrams(word, shortest, longest)
-            vector += buckets[[ft_hash_bytes(ngram) % len(buckets) for ngram in ngrams]].sum(0)
-            vector /= len(ngrams) + 1
+            rows = buckets[[ft_hash_bytes(ngram) % len(buckets) for ngram in ngrams]]
+            vector[:] = np.vstack([vector, rows]).sum(0) / (len(ngrams) + 1)
     return vectors
 
 
@@ -95,8 +95,9 @@ def _ngrams(word: bytes, shortest: int, longest: int) -> list[bytes]:
     """Those of ``<word>``. fastText cuts the bytes as UTF-8, whatever they are in."""
     marked = b"<" + word + b">"
     cuts = [i for i, byte in enumerate(marked) if byte & 0xC0 != 0x80] + [len(marked)]
-    ngrams = []
-    for n in range(max(shortest, 1), min(longest, len(cuts)) + 1):
-        spans = [marked[start:end] for start, end in zip(cuts, cuts[n:], strict=False)]
-        ngrams += spans[1:-1] if n == 1 else spans  # a bracket alone is no n-gram
-    return ngrams
+    ngrams = (
+        marked[start:end]
+        for n, start in enumerate(cuts)
+        for end in cuts[n + max(shortest, 1) : n + longest + 1]
+    )
+    return [ngram for ngram in ngrams if ngram not in (b"<", b">")]

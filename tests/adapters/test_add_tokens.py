@@ -6,7 +6,7 @@ import pytest
 import torch
 from tiny_transformers import COMMON, FAMILIES, WORDS, save_tiny, sentences
 
-from oov_vectors.adapters.transformers import add_tokens, distillation, passages
+from oov_vectors.adapters.transformers import add_tokens, distillation, snippets
 from oov_vectors.errors import InputError, SettingsError, TableError, TrainingError
 from oov_vectors.tables.transformers import load_transformer, token_ids
 
@@ -215,8 +215,8 @@ def test_a_corpus_gives_the_words_that_save_the_most(tiny, family):
 
 
 def test_a_large_corpus_is_sampled_from_end_to_end(monkeypatch):
-    monkeypatch.setattr(passages, "_MAX_PASSAGES", 50)
-    kept = [int(text) for text in passages.sample_passages([str(n)] for n in range(1000))]
+    monkeypatch.setattr(snippets, "_MAX_PASSAGES", 50)
+    kept = [int(text) for text in snippets.sample_passages([str(n)] for n in range(1000))]
     assert len(kept) == 50
     assert 400 < sum(kept) / 50 < 600
 

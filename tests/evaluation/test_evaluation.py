@@ -48,6 +48,11 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, reader, text, message):
         reader(path)
 
 
+def test_the_rating_may_come_first(tmp_path):
+    (path := tmp_path / "pairs.csv").write_text("score,word1,word2\n1.5,a,b\n2,7,d\n")
+    assert read_pairs(path) == [("a", "b", 1.5), ("7", "d", 2)]
+
+
 def test_a_first_line_without_a_rating_is_not_dropped_silently(tmp_path, caplog):
     (path := tmp_path / "pairs.txt").write_text("x y n/a\na b 1\nc d 2\n")
     assert len(read_pairs(path)) == 2

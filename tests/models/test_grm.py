@@ -14,7 +14,7 @@ from torch.nn.functional import elu, layer_norm, leaky_relu, prelu
 from toy import QUICK_SETTINGS
 
 import oov_vectors
-from oov_vectors.evaluation.report import render_report
+from oov_vectors.evaluation.rendering import render_report
 from oov_vectors.layers.running import infer, to_device
 from oov_vectors.models.grm.graph import PieceGraph
 from oov_vectors.models.grm.layers import GraphAttention, Readout

@@ -192,3 +192,9 @@ def test_unmarked_utf16_needs_its_encoding_named(tmp_path):
     with pytest.raises(TableError, match="--encoding"):
         read_table(path)
     assert read_table(path, encoding="utf-16-be").keys == ["кот", "cat"]
+
+
+def test_a_sheets_numbers_may_have_typographic_signs_and_full_width_digits(tmp_path):
+    (path := tmp_path / "table.csv").write_text("word,x,y\na,０．５,−1\nb,２,−0.25\n", "utf-8")
+    table = read_table(path)
+    assert (table.keys, table.vectors.tolist()) == (["a", "b"], [[0.5, -1], [2, -0.25]])
