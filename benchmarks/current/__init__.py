@@ -1,7 +1,7 @@
 """The figures of the README and of ../README.md. The jobs that matter most come first."""
 
+from ..jobs import Results
 from ..pages import ROOT, Part
-from ..results import Results
 from . import classifier, costs, examples, fields, pipelines, quality, speed, spelling, wild
 
 PART = Part(

@@ -14,10 +14,9 @@ from sklearn.model_selection import GridSearchCV, ShuffleSplit
 import oov_vectors
 from oov_vectors.io.files import read_lines
 
-from ..jobs import Figures, Job
-from ..markdown import table
+from ..jobs import Figures, Job, Results
 from ..metering import run_fit
-from ..results import Results
+from ..pages import table
 from ..workspace import Workspace
 from .pipelines import with_typos
 

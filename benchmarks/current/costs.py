@@ -2,10 +2,9 @@
 
 from functools import partial
 
-from ..jobs import Figures, Job
-from ..markdown import table
+from ..jobs import Figures, Job, Results
 from ..metering import run_fit, run_python
-from ..results import Results
+from ..pages import table
 from ..workspace import Workspace
 
 _LOAD = "import sys, spacy; nlp = spacy.load(sys.argv[1]); "

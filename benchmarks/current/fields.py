@@ -5,11 +5,10 @@ from functools import partial
 import oov_vectors
 from oov_vectors.text.corpus import Corpus
 
-from ..jobs import Figures, Job
-from ..markdown import NAMES, ranked, table
-from ..results import Results
+from ..jobs import Figures, Job, Results
+from ..pages import NAMES, ranked, table
 from ..workspace import Workspace
-from . import field_suites as suites
+from . import field as suites
 from .field import Field
 
 FIELDS = {"biomedicine": "Biomedicine", "machine-learning": "Machine learning"}

@@ -12,10 +12,9 @@ from spacy.tokens import Doc
 
 from oov_vectors.io.files import read_lines
 
-from ..jobs import Figures, Job
-from ..markdown import table
+from ..jobs import Figures, Job, Results
 from ..material import Material
-from ..results import Results
+from ..pages import table
 from ..workspace import PIPELINES, Workspace
 
 FEEDING = {"feed_models": True, "feed_corrections": True}

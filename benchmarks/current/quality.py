@@ -6,10 +6,9 @@ from functools import partial
 import oov_vectors
 from oov_vectors.text.corpus import Corpus
 
-from ..jobs import Figures, Job
-from ..markdown import NAMES, ranked, table
+from ..jobs import Figures, Job, Results
 from ..material import SENTENCES, Material
-from ..results import Results
+from ..pages import NAMES, ranked, table
 from ..suites import SUITES, Suites, on_suites
 from ..tables import read_source, tested_words, write_parts
 from ..workspace import Workspace

@@ -13,11 +13,10 @@ from gensim.models.fasttext import FastTextKeyedVectors
 
 import oov_vectors
 
-from ..jobs import Figures, Job
-from ..markdown import table
+from ..jobs import Figures, Job, Results
 from ..material import Material
 from ..misspelling import Misspeller
-from ..results import Results
+from ..pages import table
 from ..workspace import Workspace
 
 N_TURNS = 15

@@ -12,10 +12,9 @@ import oov_vectors
 from oov_vectors.io.files import read_lines
 from oov_vectors.tables.read import read_table
 
-from ..jobs import Figures, Job
-from ..markdown import NAMES, table
+from ..jobs import Figures, Job, Results
 from ..material import Material
-from ..results import Results
+from ..pages import NAMES, table
 from ..workspace import Workspace
 
 N_NEWS_SENTENCES = 1500

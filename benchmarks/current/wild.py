@@ -13,10 +13,9 @@ import oov_vectors
 from oov_vectors._util.arrays import Floats, unit
 from oov_vectors.tables.read import read_table
 
-from ..jobs import Figures, Job
-from ..markdown import table
+from ..jobs import Figures, Job, Results
 from ..material import Material
-from ..results import Results
+from ..pages import table
 from ..workspace import Workspace
 
 N_COMMON = 50_000

@@ -105,16 +105,14 @@ def measure(
             compare=False,
         ).report
     card = choose_device(device or "cpu")
-    is_cuda = card.type == "cuda"
+    on_card = torch.cuda.max_memory_allocated(card) if card.type == "cuda" else 0
     return {
         "cosine": report["cosine"][model],
         "best_epochs": [max(stage["validation"]) for stage in report["training"]],
         "seconds": round(time.monotonic() - began, 1),
         "words_per_second": {s["stage"]: s["words_per_second"] for s in report["training"]},
         "peak_gib": round(getrusage(RUSAGE_SELF).ru_maxrss * PEAK_UNIT / 2**30, 2),
-        "peak_gpu_gib": round(torch.cuda.max_memory_allocated(card) / 2**30, 2)
-        if is_cuda
-        else None,
+        "peak_gpu_gib": round(on_card / 2**30, 2),
     }
 
 

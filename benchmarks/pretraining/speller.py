@@ -26,11 +26,11 @@ from .spellings import Example
 PRIORS = {
     "made_up": 0.6,
     "made_up_keys": 0.005,
-    "made_up_keys_alone": 0.2,  # in a language that has no real ones
+    "made_up_keys_alone": 0.22,  # in a language that has no real ones
     "real": 0.5,
-    "real_keys": 0.22,
+    "real_keys": 0.17,
     "mined": 1.4,
-    "keys": 5,
+    "keys": 6,
     "hidden_names": 0.4,
     "hidden_words": 0.2,
     "new_names": 7,
@@ -75,7 +75,7 @@ def cases_of(examples: Sequence[Example], speller: Speller, sample: ContextSampl
     )
     features[grid >= 0], tags[grid >= 0] = pairs
     is_candidate = (grid >= 0) & (features[:, :, COLUMNS["is_forbidden"]] == 0)
-    is_meant, sentences = (grid == meant[:, None]) & is_candidate, np.zeros((*grid.shape, 3), "e")
+    is_meant, sentences = (grid == meant[:, None]) & is_candidate, np.zeros((*grid.shape, 2), "e")
     if sample:  # for half of them, a sentence of the word that was meant
         owners = np.where(meant >= 0, meant, own_ids)
         contexts = sample.draw(owners, (owners >= 0) * (chosen % 2), np.random.default_rng(0))
@@ -102,7 +102,7 @@ class _Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.tags = nn.Parameter(torch.zeros(2**TAG_BITS))
-        self.sentences = nn.Parameter(torch.ones(3))
+        self.sentences = nn.Parameter(torch.ones(2))
         self.direct, self.first = nn.Linear(len(COLUMNS), 1), nn.Linear(len(COLUMNS), _WIDTHS[0])
         self.second, self.output = nn.Linear(*_WIDTHS), nn.Linear(_WIDTHS[1], 1)
         nn.init.ones_(self.direct.weight[:, COLUMNS["edit_weight"]])

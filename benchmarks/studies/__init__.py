@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ..jobs import Results
 from ..pages import Part
-from ..results import Results
 from . import comparison, downstream, fasttext, grm, grm_tables, inputs, subatt, whole_table
 
 _HERE = Path(__file__).parent

@@ -5,10 +5,9 @@ from functools import partial
 from operator import itemgetter
 from typing import Any
 
-from ..jobs import Figures, Job
-from ..markdown import NAMES, as_toml, ranked, table
+from ..jobs import Figures, Job, Results
 from ..material import SIMILARITY_SETS
-from ..results import Results
+from ..pages import NAMES, as_toml, ranked, table
 from ..suites import SUITES, Suites, on_suites
 from ..workspace import Workspace
 from . import papers

@@ -10,9 +10,8 @@ from oov_vectors_spacy.labelled.rows import Layout
 from oov_vectors_spacy.taggers.scoring import score_file
 from oov_vectors_spacy.taggers.training import read_config, train
 
-from ..jobs import Figures, Job
-from ..markdown import NAMES, ranked, table
-from ..results import Results
+from ..jobs import Figures, Job, Results
+from ..pages import NAMES, ranked, table
 from ..workspace import Workspace
 from .significance import HEADER, significance, spreads
 

@@ -12,10 +12,9 @@ import oov_vectors
 from oov_vectors._util.arrays import Floats, cosines, unit
 from oov_vectors.evaluation.tasks import RatedPair
 
-from ..jobs import Figures, Job
-from ..markdown import ranked, table
+from ..jobs import Figures, Job, Results
 from ..material import Material
-from ..results import Results
+from ..pages import ranked, table
 from ..workspace import Workspace
 from .inputs import train_table
 from .systems import train

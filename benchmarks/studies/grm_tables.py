@@ -2,8 +2,8 @@
 
 from operator import itemgetter, sub
 
-from ..markdown import NAMES, Cell, as_toml, ranked, table
-from ..results import Results
+from ..jobs import Results
+from ..pages import NAMES, Cell, as_toml, ranked, table
 from . import papers
 from .comparison import SETS, on_sets
 from .grm import ABLATIONS, RIVALS, SEEDS, STEPS, TAGGED

@@ -10,9 +10,8 @@ from oov_vectors import Imputer
 from oov_vectors.corpus.documents import Corpus
 from oov_vectors.models.subatt.settings import SubAttSettings
 
-from ..jobs import Figures, Job
-from ..markdown import ranked, table
-from ..results import Results
+from ..jobs import Figures, Job, Results
+from ..pages import ranked, table
 from ..suites import Suites
 from ..workspace import Workspace
 from . import papers

@@ -5,10 +5,9 @@ from functools import partial
 
 import oov_vectors
 
-from ..jobs import Figures, Job
-from ..markdown import NAMES, table
+from ..jobs import Figures, Job, Results
 from ..metering import run_fit
-from ..results import Results
+from ..pages import NAMES, table
 from ..suites import SUITES, Suites, on_suites
 from ..workspace import Workspace
 

@@ -102,7 +102,10 @@ class Memory:
         counts = np.bincount(ids + 1, list(usage.counts.values()), len(vocabulary) + 1)[1:]
         defined = compress(self.terms.words, self.terms.definitions)
         listed = vocabulary.find([*self.glossary, *defined])
-        found = {"counts": counts.astype(np.int64), "listed": np.unique(listed[listed >= 0])}
+        found = {
+            "counts": counts.clip(max=2**31 - 2).astype(np.int32),
+            "listed": np.unique(listed[listed >= 0]),
+        }
         index = vocabulary.index | index_terms(vocabulary) | found
         return replace(self, counted=usage.to_arrays(), index=index)
 

@@ -70,7 +70,7 @@ def write_imputer(imputer: Fitted, folder: Path, old: Path, *, with_rows: bool =
     """
     table, (config, arrays) = imputer.table, flatten(imputer)
     memory = {name: arrays.pop(name) for name in list(arrays) if name.startswith("memory.")}
-    arrays["table.key_rows"] = table.key_rows
+    arrays["table.key_rows"] = table.key_rows.astype(np.int32)
     if table.counts is not None:
         arrays["table.counts"] = table.counts
     keys = json.dumps(table.keys, separators=(",", ":")).encode()

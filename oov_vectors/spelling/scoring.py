@@ -31,17 +31,16 @@ def logits_of(pairs: Pairs) -> Floats:
 
 
 def sentence_features(about: Floats, own_ids: Ints, grid: Ints, vocabulary: Vocabulary) -> Floats:
-    """How candidates suit the sentences. Shape ``(n_words, n_candidates, 3)``.
+    """How candidates suit the sentences. Shape ``(n_words, n_candidates, 2)``.
 
-    A new word would suit them too, so they only choose among its candidates or tell against all.
+    A new word would suit them too, so they only choose among its candidates.
 
     :param about: Their directions; zeros for a word with none. Shape ``(n_words, width)``.
     """
     rows, is_new = unit(vocabulary.centred_rows[np.c_[own_ids, grid]]), (own_ids < 0)[:, None]
     own, fits = np.split((rows @ about[:, :, None])[:, :, 0], [1], 1)
     best = np.where(grid >= 0, fits, -1).max(1, keepdims=True)
-    columns = (fits - best) * is_new, np.minimum(best, 0) * is_new, (fits - own) * ~is_new
-    return np.stack(np.broadcast_arrays(*columns), 2)
+    return np.stack([(fits - best) * is_new, (fits - own) * ~is_new], 2)
 
 
 def odds_of(logits: Floats) -> Floats:
@@ -70,7 +69,7 @@ def likelihoods(own_counts: Ints, counts: Ints, rate: float) -> Floats:
 
 def typo_rate(logits: Floats, own_counts: Ints, counts: Ints, n_tokens: float) -> float:
     """By expectation maximisation, from the spellings that the table suspects."""
-    rate, damped = 1 / _HABIT, np.log2(2 * own_counts)  # lest one spelling explain its own count
+    rate, damped = 1 / _HABIT, np.log2(own_counts) + 1  # lest one spelling explain its own count
     for _ in range(_ROUNDS):
         odds = odds_of(logits + likelihoods(own_counts, counts, rate)).sum(1)
         n_typos = (odds / (1 + odds)) @ damped

@@ -11,7 +11,7 @@ from ..models.sentences import topics
 from ..settings import Settings
 from ..text.cases import in_case_of
 from ..text.forms import fold
-from ..text.splitting import MAX_PHRASE_LENGTH, is_word
+from ..text.splitting import MAX_PHRASE_LENGTH, is_capitalised, is_word
 from ..vocabulary import Vocabulary
 from .pairs import COLUMNS, Pairer
 from .scoring import (
@@ -60,6 +60,8 @@ class Speller:
         if len((given := contexts.select(positions[places])).windows):
             about = unit(topics(given, self.vocabulary.lexicon))
             evidence = sentence_features(about, own_ids, grid, self.vocabulary)
+            # To rule out its rivals would make a name likelier to be one candidate's typo.
+            evidence[[is_capitalised(words[n]) for n in positions[places].tolist()], :, 0] = 0
             logits += evidence @ shipped_weights()["sentences"]
         meant[places], probabilities[places] = likeliest(self._well_spelt(grid, logits), logits)
         return np.where(probabilities > 0.5, meant, -1), probabilities

@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks.current import field_suites as suites
+from benchmarks.current import field as suites
 from benchmarks.current.field import Field
 from benchmarks.workspace import Workspace
 from oov_vectors.tables.table import Table

@@ -6,9 +6,8 @@ import pytest
 
 import oov_vectors
 from benchmarks import current, studies
-from benchmarks.markdown import ranked, table
-from benchmarks.pages import BLOCK, Part
-from benchmarks.results import Results
+from benchmarks.jobs import Results
+from benchmarks.pages import BLOCK, Part, ranked, table
 from benchmarks.studies.significance import significance
 
 each_part = pytest.mark.parametrize(

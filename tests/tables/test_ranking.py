@@ -110,3 +110,11 @@ def test_coverage_counts_the_words_that_have_only_a_shared_row(pruned, words, tm
     with pytest.raises(SystemExit, match="0"):
         main(["coverage", str(tmp_path / "pipeline"), str(tmp_path / "text.txt"), "--json"])
     assert json.loads(capsys.readouterr().out)["tokens"]["shared"] == 2
+
+
+def test_a_common_word_that_the_table_lacks_is_less_likely_a_typo(words, monkeypatch):
+    lacking = ["chapel", "drain", "patent", "spouse", "tumour", "bronze", "flour", "grain"]
+    known = [word for word in words if word not in lacking]
+    listed = fit(known).predict(lacking).typo_probabilities
+    monkeypatch.setitem(sys.modules, "wordfreq", None)
+    assert listed.max() < 0.5 < fit(known).predict(lacking).typo_probabilities.max()

@@ -3,12 +3,11 @@
 They answer queries as the package's models do, but are neither saved nor explained.
 """
 
-from .a_la_carte import ALaCarte
 from .attentive_mimicking import AttentiveMimicking
 from .bos import Bos
 from .hice import Hice, Hice8
 from .love import Love
-from .untrained import Zeros
+from .untrained import ALaCarte, Zeros
 
 _KINDS = (Zeros, Bos, Love, ALaCarte, AttentiveMimicking, Hice, Hice8)
 BASELINES = {kind.name: kind for kind in _KINDS}

@@ -12,7 +12,7 @@ from oov_vectors.queries import Queries
 from oov_vectors.retrieval.ngrams import NgramVocabulary
 from oov_vectors.tables.lexicon import Lexicon
 
-from .subwords import SubwordMean, Subwords
+from .bos import SubwordMean, Subwords
 from .trained import TrainedBaseline
 
 

@@ -14,8 +14,7 @@ from oov_vectors.queries import Queries
 from oov_vectors.retrieval.ngrams import Bags
 from oov_vectors.tables.lexicon import Lexicon
 
-from .characters import Alphabet
-from .trained import TrainedBaseline
+from .trained import Alphabet, TrainedBaseline
 
 _CONTEXT_BRANCH = SubAttSettings(subword_layers=0, weigh_tokens=False, joint_width=0)
 _CHARACTER_WIDTH = 32

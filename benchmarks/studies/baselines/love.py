@@ -17,8 +17,7 @@ from oov_vectors.text.forms import MAX_LENGTH, fold
 from oov_vectors.text.wordpieces import Wordpieces, learn_wordpieces
 
 from ...misspelling import Misspeller
-from .characters import Alphabet
-from .trained import TrainedBaseline
+from .trained import Alphabet, TrainedBaseline
 
 _N_PIECES = 21_257
 _KEY_WIDTH = 32

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from oov_vectors._util.arrays import Ints
+from oov_vectors._util.arrays import Ints, expand, find
 from oov_vectors.layers.blocks import Rows
 from oov_vectors.layers.running import to_device
+from oov_vectors.models.grm.graph import code_points
 from oov_vectors.models.protocol import Model
 from oov_vectors.queries import Estimates, HeldOut, Queries
 from oov_vectors.settings import Settings, setting
@@ -20,6 +21,9 @@ from oov_vectors.training.splits import TrainingData
 from oov_vectors.training.stage import Schedule, Stage, fitting_scale
 
 from .untrained import plain_estimates
+
+_RESERVED = 2  # 0 pads, and 1 is any unknown character
+_MARKED = "\2{}\3"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,3 +112,18 @@ class TrainedBaseline(Model[BaselineSettings]):
     def estimate(self, queries: Queries) -> Estimates:
         inputs = to_device(self.inputs(queries), torch.device("cpu"))
         return plain_estimates((self.network(inputs).numpy() - self.offset) * self.scale)
+
+
+class Alphabet:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._codes = np.unique(code_points([_MARKED.format(""), *lexicon.forms]))
+
+    def __len__(self) -> int:
+        return len(self._codes) + _RESERVED
+
+    def encode(self, queries: Queries) -> Ints:
+        """Each word between its begin and end marks. Shape ``(n_words, longest + 2)``."""
+        grid = np.zeros((len(queries), queries.lengths.max() + 2), int)
+        codes = code_points(map(_MARKED.format, queries.forms))
+        grid[expand(queries.lengths + 2)] = find(self._codes, codes) + _RESERVED
+        return grid
