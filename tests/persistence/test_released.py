@@ -192,10 +192,13 @@ def test_a_pickled_network(release, name):
 
 
 @pytest.mark.parametrize("release", [SECOND], indirect=True)
-def test_a_tagger_without_a_score_changes_one_label_in_a_hundred_at_most(release):
-    docs = spacy.load(release.folder / "tagger").pipe(release.texts)
-    labels = [token.ent_type_ for doc in docs for token in doc]
-    assert np.equal(labels, release.answers["tagger.labels"]).mean() >= 0.99
+def test_a_tagger_without_a_score_changes_only_the_labels_of_typos_that_it_missed(release):
+    tokens = [t for doc in spacy.load(release.folder / "tagger").pipe(release.texts) for t in doc]
+    is_corrected = np.array([bool(token._.correction) for token in tokens])
+    is_newly_corrected = is_corrected & (release.answers["tokens.corrections"] == "")
+    labels = np.array([token.ent_type_ for token in tokens])
+    assert is_newly_corrected.mean() < 0.02
+    assert ((labels == release.answers["tagger.labels"]) | is_newly_corrected).all()
 
 
 @SINCE_THE_THIRD
