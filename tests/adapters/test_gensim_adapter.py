@@ -34,14 +34,15 @@ def test_augmenting_appends_each_new_word_once(imputer, toy, unseen, known, capl
 
 
 def test_plain_vectors_can_be_searched_exported_and_grown_at_once(tmp_path, toy, imputer):
-    vectors = imputer.augment(["apples"])
-    assert vectors.most_similar("apples", topn=1)[0][0].lower() == "apple"
-    assert vectors.get_vecattr("apples", "count") == 1
+    vectors = imputer.augment([word := next(iter(toy.unseen))])
+    [stem] = [stem for stem in toy.stems if word.startswith(stem)]
+    assert vectors.most_similar(word, topn=1)[0][0].startswith(stem)
+    assert vectors.get_vecattr(word, "count") == 1
     vectors.save_word2vec_format(str(tmp_path / "out.txt"))
     lines = (tmp_path / "out.txt").read_text("utf-8").splitlines()[1:]
     assert [line.rsplit(" ", toy.table.width)[0] for line in lines] == vectors.index_to_key
     with pytest.warns(UserWarning, match="Adding single vectors"):
-        assert vectors.add_vector("more", vectors["apples"]) == len(toy.table) + 1
+        assert vectors.add_vector("more", vectors[word]) == len(toy.table) + 1
     assert not np.shares_memory(imputer.augment([]).vectors, toy.table.vectors)
 
 
