@@ -70,6 +70,11 @@ def test_slips_at_either_end_and_a_scanners_digits_are_mended_but_codes_stay(mod
     assert model.correct(codes := ["H1N1", "b2b", "log4j"]) == codes
 
 
+def test_a_typo_of_a_misspelt_key_is_corrected_to_the_right_word(table):
+    eager = fit(table, model="neighbours", settings={"typo_odds": 1e6}, compare=False)
+    assert eager.correct(["rcievo"]) == ["receive"]  # only recieve is within two edits
+
+
 def test_a_correction_keeps_the_writers_capitals_and_apostrophe(model):
     assert model.correct(["iPhoen", "YouTbue", "dno't"]) == ["iPhone", "YouTube", "don't"]
     assert model.correct(["compnay's"]) == ["company's"]

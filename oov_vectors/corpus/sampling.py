@@ -42,7 +42,7 @@ class ContextSample:
         sizes = np.where(owners >= 0, self.sizes[owners], 0)
         return self._gather(owners, sizes, np.zeros(len(owners), int))
 
-    def draw(self, owners: Ints, at_most: Ints, rng: np.random.Generator) -> Contexts:
+    def draw(self, owners: Ints, at_most: Ints, rng: "np.random.Generator") -> Contexts:
         """A fresh choice of each owner's contexts, without repeats."""
         sizes = self.sizes[owners]
         return self._gather(owners, np.minimum(sizes, at_most), rng.integers(np.maximum(sizes, 1)))

@@ -18,6 +18,7 @@ from .scoring import (
     likeliest,
     likelihoods,
     logits_of,
+    odds_of,
     sentence_features,
     shipped_weights,
     typo_rate,
@@ -25,6 +26,7 @@ from .scoring import (
 
 ALWAYS_RIGHT = 0.01  # the commonest share of a table: most of a text, which is spared the work
 _HOPELESS = -4.0  # a logit that no sentence would overturn
+_NEGLIGIBLE = 0.02  # as a candidate's share of the odds
 _DOUBTFUL = 0.3  # a candidate that is so likely a misspelling is not what anyone meant
 _SAMPLE_SIZE = 10_000
 _WITHOUT_DIGITS = dict.fromkeys(b"0123456789")
@@ -118,12 +120,17 @@ class Speller:
         return likelihoods(own_counts, counts[grid], self._rate) if (own_counts > 1).any() else 0
 
     def _well_spelt(self, grid: Ints, logits: Floats) -> Ints:
-        """The candidates, but one that is a misspelling itself gives way to its own correction."""
-        known, is_hopeful = self._corrected, logits > _HOPELESS
+        """The candidates, but one that is a misspelling itself gives way to its own correction.
+
+        That takes longer than all else, so it is left out where it could not bring a correction.
+        """
+        known, odds = self._corrected, odds_of(logits)
+        total = odds.sum(1, keepdims=True)
+        is_hopeful = (total > 1) & (odds > _NEGLIGIBLE * total)
         if (is_new := is_hopeful & (known[grid] == _NOT_ASKED)).any():
             ids = np.unique(grid[is_new])
-            places, better, odds = self._weigh([self.vocabulary.words[n] for n in ids], ids)
-            meant, probabilities = likeliest(better, odds + self._by_documents(ids[places], better))
+            places, better, own = self._weigh([self.vocabulary.words[n] for n in ids], ids)
+            meant, probabilities = likeliest(better, own + self._by_documents(ids[places], better))
             followed = ids.copy()
             followed[places] = np.where(probabilities > _DOUBTFUL, meant, ids[places])
             known[ids] = followed
