@@ -28,7 +28,7 @@ PRIORS = {
     "made_up_keys": 0.005,
     "made_up_keys_alone": 0.22,  # in a language that has no real ones
     "real": 0.5,
-    "real_keys": 0.17,
+    "real_keys": 0.1,
     "mined": 1.4,
     "keys": 6,
     "hidden_names": 0.4,
