@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from math import log
 from statistics import fmean
 from string import ascii_lowercase
@@ -24,10 +24,11 @@ _ADDRESS = re.compile(
     re.VERBOSE,
 )
 _SPACED = re.compile(
-    r"""\d(?:[\s().\u2010-\u2013/-]{0,3}\d){6,}                       # seven digits or more
-    | \b[A-Z]{2}\d\d(?=(?:\s\w{4})*\s\d{4})(?:\s[A-Z\d]{1,4}\b){3,8}  # IBAN
-    | @\s\w+                                                          # a handle in cut text
-    """,
+    r"""[\dA-Z@] (?:                              # one first set, for which re scans far faster
+      (?<=\d)(?:[\s().\u2010-\u2013/-]{0,3}\d){6,}                           # seven digits or more
+    | (?<=\b[A-Z])[A-Z]\d\d(?=(?:\s\w{4})*\s\d{4})(?:\s[A-Z\d]{1,4}\b){3,8}  # IBAN
+    | (?<=@)\s\w+                                                            # a handle in cut text
+    )""",
     re.VERBOSE,
 )
 _RUN = re.compile(r"[A-Za-z\d][A-Za-z\d!#$%^&*?~]{6,}[A-Za-z\d]")
@@ -35,7 +36,7 @@ _N_WORDS = 20_000
 _UNSEEN = 0.05  # the share of pairs of letters that new words take at random
 _PER_CHANGE, _PER_DIGIT = 2.0, 0.5  # log odds for a key: of a change of case or kind; of a digit
 _KEY_LENGTH, _PER_MISSING = 16, 1.6  # and against it: of each character that it falls short by
-_SHORTEST_PLAIN_KEY = 14  # of letters in one case
+_SHORTEST_KEY, _SHORTEST_PLAIN_KEY = 8, 14  # the second, of letters in one case
 
 
 class Secrets:
@@ -52,7 +53,7 @@ class Secrets:
     def among(self, text: str) -> Iterator[str]:
         """Each whole, since the tokeniser may cut one into parts that look like words."""
         yield from _SPACED.findall(text)
-        for chunk in {chunk for chunk in text.split() if not _is_plain(chunk)}:
+        for chunk in filterfalse(_is_plain, set(text.split())):
             yield from filter(self._is_secret, _CHUNK.findall(chunk))
 
     def _is_secret(self, chunk: str) -> bool:
@@ -68,4 +69,6 @@ class Secrets:
 
 def _is_plain(chunk: str) -> bool:
     """A quick test, which most of a text passes."""
-    return len(chunk) < _SHORTEST_PLAIN_KEY and chunk.isalpha() and chunk[1:].islower()
+    size = len(word := chunk.strip("\"'(),.:;"))
+    is_word = size < _SHORTEST_PLAIN_KEY and word.isalpha() and word[1:].islower()
+    return is_word or (size < _SHORTEST_KEY and word.isalnum())
