@@ -151,6 +151,9 @@ def _read(path: Path, encoding: str | None, headings: Headings) -> Any:
     sheet = read_sheet(path, lines, headings.knows, 1, separators)
     rows = [row for row in sheet.cells() if row.fields]
     if not sheet.headings and headings == Headings():
+        if rows and rows[0].fields[1:]:  # a header in another language looks like any entry
+            first = quoted(rows[0].fields[0])
+            logger.warning("%s: %s is a term, unless --term-column names a heading.", path, first)
         return [row.fields for row in rows]
     names = [sheet.heading(n) for n in range(min(sheet.columns, default=0), sheet.width)]
     if wider := next((row for row in rows if len(row.fields) > len(names)), None):

@@ -174,6 +174,14 @@ def test_other_names_may_have_columns_or_rows_of_their_own(tmp_path):
     assert as_glossary(tmp_path / "a.csv") == {"aspirin": ["ASA", "Ecotrin", "Bufferin"]}
 
 
+def test_a_first_line_that_may_be_another_languages_header_is_named(tmp_path, caplog):
+    (tmp_path / "a.csv").write_text("Kategorie,Begriff,Bedeutung\nMedizin,TKI,ein Hemmer\n")
+    as_glossary(tmp_path / "a.csv")
+    assert "'Kategorie' is a term, unless --term-column" in caplog.text
+    headings = Headings("Begriff", ["Bedeutung"])
+    assert as_glossary(tmp_path / "a.csv", headings=headings) == {"TKI": ["ein Hemmer"]}
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
