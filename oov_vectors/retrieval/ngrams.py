@@ -10,6 +10,8 @@ from .._util.arrays import Floats, Ints, find, run_starts
 from ..errors import SettingsError
 from .keys import ngrams_of
 
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15
+
 
 class Bags(NamedTuple):
     """Each word's distinct known n-grams, word after word.
@@ -42,8 +44,13 @@ class Bags(NamedTuple):
 
 def number_hashes(hashes: Ints, words: Ints, n_words: int, min_count: int) -> tuple[Ints, Bags]:
     """The sorted hashes that at least ``min_count`` words have, and each word's bag of them."""
-    distinct, numbers = np.unique(hashes, return_inverse=True)
-    bags = Bags.of(words, numbers, n_words)
+    # Sorting positions under a few mixed bits groups nearly all repeats, far faster than argsort.
+    n_bits = len(hashes).bit_length()
+    mixed = (hashes * np.uint64(_GOLDEN_RATIO)).view(np.int64) >> n_bits << n_bits
+    order = np.sort(mixed | np.arange(len(hashes))) & (1 << n_bits) - 1
+    starts = run_starts(hashes := hashes[order])
+    distinct, numbers = np.unique(hashes[starts], return_inverse=True)
+    bags = Bags.of(words[order], numbers.repeat(np.diff(starts, append=len(order))), n_words)
     is_common = np.bincount(bags.ngrams, minlength=len(distinct)) >= min_count
     keep = is_common[bags.ngrams]
     words, ngrams = bags.words[keep], (is_common.cumsum() - 1)[bags.ngrams[keep]]

@@ -49,9 +49,9 @@ class PieceIndex:
     is_cased: bool
 
     @classmethod
-    def build(cls, lexicon: Lexicon, max_pieces: int, members: Bools) -> Self:
-        """:param members: The words that count towards the means. Shape ``(n_words,)``."""
-        ids, written = np.flatnonzero(members), lexicon.words if lexicon.is_cased else lexicon.forms
+    def build(cls, lexicon: Lexicon, max_pieces: int) -> Self:
+        ids = np.flatnonzero(lexicon.is_plain)  # the members, which count towards the means
+        written = lexicon.words if lexicon.is_cased else lexicon.forms
         hashes, words = keys_of(lexicon.forms, ids, Kind.PIECES)
         hashes, words = np.r_[hashes, _shape_hashes(written)[ids]], np.r_[words, ids]
         hashes, bags = number_hashes(hashes, words, len(lexicon), _MIN_COUNT)

@@ -9,7 +9,6 @@ import numpy as np
 
 from .._util.arrays import Arrays, Floats, Ints, nested, under_prefix
 from ..tables.lexicon import Lexicon
-from ..text.splitting import is_repetitive
 from ..vocabulary import Vocabulary
 from .keys import Kind, keys_of
 from .postings import MAX_LIST, Postings
@@ -72,7 +71,7 @@ class RelativeIndex:
     def build(cls, lexicon: Lexicon) -> Self:
         forms, ids, size = lexicon.forms, np.arange(len(lexicon)), len(lexicon)
         # Repetitive words would fill the lists of every ending that they have.
-        plain = np.flatnonzero([not is_repetitive(form) for form in forms])
+        plain = np.flatnonzero(lexicon.is_plain)
         return cls(
             Vocabulary.of(lexicon),
             index_deletions(forms),

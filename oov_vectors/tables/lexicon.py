@@ -11,7 +11,7 @@ from .._util.arrays import Arrays, Bools, Floats, Ints, norms, unit
 from .._util.rows import CentredRows
 from ..errors import TableError
 from ..text.orthography import Orthography
-from ..text.splitting import UNSPACED, is_capitalised
+from ..text.splitting import UNSPACED, is_capitalised, is_repetitive
 from ..text.word_index import WordIndex, fold_all
 from .ranking import Counts, ranked_keys
 from .table import Table
@@ -109,6 +109,11 @@ class Lexicon:
     def centred_rows(self) -> CentredRows:
         vectors = self.table.vectors
         return CentredRows(vectors, vectors[:0], self.rows, self.mean, self.scale)
+
+    @cached_property
+    def is_plain(self) -> Bools:
+        """False for a word that :func:`is_repetitive`. Shape ``(n_words,)``."""
+        return ~np.fromiter(map(is_repetitive, self.forms), bool)
 
     @cached_property
     def is_cased(self) -> bool:

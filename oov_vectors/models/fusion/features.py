@@ -55,8 +55,7 @@ class FeatureIndex:
 
     @classmethod
     def build(cls, lexicon: Lexicon, max_pieces: int) -> Self:
-        members = ~np.fromiter(map(is_repetitive, lexicon.forms), bool)
-        return cls(RelativeIndex.build(lexicon), PieceIndex.build(lexicon, max_pieces, members))
+        return cls(RelativeIndex.build(lexicon), PieceIndex.build(lexicon, max_pieces))
 
     @cached_property
     def _columns(self) -> Columns:
