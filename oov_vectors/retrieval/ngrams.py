@@ -44,17 +44,24 @@ class Bags(NamedTuple):
 
 def number_hashes(hashes: Ints, words: Ints, n_words: int, min_count: int) -> tuple[Ints, Bags]:
     """The sorted hashes that at least ``min_count`` words have, and each word's bag of them."""
-    # Sorting positions under a few mixed bits groups nearly all repeats, far faster than argsort.
-    n_bits = len(hashes).bit_length()
-    mixed = (hashes * np.uint64(_GOLDEN_RATIO)).view(np.int64) >> n_bits << n_bits
-    order = np.sort(mixed | np.arange(len(hashes))) & (1 << n_bits) - 1
-    starts = run_starts(hashes := hashes[order])
-    distinct, numbers = np.unique(hashes[starts], return_inverse=True)
-    bags = Bags.of(words[order], numbers.repeat(np.diff(starts, append=len(order))), n_words)
+    distinct, numbers = _unique_inverse(hashes)
+    bags = Bags.of(words, numbers, n_words)
     is_common = np.bincount(bags.ngrams, minlength=len(distinct)) >= min_count
     keep = is_common[bags.ngrams]
     words, ngrams = bags.words[keep], (is_common.cumsum() - 1)[bags.ngrams[keep]]
     return distinct[is_common], Bags(words, ngrams, np.bincount(words, minlength=n_words))
+
+
+def _unique_inverse(hashes: Ints) -> tuple[Ints, Ints]:
+    """As ``np.unique_inverse``. A plain sort of tagged positions spares most of its argsort."""
+    n_bits, numbers = len(hashes).bit_length(), np.arange(len(hashes), dtype=np.int32)
+    order = (hashes * np.uint64(_GOLDEN_RATIO)).view(np.int64) >> n_bits << n_bits | numbers
+    order.sort()
+    order &= (1 << n_bits) - 1
+    starts = run_starts(hashes[order])
+    distinct, runs = np.unique(hashes[order[starts]], return_inverse=True)
+    numbers[order] = runs.astype(np.int32).repeat(np.diff(starts, append=len(order)))
+    return distinct, numbers
 
 
 @dataclass(frozen=True, eq=False)
